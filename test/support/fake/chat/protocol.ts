@@ -1,0 +1,6 @@
+import type { Protocol } from '../types'
+import { conversation, pieces } from './prompt'
+import { replies } from './replies'
+import { rules } from './rules'
+
+export const chat: Protocol = { name: 'chat', path: '/v1/chat/completions', rules, pieces, conversation, ...replies }

@@ -1,0 +1,131 @@
+// One test's world: a scratch repository and home, a fake model server, and the real executable between them.
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
+import { startFakeServer } from './fake/server'
+import type { Call, ProtocolName, ScriptStep, ServerOptions } from './fake/types'
+import { type ProcessOptions, startProcess } from './process'
+import { afterThisTest } from './setup'
+import { scratchFolder } from './system'
+
+export { alive, needs, until } from './system'
+
+export const protocols: ProtocolName[] = ['anthropic', 'chat']
+
+export const call = (name: string, input: unknown = {}): Call => ({ name, input })
+
+type ScenarioOptions = {
+  protocol?: ProtocolName
+  files?: Record<string, string | Uint8Array>
+  script?: ScriptStep[]
+  server?: ServerOptions
+}
+
+/** `cwd` is relative to the repository. An `env` value of undefined removes the variable. */
+type RunOptions = Partial<ProcessOptions> & { model?: string | false }
+
+const MODELS = { anthropic: 'claude-sonnet-5-6', chat: 'openai/fake-model' }
+
+const providerEnv = (url: string) => ({
+  anthropic: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: 'fake-anthropic-key' },
+  chat: { OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: 'fake-openai-key' },
+})
+
+export async function scenario({ protocol = 'anthropic', files = {}, script, server: limits }: ScenarioOptions = {}) {
+  const root = scratchFolder()
+  const [repo, home, tmp] = [join(root, 'repo'), join(root, 'home'), join(root, 'tmp')]
+  for (const folder of [repo, home, tmp]) mkdirSync(folder)
+
+  const server = await startFakeServer(script, limits)
+  afterThisTest(() => {
+    server.close()
+    const problems = server.problems()
+    if (problems.length > 0) throw new Error(`The fake model server objects:\n- ${problems.join('\n- ')}`)
+  })
+
+  const envFor = (name: ProtocolName) => providerEnv(server.url)[name]
+  const env: ProcessOptions['env'] = {
+    PATH: process.env.PATH,
+    HOME: home,
+    TMPDIR: tmp,
+    SHELL: '/bin/bash',
+    LANG: 'C.UTF-8',
+    LATIGO_RETRY_BASE_MS: '5',
+    ...envFor(protocol),
+  }
+
+  const path = (relative: string) => resolve(repo, relative)
+  function write(relative: string, data: string | Uint8Array) {
+    mkdirSync(dirname(path(relative)), { recursive: true })
+    writeFileSync(path(relative), data)
+  }
+  for (const [relative, data] of Object.entries(files)) write(relative, data)
+
+  function start(args: string[], { model = MODELS[protocol], cwd = '.', ...options }: RunOptions = {}) {
+    const namesModel = args.some((arg) => /^--model(=|$)/.test(arg))
+    return startProcess(executable(), model && !namesModel ? ['--model', model, ...args] : args, {
+      cwd: path(cwd),
+      env: { ...env, ...options.env },
+      stdin: options.stdin,
+    })
+  }
+
+  return {
+    repo,
+    home,
+    env,
+    /** The variables that point either protocol at this server. */
+    envFor,
+    url: server.url,
+    requests: server.requests,
+    script: server.script,
+    start,
+    run: (args: string[], options?: RunOptions) => start(args, options).done,
+    path,
+    write,
+    read: (relative: string) => readFileSync(path(relative), 'utf8'),
+    bytes: (relative: string) => readFileSync(path(relative)),
+    logPath: (sessionId?: string) => findLog(home, sessionId),
+    logEntries: (sessionId?: string) => readEntries(findLog(home, sessionId)),
+  }
+}
+
+/** Has the model make `calls` in one reply, with every permission, and returns what it got back. */
+export async function runCalls(
+  calls: Call[],
+  {
+    args = [],
+    env = {},
+    ...options
+  }: Omit<ScenarioOptions, 'script'> & Pick<RunOptions, 'env'> & { args?: string[] } = {},
+) {
+  const s = await scenario({ ...options, script: [{ calls }, { text: 'done' }] })
+  const run = await s.run(['-p', 'go', '--dangerously-skip-permissions', ...args], { env })
+  const results = s.requests[1]?.results
+  if (!results) throw new Error(`No results reached the model. Exit ${run.code ?? run.signal}: ${run.stderr}`)
+  return { s, run, results }
+}
+
+function executable(): string {
+  const path = process.env.LATIGO_TEST_EXECUTABLE
+  if (!path) throw new Error('LATIGO_TEST_EXECUTABLE is not set. `npm test` compiles the executable and sets it.')
+  return resolve(path)
+}
+
+/** The log of one session, or else the one that was written last. */
+function findLog(home: string, sessionId = ''): string {
+  const projects = join(home, '.latigo', 'projects')
+  const log = (existsSync(projects) ? readdirSync(projects, { recursive: true, encoding: 'utf8' }) : [])
+    .filter((name) => name.split('/').length === 2 && name.endsWith(`${sessionId}.jsonl`))
+    .map((name) => join(projects, name))
+    .sort((a, b) => statSync(a).mtimeMs - statSync(b).mtimeMs)
+    .at(-1)
+  if (!log) throw new Error(`No session log under ${projects}`)
+  return log
+}
+
+/** Leaves out the header, and a last line that is still being written. */
+const readEntries = (log: string): any[] =>
+  readFileSync(log, 'utf8')
+    .split('\n')
+    .slice(1, -1)
+    .map((line) => JSON.parse(line))
