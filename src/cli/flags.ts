@@ -1,0 +1,150 @@
+/** The command line's grammar, which is Claude Code's. */
+import { Command, InvalidArgumentError, Option } from 'commander'
+import { version } from '../../package.json'
+import { isObject, type JsonObject } from '../core/content'
+import { messageOf } from '../core/errors'
+import { EFFORTS, type Effort } from '../core/model'
+import { foreignOptions } from './foreign-flags'
+import help from './help.txt'
+
+type OutputFormat = 'text' | 'json' | 'stream-json'
+
+export interface Flags {
+  outputFormat: OutputFormat
+  inputFormat: 'text' | 'stream-json'
+  includePartialMessages?: true
+  verbose?: true
+  jsonSchema?: JsonObject
+  waitForStdin?: true
+  model?: string
+  fallbackModel?: string[]
+  effort?: Effort
+  maxTurns?: number
+  maxBudgetUsd?: number
+  maxBudgetTokens?: number
+  continue?: true
+  resume?: string
+  systemPrompt?: string
+  systemPromptFile?: string
+  appendSystemPrompt?: string
+  appendSystemPromptFile?: string
+  tools?: string[]
+  bare?: true
+  allowedTools?: string[]
+  disallowedTools?: string[]
+  addDir?: string[]
+  permissionMode?: string
+  dangerouslySkipPermissions?: true
+  settings?: string
+}
+
+/** Splits on commas and spaces outside parentheses, and adds to the flag's earlier values. */
+const names = (value: string, earlier: string[] = []) => [
+  ...earlier,
+  ...(value.match(/(?:[^\s,(]|\([^)]*\)?)+/g) ?? []),
+]
+
+function positive(value: string): number {
+  if (Number(value) > 0 && Number.isFinite(Number(value))) return Number(value)
+  throw new InvalidArgumentError('It must be a number above zero.')
+}
+
+function wholePositive(value: string): number {
+  if (Number.isInteger(Number(value)) && Number(value) > 0) return Number(value)
+  throw new InvalidArgumentError('It must be a whole number above zero.')
+}
+
+function schema(value: string): JsonObject {
+  try {
+    const parsed: unknown = JSON.parse(value)
+    if (isObject(parsed)) return parsed
+  } catch (error) {
+    throw new InvalidArgumentError(`It must be JSON: ${messageOf(error)}.`)
+  }
+  throw new InvalidArgumentError('It must be a JSON object.')
+}
+
+const option = (flags: string, description: string) => new Option(flags, description)
+
+const groups = (): Record<string, Option[]> => ({
+  'Input and output:': [
+    option('-p, --print', 'run the prompt, print the answer and exit'),
+    option('--output-format <format>', 'json is one result; stream-json is a line for each event')
+      .choices(['text', 'json', 'stream-json'])
+      .default('text'),
+    option('--input-format <format>', 'stream-json takes a message on each line of stdin, during a turn too')
+      .choices(['text', 'stream-json'])
+      .default('text'),
+    option('--include-partial-messages', 'with stream-json, also print the reply as it streams'),
+    option('--json-schema <json>', 'make the answer a JSON value that matches this schema').argParser(schema),
+    option('--verbose', 'show each tool call on stderr; with json, print every message'),
+    option('--wait-for-stdin', 'wait for piped input however long it takes, not 3 seconds'),
+  ],
+  'Model:': [
+    option('--model <model>', 'provider/name, a Claude id, or sonnet, opus, haiku or fable'),
+    option('--fallback-model <models>', 'take over, in order, when the model is unavailable').argParser(names),
+    option('--effort <level>', 'how hard the model thinks').choices(EFFORTS),
+  ],
+  'Permissions (reading inside the working directory needs none):': [
+    option('--allowed-tools, --allowedTools <tools...>', 'let these tools run, such as Bash,Edit,Write').argParser(
+      names,
+    ),
+    option('--disallowed-tools, --disallowedTools <tools...>', 'take these tools away').argParser(names),
+    option('--add-dir <folders...>', 'let these folders be read too'),
+    option('--dangerously-skip-permissions', 'let every tool run; for containers and throwaway machines'),
+    option('--permission-mode <mode>', '')
+      .choices(['default', 'manual', 'dontAsk', 'acceptEdits', 'auto', 'plan', 'bypassPermissions'])
+      .hideHelp(),
+  ],
+  'Limits:': [
+    option('--max-turns <count>', 'stop after this many model calls').argParser(wholePositive),
+    option('--max-budget-usd <amount>', 'stop once this much is spent').argParser(positive),
+    option(
+      '--max-budget-tokens <count>',
+      'stop once this many tokens are used; for models with no known price',
+    ).argParser(wholePositive),
+  ],
+  'Sessions:': [
+    option('-c, --continue', "carry on this folder's latest session").conflicts('resume'),
+    option('-r, --resume <id>', 'carry on the session with this id'),
+  ],
+  'Prompt and tools:': [
+    option('--system-prompt <text>', 'replace the system prompt').conflicts('systemPromptFile'),
+    option('--system-prompt-file <file>', 'the same, from a file'),
+    option('--append-system-prompt <text>', 'add to the system prompt').conflicts('appendSystemPromptFile'),
+    option('--append-system-prompt-file <file>', 'the same, from a file'),
+    option('--tools <tools...>', 'offer only these tools; "" for none, "default" for all').argParser(names),
+    option('--bare', 'offer only Bash, Read and Edit, and load no CLAUDE.md'),
+    option('--settings <file or json>', 'settings for this run'),
+  ],
+})
+
+/** Throws commander's own errors, for help and the version too, after writing through `output`. */
+export function parseFlags(
+  args: string[],
+  output: { out(text: string): void; warn(message: string): void },
+): { flags: Flags; prompt: string } {
+  const program = new Command('latigo')
+    .usage('-p [prompt] [options]')
+    .description(
+      'A coding agent: it gives a language model the tools to read, change and test the\nrepository that you are in. Piped input is added to the prompt.',
+    )
+    .argument('[prompt...]')
+    .version(`${version} (Latigo)`, '-v, --version', 'print the version')
+    .helpOption('-h, --help', 'print this help')
+    .addHelpText('after', `\n${help.trimEnd()}`)
+    .configureHelp({ optionTerm: ({ flags }) => flags.replace(/^--\S+, (?=--)/, '') })
+    .configureOutput({
+      writeOut: output.out,
+      outputError() {},
+      getOutHelpWidth: () => 100,
+      getOutHasColors: () => false,
+    })
+    .exitOverride()
+  for (const [heading, options] of Object.entries(groups()))
+    for (const each of options) program.addOption(each.helpGroup(heading))
+  for (const { option, onUse } of foreignOptions(output.warn))
+    program.addOption(option).on(`option:${option.name()}`, onUse)
+  program.parse(args, { from: 'user' })
+  return { flags: program.opts<Flags>(), prompt: program.args.join(' ') }
+}

@@ -1,0 +1,59 @@
+/** Claude Code's flags for what Latigo does not have, so that a script learns the cause and not just "unknown option". */
+import { Option } from 'commander'
+import { UserError } from '../core/errors'
+
+/** Without these, the run is the same or can do less. */
+const IGNORED = [
+  '--agents <json>',
+  '--allow-dangerously-skip-permissions',
+  '--autocompact <value>',
+  '--ax-screen-reader',
+  '--betas <names...>',
+  '--brief',
+  '--chrome',
+  '--debug-file <path>',
+  '-d, --debug [filter]',
+  '--disable-slash-commands',
+  '--exclude-dynamic-system-prompt-sections',
+  '--forward-subagent-text',
+  '--ide',
+  '--include-hook-events',
+  '--mcp-config <configs...>',
+  '-n, --name <name>',
+  '--no-chrome',
+  '--permission-prompt-tool <tool>',
+  '--permission-prompts <who>',
+  '--plugin-dir <path>',
+  '--plugin-url <url>',
+  '--prompt-suggestions [value]',
+  '--replay-user-messages',
+  '--setting-sources <sources>',
+  '--strict-mcp-config',
+  '--system-prompt-snapshot <value>',
+]
+
+/** Ignoring these would lift a restriction, or put the work somewhere that the user does not expect. */
+const REFUSED = [
+  '--agent <name>',
+  '--bg',
+  '--fork-session',
+  '--from-pr [pr]',
+  '--init-only',
+  '--no-session-persistence',
+  '--restricted',
+  '--safe-mode',
+  '--session-id <uuid>',
+  '--tmux',
+  '-w, --worktree [name]',
+]
+
+export const foreignOptions = (warn: (message: string) => void): { option: Option; onUse(): void }[] =>
+  [...IGNORED, ...REFUSED].map((flags) => {
+    const option = new Option(flags).hideHelp()
+    function onUse(): void {
+      if (REFUSED.includes(flags))
+        throw new UserError(`Latigo does not support ${option.long}, and ignoring it would not be safe.`)
+      warn(`Latigo does not support ${option.long}, and ignores it.`)
+    }
+    return { option, onUse }
+  })

@@ -1,0 +1,130 @@
+/** Every frame of `stream-json` but the result. */
+import { version } from '../../../package.json'
+import { type JsonObject, textOf } from '../../core/content'
+import type { Event } from '../../core/event'
+import { NO_USAGE } from '../../core/ledger'
+import type { Session } from '../../runtime'
+import { type PartialMessage, partialMessage } from './partial'
+import { blockShape, ERROR_NAMES, type Frame, messageShape, modelName, resultShape } from './shapes'
+
+const system = (subtype: string, fields: JsonObject): Frame => ({ type: 'system', subtype, ...fields })
+
+const init = (session: Session): Frame =>
+  system('init', {
+    cwd: session.cwd,
+    model: modelName(session.models[0].id),
+    permissionMode: session.permissionMode,
+    tools: session.toolNames,
+    mcp_servers: [],
+    slash_commands: [],
+    skills: [],
+    agents: [],
+    plugins: [],
+    output_style: 'default',
+    apiKeySource: session.keySource ?? 'none',
+    claude_code_version: version,
+  })
+
+export function messageFrames(session: Session, withPartials: boolean): (event: Event) => Frame[] {
+  let messageId = ''
+  let partial: PartialMessage | undefined
+
+  return (event) => {
+    switch (event.kind) {
+      case 'turn_start':
+        return [init(session)]
+      case 'request':
+        messageId = `msg_${crypto.randomUUID().replaceAll('-', '')}`
+        partial = withPartials ? partialMessage(messageId, event.model) : undefined
+        return []
+      case 'delta':
+        return partial?.add(event) ?? []
+      case 'assistant': {
+        const messages = event.parts.map((part) =>
+          messageShape(messageId, event.model, [blockShape(part)], event.usage),
+        )
+        return [
+          ...messages.map((message) => ({ type: 'assistant', message, parent_tool_use_id: null })),
+          ...(partial?.end(event) ?? []),
+        ]
+      }
+      case 'tool_start':
+        return event.decision.verdict === 'deny'
+          ? [
+              system('permission_denied', {
+                tool_name: event.tool,
+                tool_use_id: event.callId,
+                message: event.decision.reason,
+              }),
+            ]
+          : []
+      case 'tool_result': {
+        const message = { role: 'user', content: [resultShape(event, session.blobs)] }
+        const tool_use_result = event.isError
+          ? `Error: ${textOf(event.content)}`
+          : (event.details ?? textOf(event.content))
+        return [{ type: 'user', message, parent_tool_use_id: null, tool_use_result }]
+      }
+      case 'progress': {
+        const { callId, tool, elapsedMs, tail } = event
+        return [
+          {
+            type: 'tool_progress',
+            tool_use_id: callId,
+            tool_name: tool,
+            parent_tool_use_id: null,
+            elapsed_time_seconds: Math.round(elapsedMs / 1000),
+            output: tail,
+          },
+        ]
+      }
+      case 'retry': {
+        const { attempt, maxRetries, delayMs, failure } = event
+        return [
+          system('api_retry', {
+            attempt,
+            max_retries: maxRetries,
+            retry_delay_ms: delayMs,
+            error_status: failure.status ?? null,
+            error: ERROR_NAMES[failure.type],
+          }),
+        ]
+      }
+      case 'warning':
+        return [system('informational', { content: event.message, level: 'warning' })]
+      case 'job_start':
+        return [
+          system('task_started', {
+            task_id: event.job.id,
+            tool_use_id: event.job.callId,
+            description: event.job.description,
+          }),
+        ]
+      case 'job_end': {
+        const { job, status, summary } = event
+        return [
+          system('task_notification', {
+            task_id: job.id,
+            tool_use_id: job.callId,
+            description: job.description,
+            status,
+            summary,
+            output_file: job.outputFile,
+          }),
+        ]
+      }
+      case 'turn_end': {
+        if (event.outcome.reason !== 'model_error') return []
+        const message = messageShape(
+          messageId,
+          session.models[0].id,
+          [{ type: 'text', text: event.outcome.message }],
+          NO_USAGE,
+        )
+        return [{ type: 'assistant', message, parent_tool_use_id: null, error: ERROR_NAMES[event.outcome.failure] }]
+      }
+      default:
+        return []
+    }
+  }
+}

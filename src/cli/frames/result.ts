@@ -1,0 +1,152 @@
+/** The `result` frame: a fold over one turn's events. */
+import { type JsonObject, textOf } from '../../core/content'
+import type { AssistantMessage, Charge, Outcome } from '../../core/entry'
+import type { UserError } from '../../core/errors'
+import type { Event } from '../../core/event'
+import { NO_USAGE, sum } from '../../core/ledger'
+import type { Session } from '../../runtime'
+import { type Frame, modelName, stopReasonOf, usageShape } from './shapes'
+
+export interface Tally {
+  startedAt: number
+  requestedAt: number | undefined
+  apiMs: number
+  steps: number
+  charges: Charge[]
+  lastReply?: AssistantMessage
+  /** The last reply's text, with the cut-off pieces that led up to it. */
+  text: string
+  denials: JsonObject[]
+}
+
+export interface Result extends Frame {
+  is_error: boolean
+  terminal_reason?: string
+  result?: string
+  errors?: string[]
+}
+
+export const newTally = (): Tally => ({
+  startedAt: performance.now(),
+  requestedAt: undefined,
+  apiMs: 0,
+  steps: 0,
+  charges: [],
+  text: '',
+  denials: [],
+})
+
+export function count(tally: Tally, event: Event): void {
+  if (event.kind !== 'delta') {
+    // Whatever follows a request's deltas marks its end.
+    tally.apiMs += performance.now() - (tally.requestedAt ?? performance.now())
+    tally.requestedAt = event.kind === 'request' ? performance.now() : undefined
+  }
+  if (event.kind === 'assistant' || event.kind === 'usage')
+    tally.charges.push({ model: event.model, usage: event.usage, cost: event.cost })
+  if (event.kind === 'assistant') {
+    const continues =
+      tally.lastReply?.stop === 'output_cap' && stopReasonOf({ ...tally.lastReply, stop: 'end' }) === 'end_turn'
+    tally.text = (continues ? tally.text : '') + textOf(event.parts, '\n\n')
+    tally.lastReply = event
+    tally.steps++
+  }
+  if (event.kind === 'tool_start' && event.decision.verdict === 'deny') {
+    const call = tally.lastReply?.parts.find((part) => part.type === 'call' && part.id === event.callId)
+    tally.denials.push({
+      tool_name: event.tool,
+      tool_use_id: event.callId,
+      tool_input: call?.type === 'call' ? call.input : {},
+    })
+  }
+}
+
+const failed = (subtype: string, terminal_reason: string, message: string) => ({
+  subtype,
+  is_error: true,
+  terminal_reason,
+  errors: [message],
+})
+
+/** Scripts rely on an oddity here: a model's error has the subtype `success`, and only `is_error` tells. */
+const modelError = (message: string, status?: number) => ({
+  subtype: 'success',
+  is_error: true,
+  terminal_reason: 'api_error',
+  api_error_status: status ?? null,
+  result: message,
+})
+
+function verdict(outcome: Outcome, text: string) {
+  switch (outcome.reason) {
+    case 'completed': {
+      const answer =
+        'answer' in outcome
+          ? { result: JSON.stringify(outcome.answer), structured_output: outcome.answer }
+          : { result: text }
+      return { subtype: 'success', is_error: false, terminal_reason: 'completed', ...answer }
+    }
+    case 'model_error':
+      return modelError(outcome.message, outcome.status)
+    case 'interrupted':
+      return failed(
+        'error_during_execution',
+        outcome.during === 'tools' ? 'aborted_tools' : 'aborted_streaming',
+        'Interrupted. Use --continue to go on.',
+      )
+    case 'max_turns':
+      return failed('error_max_turns', 'max_turns', outcome.message)
+    case 'budget':
+      return failed('error_max_budget_usd', 'budget_exhausted', outcome.message)
+    case 'bad_structured_output':
+      return failed('error_max_structured_output_retries', outcome.reason, outcome.message)
+    default:
+      return failed('error_during_execution', outcome.reason, outcome.message)
+  }
+}
+
+function modelUsage({ ledger, models }: Session): JsonObject {
+  const rows = [...ledger.values()].map(({ model: id, usage, cost }) => {
+    const model = models.find((each) => each.id === id)
+    const row = {
+      inputTokens: usage.input,
+      outputTokens: usage.output,
+      cacheReadInputTokens: usage.cacheRead,
+      cacheCreationInputTokens: usage.cacheWrite,
+      webSearchRequests: 0,
+      costUSD: cost,
+      contextWindow: model?.window ?? null,
+      maxOutputTokens: model?.output.usual ?? null,
+    }
+    return [modelName(id), row]
+  })
+  return Object.fromEntries(rows)
+}
+
+export const resultFrame = (tally: Tally, outcome: Outcome, session: Session): Result => ({
+  type: 'result',
+  ...verdict(outcome, tally.text),
+  // As in Claude Code, the step that the limit refused is counted.
+  num_turns: tally.steps + (outcome.reason === 'max_turns' ? 1 : 0),
+  duration_ms: Math.round(performance.now() - tally.startedAt),
+  duration_api_ms: Math.round(tally.apiMs),
+  stop_reason: tally.lastReply ? stopReasonOf(tally.lastReply) : null,
+  total_cost_usd: sum(session.ledger.values()).cost,
+  usage: usageShape(sum(tally.charges).usage),
+  modelUsage: modelUsage(session),
+  permission_denials: tally.denials,
+})
+
+/** For a run that could not start. */
+export const refusalFrame = ({ topic, message }: UserError): Result => ({
+  type: 'result',
+  ...(topic === 'credentials' ? modelError(message) : failed('error_during_execution', 'not_started', message)),
+  num_turns: 0,
+  duration_ms: 0,
+  duration_api_ms: 0,
+  stop_reason: null,
+  total_cost_usd: 0,
+  usage: usageShape(NO_USAGE),
+  modelUsage: {},
+  permission_denials: [],
+})

@@ -1,0 +1,66 @@
+/** One headless run: prompts in, events out, and an exit code. */
+import { UserError } from '../core/errors'
+import { type Input, openSession, type Session } from '../runtime'
+import type { Flags } from './flags'
+import { readMessages, readPrompt } from './input'
+import { sessionOptions } from './options'
+import { createPrinter, type Output } from './printer'
+
+export interface Halt {
+  code: number
+  /** Whether nobody is left to read a result. */
+  isSilent: boolean
+}
+
+async function feed(session: Session, first: Input | undefined, more: AsyncIterable<Input> | Input[]): Promise<void> {
+  try {
+    if (first) await session.prompt(first)
+    for await (const input of more) await session.prompt(input)
+  } finally {
+    // Work that was accepted is finished, even if a later line was bad.
+    await session.idle()
+  }
+}
+
+/** `halted` resolves on a signal, or when standard output closes. */
+export async function runHeadless(
+  flags: Flags,
+  argument: string,
+  output: Output,
+  halted: Promise<Halt>,
+): Promise<number> {
+  const options = sessionOptions(flags, process.env, output.warn)
+  const printer = createPrinter(flags, output)
+  const isStreamed = flags.inputFormat === 'stream-json'
+  let session: Session | undefined
+  let isSilenced = false
+
+  async function run(): Promise<number> {
+    const first: Input | undefined = isStreamed
+      ? argument
+        ? [{ type: 'text', text: argument }]
+        : undefined
+      : await readPrompt(argument, flags, output.warn)
+    session = await openSession(options, (event) => isSilenced || printer.print(event))
+    printer.attach(session)
+    await feed(session, first, isStreamed ? readMessages() : [])
+    return printer.hasFailed() ? 1 : 0
+  }
+
+  async function halt({ code, isSilent }: Halt): Promise<number> {
+    isSilenced = isSilent
+    session?.interrupt()
+    await session?.idle()
+    return code
+  }
+
+  try {
+    const ending = await Promise.race([run(), halted])
+    return typeof ending === 'number' ? ending : await halt(ending)
+  } catch (error) {
+    if (error instanceof UserError && error.topic) printer.refuse(error)
+    throw error
+  } finally {
+    session?.close()
+  }
+}

@@ -1,0 +1,101 @@
+/** Prompts from the command line and from standard input. */
+import { isObject, parseJson } from '../core/content'
+import { UserError } from '../core/errors'
+import { clip, formatBytes, isBlank } from '../core/text'
+import { openStdin } from '../host/stdio'
+import { looksBinary, plainText } from '../host/text-file'
+import type { Input } from '../runtime'
+import type { Flags } from './flags'
+
+const SILENT_STDIN_MS = 3000
+const MAX_PIPED_BYTES = 10_000_000
+/** Room for images in base64. */
+const MAX_LINE_CHARACTERS = 64_000_000
+
+/** Undefined if `patienceMs` passes before the first byte. */
+async function readPiped(patienceMs: number | undefined): Promise<string | undefined> {
+  const reader = openStdin()?.getReader()
+  if (!reader) return ''
+  const silence = Promise.withResolvers<undefined>()
+  const timer = patienceMs && setTimeout(silence.resolve, patienceMs)
+  let next = await Promise.race([reader.read(), silence.promise])
+  clearTimeout(timer)
+  if (!next) return undefined
+
+  const chunks: Uint8Array[] = []
+  for (let size = 0; !next.done; next = await reader.read()) {
+    chunks.push(next.value)
+    size += next.value.length
+    if (size > MAX_PIPED_BYTES)
+      throw new UserError(
+        `The piped input is over ${formatBytes(MAX_PIPED_BYTES)}. Save it to a file, and name the file in the prompt.`,
+      )
+  }
+  const bytes = Buffer.concat(chunks)
+  if (looksBinary(bytes))
+    throw new UserError('The piped input is not text. Save it to a file, and name the file in the prompt.')
+  return plainText(bytes)
+}
+
+function missingPrompt(flags: Flags): UserError {
+  const list = flags.allowedTools ?? flags.disallowedTools ?? flags.tools ?? flags.addDir
+  const hint = list
+    ? ' Put it first: an option that takes a list also takes the words after it.'
+    : ' See latigo --help.'
+  return new UserError(`There is no prompt. Give one, as in: latigo -p "Explain this project", or pipe it in.${hint}`)
+}
+
+/** The argument, then whatever is piped in. */
+export async function readPrompt(argument: string, flags: Flags, warn: (message: string) => void): Promise<Input> {
+  // Many callers leave a pipe open and never write to it. Without an argument, there is nothing to do but wait.
+  const piped = await readPiped(isBlank(argument) || flags.waitForStdin ? undefined : SILENT_STDIN_MS)
+  if (piped === undefined)
+    warn(
+      `Nothing arrived on stdin in ${SILENT_STDIN_MS / 1000} s, so the run starts without it. Pass --wait-for-stdin to wait, or redirect < /dev/null to skip the wait.`,
+    )
+  const text = [argument, piped ?? ''].filter((part) => !isBlank(part)).join('\n')
+  if (!text) throw missingPrompt(flags)
+  return [{ type: 'text', text }]
+}
+
+async function* stdinLines(): AsyncGenerator<string> {
+  const decoder = new TextDecoder()
+  let partial = ''
+  for await (const chunk of openStdin() ?? []) {
+    const [first = '', ...others] = decoder.decode(chunk, { stream: true }).split('\n')
+    partial += first
+    if (partial.length > MAX_LINE_CHARACTERS)
+      throw new UserError(`A line of stream-json input is over ${formatBytes(MAX_LINE_CHARACTERS)}.`)
+    for (const next of others) {
+      yield partial
+      partial = next
+    }
+  }
+  yield partial
+}
+
+function partOf(block: unknown, where: string): Input[number] {
+  if (isObject(block) && block.type === 'text' && typeof block.text === 'string')
+    return { type: 'text', text: block.text }
+  if (isObject(block) && block.type === 'image' && isObject(block.source) && typeof block.source.data === 'string')
+    return { type: 'image', bytes: Buffer.from(block.source.data, 'base64') }
+  throw new UserError(`${where} has a block that is neither text nor a base64 image.`)
+}
+
+/** `--input-format stream-json`: one user message on each line. */
+export async function* readMessages(): AsyncGenerator<Input> {
+  let number = 0
+  for await (const line of stdinLines()) {
+    const where = `Line ${++number} of the stream-json input`
+    if (isBlank(line)) continue
+    const frame = parseJson(line)
+    if (!isObject(frame)) throw new UserError(`${where} is not a JSON object: ${clip(line, 80)}`)
+    if (frame.type === 'keep_alive') continue
+    if (frame.type !== 'user')
+      throw new UserError(`${where} has the type ${JSON.stringify(frame.type)}, and Latigo takes only "user".`)
+    const content = isObject(frame.message) && frame.message.content
+    if (typeof content === 'string') yield [{ type: 'text', text: content }]
+    else if (Array.isArray(content)) yield content.map((block) => partOf(block, where))
+    else throw new UserError(`${where} has no message.content.`)
+  }
+}

@@ -1,0 +1,26 @@
+/** The environment variables that tune a run. `docs/cli.md` lists them. */
+import { type Env, wholeNumber } from '../core/env'
+
+export const modelVariables = (env: Env) => ({
+  timeouts: {
+    firstByteMs: wholeNumber(env, 'API_TIMEOUT_MS') ?? 600_000,
+    stallMs: wholeNumber(env, 'LATIGO_STALL_TIMEOUT_MS') ?? 90_000,
+  },
+  thinkingBudget: wholeNumber(env, 'MAX_THINKING_TOKENS', 0),
+  maxOutputTokens: wholeNumber(env, 'CLAUDE_CODE_MAX_OUTPUT_TOKENS'),
+})
+
+export const retryVariables = (env: Env) => ({
+  maxRetries: wholeNumber(env, 'CLAUDE_CODE_MAX_RETRIES', 0) ?? 8,
+  baseDelayMs: wholeNumber(env, 'LATIGO_RETRY_BASE_MS', 0) ?? 500,
+})
+
+export function shellVariables(env: Env) {
+  const defaultTimeoutMs = wholeNumber(env, 'BASH_DEFAULT_TIMEOUT_MS') ?? 120_000
+  const maxTimeoutMs = wholeNumber(env, 'BASH_MAX_TIMEOUT_MS') ?? Math.max(defaultTimeoutMs, 600_000)
+  return {
+    defaultTimeoutMs,
+    maxTimeoutMs,
+    outputFileBytes: wholeNumber(env, 'LATIGO_MAX_OUTPUT_FILE_BYTES', 100_000) ?? 32_000_000,
+  }
+}

@@ -1,0 +1,61 @@
+/** What a conversation is made of, in no vendor's shape. */
+
+export type JsonObject = Record<string, unknown>
+
+export interface Text {
+  type: 'text'
+  text: string
+}
+
+export interface Image {
+  type: 'image'
+  mediaType: 'image/jpeg' | 'image/png' | 'image/gif' | 'image/webp'
+  /** The name of the blob that holds the bytes. */
+  blob: string
+  bytes: number
+}
+
+export interface Thinking {
+  type: 'thinking'
+  text: string
+  /** Anthropic's proof that the block is its own. */
+  signature?: string
+  /** Anthropic's encrypted form of a block that it will not show. */
+  redacted?: string
+  /** The Chat Completions field that carried the text, and that must carry it back. */
+  field?: string
+}
+
+export interface ToolCall {
+  type: 'call'
+  id: string
+  name: string
+  input: JsonObject
+  /** The arguments as the model wrote them, kept where `input` would serialise to other bytes. */
+  raw?: string
+  /** `raw` is not a JSON object, so `input` is empty and the call cannot run. */
+  malformed?: true
+}
+
+export type Content = Text | Image
+export type ReplyPart = Text | Thinking | ToolCall
+
+/** Providers refuse a lone surrogate, and one in the history would fail every later request. */
+export const text = (value: string): Text => ({ type: 'text', text: value.toWellFormed() })
+
+export const textOf = (parts: readonly (Content | ReplyPart)[], separator = '\n'): string =>
+  parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join(separator)
+
+export const callsOf = (parts: readonly ReplyPart[]): ToolCall[] => parts.filter((part) => part.type === 'call')
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)
+
+/** The parsed value, or undefined if the text is not JSON. */
+export function parseJson(source: string): unknown {
+  try {
+    return JSON.parse(source)
+  } catch {
+    return undefined
+  }
+}

@@ -1,0 +1,116 @@
+/** The facts that a session log holds. `docs/sessions.md` describes them as a stored format. */
+import type { Content, ReplyPart } from './content'
+import type { FailureKind, StopReason, Usage } from './model'
+import type { Decision, StateChange, ToolSpec, View } from './tool'
+
+/** Freezes what every request starts with. */
+export interface Epoch {
+  kind: 'epoch'
+  model: string
+  system: string
+  tools: ToolSpec[]
+  /** A digest of the options that shaped `system` and `tools`. While it holds, a resume reuses them. */
+  recipe: string
+}
+
+export interface UserMessage {
+  kind: 'user'
+  origin: 'owner'
+  content: Content[]
+}
+
+export interface Notice {
+  kind: 'notice'
+  origin: 'harness'
+  topic: string
+  text: string
+}
+
+export interface Charge {
+  model: string
+  usage: Usage
+  /** In US dollars; null when the model's prices are unknown. */
+  cost: number | null
+}
+
+export interface AssistantMessage extends Charge {
+  kind: 'assistant'
+  parts: ReplyPart[]
+  stop: StopReason
+}
+
+/** On disk before the call has any effect. */
+interface ToolStart {
+  kind: 'tool_start'
+  callId: string
+  tool: string
+  decision: Decision
+}
+
+export interface ToolResult {
+  kind: 'tool_result'
+  callId: string
+  content: Content[]
+  isError: boolean
+  view?: View
+  state?: StateChange
+}
+
+/** Sets part of the history aside. It changes the prefix, so it also voids all thinking before it. */
+export interface Repair {
+  kind: 'repair'
+  reason: string
+  /** Blobs whose images become a note. */
+  images?: string[]
+}
+
+/** Lines of the log that could not be read, recorded so that they are reported once. */
+interface Damage {
+  kind: 'damage'
+  lines: number[]
+}
+
+/** Tokens that were paid for but left no message, such as a discarded reply. */
+interface ExtraUsage extends Charge {
+  kind: 'usage'
+}
+
+type EarlyEnd = 'max_turns' | 'budget' | 'repeating' | 'unfinished' | 'bad_structured_output' | 'internal_error'
+
+export type Outcome =
+  | { reason: 'completed'; answer?: unknown }
+  | { reason: 'interrupted'; during: 'sampling' | 'tools' }
+  | { reason: 'model_error'; message: string; failure: FailureKind; status?: number }
+  | { reason: EarlyEnd; message: string }
+
+interface TurnEnd {
+  kind: 'turn_end'
+  outcome: Outcome
+}
+
+/** The facts that the model sees. */
+export type Message = UserMessage | Notice | AssistantMessage | ToolResult
+export type Fact = Message | Epoch | ToolStart | Repair | Damage | ExtraUsage | TurnEnd
+
+export interface Stamp {
+  id: string
+  parent: string | null
+  time: string
+}
+
+export type Entry = Fact & Stamp
+
+/** The body is often a repository's text, which must not be able to close the tag or open another. */
+export const notice = (topic: string, body: string): Notice => ({
+  kind: 'notice',
+  origin: 'harness',
+  topic,
+  text: `<notice topic="${topic}">\n${body.replace(/<(?=\/?notice\b)/gi, '&lt;').toWellFormed()}\n</notice>`,
+})
+
+export const errorResult = (callId: string, message: string): ToolResult => ({
+  kind: 'tool_result',
+  callId,
+  content: [{ type: 'text', text: message.toWellFormed() }],
+  isError: true,
+})

@@ -1,0 +1,16 @@
+/** Bad input from the user. Its message is complete, and is shown without a stack. */
+export class UserError extends Error {
+  /** Scripts expect a result object, and not only a message, for these two causes. */
+  readonly topic: 'credentials' | 'session' | undefined
+
+  constructor(message: string, topic?: UserError['topic']) {
+    super(message)
+    this.topic = topic
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error))
+
+/** The system's name for an error, such as `ENOENT`. */
+export const codeOf = (error: unknown): string | undefined =>
+  error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined

@@ -1,0 +1,27 @@
+import type { Entry, Stamp, ToolResult } from './entry'
+import type { Delta, Failure } from './model'
+
+export interface JobInfo {
+  id: string
+  callId: string
+  description: string
+  outputFile: string
+}
+
+/** What surfaces see: every entry as it is logged, and passing news that is not worth logging. */
+export type Event =
+  | Exclude<Entry, ToolResult>
+  | (ToolResult & Stamp & { details?: unknown })
+  | Delta
+  | { kind: 'turn_start' }
+  /** An attempt at a reply begins. Deltas of any earlier attempt are void. */
+  | { kind: 'request'; model: string }
+  | { kind: 'retry'; attempt: number; maxRetries: number; delayMs: number; failure: Failure }
+  | { kind: 'warning'; message: string }
+  | { kind: 'progress'; callId: string; tool: string; elapsedMs: number; tail: string }
+  | { kind: 'job_start'; job: JobInfo }
+  | { kind: 'job_end'; job: JobInfo; status: 'completed' | 'failed' | 'stopped'; summary: string }
+
+export type Emit = (event: Event) => void
+
+export const warning = (message: string): Event => ({ kind: 'warning', message })

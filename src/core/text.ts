@@ -1,0 +1,26 @@
+export const isBlank = (text: string): boolean => !/\S/.test(text)
+
+export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`
+
+export function formatBytes(bytes: number): string {
+  if (bytes < 1000) return count(bytes, 'byte')
+  const power = Math.min(Math.floor(Math.log10(bytes) / 3), 4)
+  return `${Number((bytes / 1000 ** power).toFixed(1))} ${' KMGT'[power]}B`
+}
+
+export const formatDuration = (ms: number): string =>
+  ms < 1000 ? `${Math.round(ms)} ms` : `${Number((ms / 1000).toFixed(1))} s`
+
+/** At most `limit` characters, the last an ellipsis if any were dropped. */
+export const clip = (text: string, limit: number): string =>
+  text.length <= limit ? text : `${text.slice(0, limit - 1).toWellFormed()}…`
+
+/** Joins the two ends of a long text around a note. Each end loses its broken line, if that is short. */
+export const headAndTail = (head: string, note: string, tail: string): string =>
+  `${head.replace(/\n[^\n]{0,300}$/, '')}\n\n[${note}]\n\n${tail.replace(/^[^\n]{0,300}\n(?=.)/s, '')}`.toWellFormed()
+
+export const numberLines = (lines: readonly string[], first: number): string =>
+  lines.map((line, index) => `${first + index}\t${line}`).join('\n')
+
+export const isInside = (folder: string, path: string): boolean =>
+  path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`)

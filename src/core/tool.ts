@@ -1,0 +1,87 @@
+import type { Content, JsonObject } from './content'
+
+/** What the model is told about a tool. */
+export interface ToolSpec {
+  name: string
+  description: string
+  schema: JsonObject
+}
+
+export type Effect =
+  | { kind: 'read' | 'write'; path: string }
+  | { kind: 'exec'; script: string }
+  /** Touches only what the session owns, such as its todo list or its jobs. */
+  | { kind: 'session' }
+
+export interface Decision {
+  verdict: 'allow' | 'ask' | 'deny'
+  reason: string
+}
+
+export interface Todo {
+  content: string
+  status: 'pending' | 'in_progress' | 'completed'
+  activeForm?: string | undefined
+}
+
+export interface Hunk {
+  oldStart: number
+  oldLines: number
+  newStart: number
+  newLines: number
+  lines: string[]
+}
+
+/** The half of a result that is for people. */
+export type View = { type: 'diff'; path: string; hunks: Hunk[] } | { type: 'shell'; exitCode: number | null }
+
+/** What a call changed in the session's own state. It counts only once its result is logged. */
+export interface StateChange {
+  seen?: Record<string, string>
+  todos?: Todo[]
+  cwd?: string
+}
+
+export interface ToolOutput {
+  content: string | Content[]
+  isError?: boolean
+  /** The structured result that programs receive. It can be large, and is not logged. */
+  details?: unknown
+  view?: View
+  state?: StateChange
+}
+
+export interface Blobs {
+  /** Stores the bytes under their digest, and returns that name. */
+  save(bytes: Uint8Array | string): string
+  load(name: string): Buffer | undefined
+  path(name: string): string
+}
+
+export interface ToolContext {
+  callId: string
+  /** What relative paths start from: the shell's working directory. */
+  cwd: string
+  home: string
+  seen: ReadonlyMap<string, string>
+  todos: readonly Todo[]
+  blobs: Blobs
+  signal: AbortSignal
+}
+
+/** A tool says what it would touch, and never decides whether it may. What it throws goes to the model. */
+export interface Tool<Input = unknown> extends ToolSpec {
+  aliases?: readonly string[]
+  /** In characters. Past it, the model gets the head and the tail, and the rest goes to a file. */
+  resultLimit?: number
+  validate(input: JsonObject): Input
+  effects(input: Input, context: ToolContext): Effect[]
+  run(input: Input, context: ToolContext): ToolOutput | Promise<ToolOutput>
+}
+
+export const findTool = (tools: readonly Tool[], name: string): Tool | undefined =>
+  tools.find((tool) => tool.name === name || tool.aliases?.includes(name))
+
+/** A call that declares no effect is taken to write. */
+export const onlyReads = (effects: readonly Effect[]): boolean =>
+  effects.length > 0 && effects.every((effect) => effect.kind === 'read')

@@ -1,0 +1,26 @@
+/** Where Latigo itself lives, and where it keeps things. */
+import { homedir } from 'node:os'
+import { basename, dirname, join, resolve } from 'node:path'
+import { type Env, variable } from '../core/env'
+import { digest } from './digest'
+
+/** Set by the compiler: the package's root, relative to the executable's folder. */
+declare const LATIGO_PACKAGE_ROOT: string | undefined
+
+const packageRoot = (): string =>
+  typeof LATIGO_PACKAGE_ROOT === 'string'
+    ? resolve(dirname(process.execPath), LATIGO_PACKAGE_ROOT)
+    : resolve(import.meta.dir, '../..')
+
+/** A dependency's file. `require.resolve` would search the working directory, which may be anyone's. */
+export const dependencyFile = (specifier: string): string => Bun.resolveSync(specifier, packageRoot())
+
+export const userHome = (env: Env): string => variable(env, 'HOME') ?? homedir()
+
+export const latigoHome = (env: Env): string => resolve(variable(env, 'LATIGO_HOME') ?? join(userHome(env), '.latigo'))
+
+/** The name is for people; the digest keeps apart two folders that share it. */
+export function projectFolder(env: Env, root: string): string {
+  const name = [...basename(root).replace(/[^\p{L}\p{N}._-]+/gu, '-')].slice(0, 40).join('')
+  return join(latigoHome(env), 'projects', `${name}-${digest(root).slice(0, 12)}`)
+}

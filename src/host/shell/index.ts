@@ -1,0 +1,117 @@
+/** Runs commands in the user's shell, each in a process group of its own that cannot outlive Latigo. */
+import { closeSync, existsSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import type { Env } from '../../core/env'
+import { userHome } from '../app'
+import { captureScript, commandScript, type Dialect } from './dialects'
+import { pipeOpener } from './pipe'
+import { startWatchdog } from './watchdog'
+
+const CAPTURE_TIMEOUT_MS = 10_000
+
+export interface Command {
+  group: number
+  /** Standard output and standard error, in the order written. It ends when the last writer is gone. */
+  output: AsyncIterable<Uint8Array>
+  /** The shell's own end. `cwd` is where it moved to, if it did. */
+  exited: Promise<{ code: number; cwd: string | undefined }>
+  /** Whether any process is left in its group. */
+  isAlive(): boolean
+  /** Ends all that the command started, inside its group or not. */
+  stop(): Promise<unknown>
+}
+
+export interface Shell {
+  /** False if the user's start-up files hung or replaced the shell. */
+  isCaptured: boolean
+  start(script: string, cwd: string): Command
+  close(): void
+}
+
+function takeFile(path: string): string | undefined {
+  if (!existsSync(path)) return undefined
+  const content = readFileSync(path, 'utf8')
+  rmSync(path)
+  return content
+}
+
+async function* drain(fd: number): AsyncGenerator<Uint8Array> {
+  try {
+    yield* Bun.file(fd).stream()
+  } finally {
+    closeSync(fd)
+  }
+}
+
+export async function openShell(dialect: Dialect, baseEnv: Env): Promise<Shell> {
+  const openPipe = pipeOpener()
+  const scratch = mkdtempSync(join(tmpdir(), 'latigo-'))
+  // The run is in the variable's name, so that a Latigo inside a Latigo carries both markers.
+  const run = crypto.randomUUID().replaceAll('-', '')
+  const marked = (env: Env, serial: number): Env => ({ ...env, [`LATIGO_RUN_${run}`]: `${serial}.` })
+  const watchdog = startWatchdog(openPipe, `${run}=`, scratch)
+
+  const [definitionsFile, pathFile] = [join(scratch, 'definitions'), join(scratch, 'path')]
+  await Bun.spawn([dialect.path, '-i', '-c', captureScript(dialect, definitionsFile, pathFile)], {
+    cwd: existsSync(userHome(baseEnv)) ? userHome(baseEnv) : '/',
+    env: marked(baseEnv, 0),
+    stdio: ['ignore', 'ignore', 'ignore'],
+    detached: true,
+    timeout: CAPTURE_TIMEOUT_MS,
+    killSignal: 'SIGKILL',
+  }).exited
+  const capturedPath = takeFile(pathFile)
+  // The inherited order wins, or start-up files would undo an activated virtual environment.
+  const folders = new Set([baseEnv.PATH, capturedPath].flatMap((path) => path?.split(':') ?? []))
+  const env = { ...baseEnv, PATH: [...folders].filter(Boolean).join(':') }
+  const definitions = capturedPath !== undefined && statSync(definitionsFile).size > 0 ? definitionsFile : undefined
+
+  let started = 0
+  function start(script: string, cwd: string): Command {
+    const serial = ++started
+    const cwdFile = join(scratch, `cwd-${serial}`)
+    const pipe = openPipe()
+    let child: Bun.Subprocess
+    try {
+      // Detached, it has no controlling terminal, so nothing in it can wait for the user's keys.
+      child = Bun.spawn([dialect.path, ...dialect.quiet, '-c', commandScript(dialect, definitions, cwdFile)], {
+        cwd,
+        env: marked({ ...env, PWD: cwd }, serial),
+        stdio: [Buffer.from(script), pipe.write, pipe.write],
+        detached: true,
+      })
+    } catch (error) {
+      closeSync(pipe.read)
+      throw error
+    } finally {
+      closeSync(pipe.write)
+    }
+    const group = child.pid
+    watchdog.watch(group)
+
+    let hasEnded = false
+    function isAlive(): boolean {
+      try {
+        return !hasEnded && process.kill(-group, 0)
+      } catch {
+        hasEnded = true
+        watchdog.forget(group)
+        return false
+      }
+    }
+    return {
+      group,
+      isAlive,
+      output: drain(pipe.read),
+      exited: child.exited.then((code) => ({ code, cwd: takeFile(cwdFile)?.replace(/\n$/, '') || undefined })),
+      stop() {
+        const reaper = startWatchdog(openPipe, `${run}=${serial}.`)
+        if (isAlive()) reaper.watch(group)
+        return reaper.release().then(isAlive)
+      },
+    }
+  }
+
+  return { isCaptured: capturedPath !== undefined, start, close: () => void watchdog.release() }
+}

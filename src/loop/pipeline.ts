@@ -1,0 +1,90 @@
+/** The one path of a tool call: find, validate, decide, run, cap. The scheduler logs around it. */
+import { type Content, type ToolCall, text, textOf } from '../core/content'
+import { errorResult, type ToolResult } from '../core/entry'
+import { messageOf } from '../core/errors'
+import { clip, headAndTail, isBlank } from '../core/text'
+import { type Blobs, type Decision, type Effect, findTool, type Tool, type ToolOutput } from '../core/tool'
+import type { Turn } from './ports'
+
+const RESULT_LIMIT = 30_000
+
+/** A call that is understood and judged, and has not touched anything. */
+export interface Plan {
+  call: ToolCall
+  tool: Tool
+  input: unknown
+  effects: Effect[]
+  decision: Decision
+}
+
+export interface Finished {
+  result: ToolResult
+  details?: unknown
+}
+
+export const refuse = (call: ToolCall, message: string): Finished => ({
+  result: errorResult(call.id, `<tool_use_error>${clip(message, RESULT_LIMIT)}</tool_use_error>`),
+})
+
+export function plan(turn: Turn, call: ToolCall): Plan | Finished {
+  const tool = findTool(turn.tools, call.name)
+  if (!tool)
+    return refuse(
+      call,
+      `There is no tool named "${call.name}". The tools are: ${turn.tools.map(({ name }) => name).join(', ') || 'none'}.`,
+    )
+  if (call.malformed)
+    return refuse(
+      call,
+      `Not run: the arguments are not a complete JSON object, so your output was probably cut off. They ended with: ${call.raw?.slice(-80)}\nSend the call again, in smaller pieces if it was large.`,
+    )
+  try {
+    const input = tool.validate(call.input)
+    const effects = tool.effects(input, turn.toolContext(call.id))
+    return { call, tool, input, effects, decision: turn.decide(tool, effects) }
+  } catch (error) {
+    return refuse(call, messageOf(error))
+  }
+}
+
+/** Never rejects: a tool's problem is a result for the model. */
+export async function execute(
+  turn: Turn,
+  { call, tool, input, decision }: Plan,
+  signal = turn.signal,
+): Promise<Finished> {
+  if (decision.verdict !== 'allow') return { result: errorResult(call.id, `Permission denied: ${decision.reason}.`) }
+  const context = { ...turn.toolContext(call.id), signal }
+  let output: ToolOutput
+  try {
+    output = await tool.run(input, context)
+  } catch (error) {
+    return refuse(call, signal.aborted ? 'This call was interrupted before it finished.' : messageOf(error))
+  }
+  const { content, details, isError = false, ...rest } = output
+  const parts = capped(
+    typeof content === 'string' ? [text(content)] : content,
+    tool.resultLimit ?? RESULT_LIMIT,
+    context.blobs,
+  )
+  return { result: { kind: 'tool_result', callId: call.id, content: parts, isError, ...rest }, details }
+}
+
+function capped(content: Content[], limit: number, blobs: Blobs): Content[] {
+  const parts = content.filter((part) => part.type !== 'text' || !isBlank(part.text))
+  if (parts.length === 0) return [text('(no output)')]
+  const whole = textOf(parts)
+  if (whole.length <= limit) return parts
+  let rest: string
+  try {
+    rest = `The whole result is in ${blobs.path(blobs.save(whole))}`
+  } catch (error) {
+    rest = `They could not be saved: ${messageOf(error)}`
+  }
+  const shown = headAndTail(
+    whole.slice(0, limit / 2),
+    `About ${whole.length - limit} characters omitted. ${rest}`,
+    whole.slice(-limit / 2),
+  )
+  return [text(shown), ...parts.filter((part) => part.type === 'image')]
+}

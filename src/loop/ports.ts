@@ -1,0 +1,37 @@
+import type { Conversation } from '../core/conversation'
+import type { Fact, Stamp } from '../core/entry'
+import type { Ledger } from '../core/ledger'
+import type { Route } from '../core/model'
+import type { StepCheck } from '../core/step'
+import type { Decision, Effect, Tool, ToolContext } from '../core/tool'
+
+export interface Limits {
+  maxTurns?: number | undefined
+  maxBudgetUsd?: number | undefined
+  maxBudgetTokens?: number | undefined
+}
+
+export interface RetryPolicy {
+  maxRetries: number
+  baseDelayMs: number
+}
+
+/** All that one turn may use. The runtime supplies it. */
+export interface Turn {
+  conversation: Conversation
+  append<F extends Fact>(fact: F): F & Stamp
+  sync(): void
+  /** Prompts and notices that have arrived since the last step. */
+  takeInput(): Fact[]
+  /** The model, then its fallbacks. */
+  routes: readonly [Route, ...Route[]]
+  retry: RetryPolicy
+  tools: readonly Tool[]
+  toolContext(callId: string): ToolContext
+  decide(tool: Tool, effects: readonly Effect[]): Decision
+  checks: readonly StepCheck[]
+  limits: Limits
+  /** What this run has spent. */
+  ledger: Ledger
+  signal: AbortSignal
+}

@@ -1,0 +1,102 @@
+/** Orders the calls of one reply: reads side by side, anything else alone, results in call order. */
+import { callsOf, type ToolCall } from '../core/content'
+import { abandon } from '../core/conversation'
+import type { AssistantMessage, ToolResult } from '../core/entry'
+import type { Event } from '../core/event'
+import { onlyReads } from '../core/tool'
+import { execute, type Finished, type Plan, plan, refuse } from './pipeline'
+import type { Turn } from './ports'
+
+const MAX_PARALLEL = 10
+
+/** Lets reads begin while their reply is still streaming. */
+export interface EarlyReads {
+  offer(call: ToolCall): void
+  /** Forgets them, when the reply has failed. */
+  discard(): void
+}
+
+interface Scheduler extends EarlyReads {
+  /** Logs exactly one result for each call, whatever happens to it. */
+  run(reply: AssistantMessage): AsyncGenerator<Event, ToolResult[]>
+}
+
+interface Running {
+  plan?: Plan
+  finished: Finished | Promise<Finished>
+}
+
+const isRead = (planned: Plan | Finished): planned is Plan => 'effects' in planned && onlyReads(planned.effects)
+const runsAlone = (planned: Plan | Finished | undefined) =>
+  !!planned && 'effects' in planned && !onlyReads(planned.effects)
+
+const failedAsCommand = ({ plan }: Running, result: ToolResult) =>
+  result.isError && plan?.decision.verdict === 'allow' && plan.effects.some((effect) => effect.kind === 'exec')
+
+export function createScheduler(turn: Turn): Scheduler {
+  const early = new Map<ToolCall, Required<Running>>()
+  let discarded = new AbortController()
+  let onlyReadsSoFar = true
+
+  function offer(call: ToolCall): void {
+    if (!onlyReadsSoFar || early.size >= MAX_PARALLEL) return
+    const planned = plan(turn, call)
+    // A read that follows any other call must see what that call does.
+    if (!isRead(planned) || planned.decision.verdict !== 'allow') onlyReadsSoFar = false
+    else
+      early.set(call, {
+        plan: planned,
+        finished: execute(turn, planned, AbortSignal.any([turn.signal, discarded.signal])),
+      })
+  }
+
+  function discard(): void {
+    onlyReadsSoFar = true
+    if (early.size === 0) return
+    discarded.abort()
+    discarded = new AbortController()
+    early.clear()
+  }
+
+  function* begin(call: ToolCall, planned: Plan | Finished, halt: string | undefined): Generator<Event, Running> {
+    if (turn.signal.aborted) return { finished: { result: abandon({ call, started: false }) } }
+    if ('result' in planned) return { finished: planned }
+    if (halt && runsAlone(planned)) return { finished: refuse(call, `Not run: ${halt}.`) }
+    yield turn.append({ kind: 'tool_start', callId: call.id, tool: planned.tool.name, decision: planned.decision })
+    if (runsAlone(planned)) turn.sync()
+    return early.get(call) ?? { plan: planned, finished: execute(turn, planned) }
+  }
+
+  async function* run(reply: AssistantMessage): AsyncGenerator<Event, ToolResult[]> {
+    const waiting = callsOf(reply.parts)
+    const running: Running[] = []
+    const results: ToolResult[] = []
+    // Some servers report a plain stop for a reply that they cut; broken arguments give it away.
+    const isCut = reply.stop === 'output_cap' || waiting.some((call) => call.malformed)
+    let halt = isCut
+      ? 'your output was cut off, and nothing with side effects runs from such a reply. Send the call again'
+      : undefined
+
+    for (;;) {
+      // A call is planned only when its turn comes, since an earlier one may move or relink its paths.
+      for (
+        let call = waiting[0];
+        call && running.length < MAX_PARALLEL && !runsAlone(running[0]?.plan);
+        call = waiting[0]
+      ) {
+        const planned = early.get(call)?.plan ?? plan(turn, call)
+        if (running.length > 0 && runsAlone(planned)) break
+        waiting.shift()
+        running.push(yield* begin(call, planned, halt))
+      }
+      const next = running.shift()
+      if (!next) return results
+      const { result, details } = await next.finished
+      if (failedAsCommand(next, result)) halt ??= 'an earlier shell command in this reply failed'
+      results.push(result)
+      yield { ...turn.append(result), details }
+    }
+  }
+
+  return { offer, discard, run }
+}

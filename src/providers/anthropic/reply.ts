@@ -1,0 +1,116 @@
+import type { Anthropic } from '@anthropic-ai/sdk'
+import { type ReplyPart, text } from '../../core/content'
+import { NO_USAGE } from '../../core/ledger'
+import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
+import { isWorthKeeping, toolCall, uniqueCallId } from '../parts'
+
+type StreamEvent = Anthropic.RawMessageStreamEvent
+
+const STOPS: Record<string, StopReason> = {
+  end_turn: 'end',
+  stop_sequence: 'end',
+  tool_use: 'end',
+  max_tokens: 'output_cap',
+  refusal: 'refusal',
+}
+
+/** A block being received. `streamed` gathers its text, its thinking or its arguments. */
+interface Draft {
+  start: Anthropic.ContentBlock
+  streamed: string
+  signature: string
+  part?: ReplyPart | undefined
+}
+
+/** A whole message as the events that would have streamed it, so that one reader serves both. */
+export const eventsOf = (message: Anthropic.Message): StreamEvent[] => [
+  { type: 'message_start', message },
+  ...message.content.map(
+    (content_block, index): StreamEvent => ({ type: 'content_block_start', index, content_block }),
+  ),
+  { type: 'message_stop' },
+]
+
+function finish({ start, streamed, signature }: Draft): ReplyPart | undefined {
+  switch (start.type) {
+    case 'text':
+      return text((start.text ?? '') + streamed)
+    case 'thinking':
+      return {
+        type: 'thinking',
+        text: (start.thinking ?? '') + streamed,
+        signature: (start.signature ?? '') + signature,
+      }
+    case 'redacted_thinking':
+      return { type: 'thinking', text: '', redacted: start.data }
+    case 'tool_use':
+      return toolCall(start.id, start.name, streamed || JSON.stringify(start.input ?? {}))
+    default:
+      return undefined
+  }
+}
+
+/** The counts are running totals, and a null leaves the earlier one standing. */
+const withCounts = (usage: Usage, counts: Partial<Anthropic.MessageDeltaUsage> = {}): Usage => ({
+  input: counts.input_tokens ?? usage.input,
+  output: counts.output_tokens ?? usage.output,
+  cacheRead: counts.cache_read_input_tokens ?? usage.cacheRead,
+  cacheWrite: counts.cache_creation_input_tokens ?? usage.cacheWrite,
+})
+
+function absorb(draft: Draft, index: number, delta: Anthropic.RawContentBlockDelta): Delta | undefined {
+  const add = (more: string) => {
+    draft.streamed += more
+    return { kind: 'delta', index, text: more } as const
+  }
+  if (delta.type === 'signature_delta') draft.signature += delta.signature
+  if (delta.type === 'text_delta') return { ...add(delta.text), type: 'text' }
+  if (delta.type === 'thinking_delta') return { ...add(delta.thinking), type: 'thinking' }
+  if (delta.type === 'input_json_delta' && draft.start.type === 'tool_use')
+    return { ...add(delta.partial_json), type: 'call', id: draft.start.id, name: draft.start.name }
+  return undefined
+}
+
+/** Undefined if the events end before `message_stop`, which the SDK lets pass in silence. */
+export async function* readReply(
+  events: AsyncIterable<StreamEvent> | Iterable<StreamEvent>,
+  usedCallIds: ReadonlySet<string>,
+): AsyncGenerator<Delta | CallReady, Reply | undefined> {
+  const drafts = new Map<number, Draft>()
+  const isTaken = (id: string) =>
+    usedCallIds.has(id) || [...drafts.values()].some(({ start }) => 'id' in start && start.id === id)
+  let usage: Usage = NO_USAGE
+  let ending: Partial<Pick<Anthropic.Message, 'stop_reason' | 'stop_details'>> = {}
+
+  for await (const event of events) {
+    const draft = 'index' in event ? drafts.get(event.index) : undefined
+    if (event.type === 'message_start') {
+      usage = withCounts(usage, event.message.usage)
+      ending = event.message
+    } else if (event.type === 'message_delta') {
+      usage = withCounts(usage, event.usage)
+      ending = event.delta
+    } else if (event.type === 'content_block_start') {
+      const block = event.content_block
+      const start = block.type === 'tool_use' ? { ...block, id: uniqueCallId(block.id, isTaken) } : block
+      drafts.set(event.index, { start, streamed: '', signature: '' })
+    } else if (event.type === 'content_block_delta' && draft) {
+      const delta = absorb(draft, event.index, event.delta)
+      if (delta) yield delta
+    } else if (event.type === 'content_block_stop' && draft) {
+      draft.part = finish(draft)
+      if (draft.part?.type === 'call') yield { kind: 'call_ready', call: draft.part }
+    } else if (event.type === 'message_stop') {
+      const parts = [...drafts.values()].flatMap((each) => each.part ?? finish(each) ?? []).filter(isWorthKeeping)
+      const reason = ending.stop_reason ?? 'end_turn'
+      return {
+        kind: 'reply',
+        parts,
+        stop: STOPS[reason] ?? 'other',
+        stopDetail: ending.stop_details?.category ?? reason,
+        usage,
+      }
+    }
+  }
+  return undefined
+}

@@ -1,0 +1,91 @@
+import type { Anthropic } from '@anthropic-ai/sdk'
+import type { Content, ReplyPart } from '../../core/content'
+import type { Message } from '../../core/entry'
+import { EFFORTS, type Prompt } from '../../core/model'
+import type { Blobs } from '../../core/tool'
+import type { Connection } from '../endpoint'
+import { base64Of, exchanges, MISSING_IMAGE, memoize, wireId, wireName } from '../parts'
+
+type Request = Anthropic.MessageCreateParamsNonStreaming
+type Block = Anthropic.ContentBlockParam
+
+const CALL_ID = /^[\w-]{1,64}$/
+const LEAST_THINKING_BUDGET = 1024
+
+function contentBlock(part: Content, blobs: Blobs): Anthropic.TextBlockParam | Anthropic.ImageBlockParam {
+  if (part.type === 'text') return { type: 'text', text: part.text }
+  const data = base64Of(part, blobs)
+  return data
+    ? { type: 'image', source: { type: 'base64', media_type: part.mediaType, data } }
+    : { type: 'text', text: MISSING_IMAGE }
+}
+
+function replyBlocks(part: ReplyPart): Block[] {
+  if (part.type === 'text') return [{ type: 'text', text: part.text }]
+  if (part.type === 'call')
+    return [{ type: 'tool_use', id: wireId(part.id, CALL_ID), name: wireName(part.name), input: part.input }]
+  if (part.redacted) return [{ type: 'redacted_thinking', data: part.redacted }]
+  return part.signature ? [{ type: 'thinking', thinking: part.text, signature: part.signature }] : []
+}
+
+function blocksOf(message: Message, blobs: Blobs): Block[] {
+  if (message.kind === 'notice') return [{ type: 'text', text: message.text }]
+  if (message.kind === 'assistant') return message.parts.flatMap(replyBlocks)
+  const content = message.content.map((part) => contentBlock(part, blobs))
+  if (message.kind === 'user') return content
+  const onlyText = content.length === 1 && content[0]?.type === 'text' ? content[0].text : undefined
+  return [
+    {
+      type: 'tool_result',
+      tool_use_id: wireId(message.callId, CALL_ID),
+      content: onlyText ?? content,
+      ...(message.isError && { is_error: true }),
+    },
+  ]
+}
+
+/** A copy whose last item ends a cached prefix. */
+const markLast = <Item>(items: Item[]): Item[] =>
+  items.map((item, index) => (index === items.length - 1 ? { ...item, cache_control: { type: 'ephemeral' } } : item))
+
+function reasoning(
+  { model, effort, thinkingBudget }: Connection,
+  maxOutput: number,
+): Pick<Request, 'thinking' | 'output_config'> {
+  // A level that the model lacks becomes the nearest one below it.
+  const level = effort && model.efforts?.findLast((known) => EFFORTS.indexOf(known) <= EFFORTS.indexOf(effort))
+  const config = level && { output_config: { effort: level } }
+  if (thinkingBudget === 0) return { ...config }
+  if (model.thinking === 'adaptive') return { ...config, thinking: { type: 'adaptive', display: 'summarized' } }
+  const budget = Math.min(Math.max(thinkingBudget ?? 0, LEAST_THINKING_BUDGET), maxOutput - 1)
+  return thinkingBudget && budget >= LEAST_THINKING_BUDGET
+    ? { thinking: { type: 'enabled', budget_tokens: budget } }
+    : {}
+}
+
+export function requestEncoder(connection: Connection): (prompt: Prompt) => Request {
+  const encode = memoize((message: Message) => blocksOf(message, connection.blobs))
+  return (prompt) => {
+    const sides = exchanges(prompt.messages)
+    // Marks on the previous request's tail and on this one's: a read looks back only 20 blocks from a mark.
+    const isTail = (index: number) => index === sides.length - 1 || index === sides.length - 3
+    const messages = sides.map((side, index): Anthropic.MessageParam => {
+      if (!Array.isArray(side)) return { role: 'assistant', content: encode(side) }
+      const content = side.flatMap(encode)
+      return { role: 'user', content: isTail(index) ? markLast(content) : content }
+    })
+    const tools = prompt.tools.map(({ name, description, schema }) => ({
+      name,
+      description,
+      input_schema: schema as Anthropic.Tool.InputSchema,
+    }))
+    return {
+      model: connection.model.name,
+      max_tokens: prompt.maxOutput,
+      ...reasoning(connection, prompt.maxOutput),
+      ...(tools.length > 0 && { tools }),
+      ...(prompt.system && { system: markLast([{ type: 'text' as const, text: prompt.system }]) }),
+      messages,
+    }
+  }
+}

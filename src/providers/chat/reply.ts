@@ -1,0 +1,159 @@
+/** Reads a reply as servers really send it, which is looser than the SDK's types say. */
+import type { OpenAI } from 'openai'
+import { type ReplyPart, type Thinking, type ToolCall, text } from '../../core/content'
+import { NO_USAGE } from '../../core/ledger'
+import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
+import { isBlank } from '../../core/text'
+import { Silence } from '../http'
+import { isWorthKeeping, toolCall, uniqueCallId } from '../parts'
+
+interface CallPiece {
+  index?: number | null
+  id?: string | null
+  function?: { name?: string | null; arguments?: unknown }
+}
+
+interface Piece {
+  content?: string | null
+  refusal?: string | null
+  reasoning_content?: string | null
+  reasoning?: string | null
+  tool_calls?: CallPiece[] | null
+}
+
+type Counts = Partial<OpenAI.CompletionUsage> & { prompt_cache_hit_tokens?: number }
+
+interface Chunk {
+  choices?: { delta?: Piece; finish_reason?: string | null; usage?: Counts }[]
+  usage?: Counts | null | undefined
+}
+
+interface Draft {
+  /** As the server gave them. */
+  given: CallPiece
+  id: string
+  name: string
+  json: string
+  call?: ToolCall | undefined
+}
+
+const REASONING_FIELDS = ['reasoning_content', 'reasoning'] as const
+const STOPS: Record<string, StopReason> = { length: 'output_cap', content_filter: 'refusal', error: 'other' }
+const [THINKING_INDEX, TEXT_INDEX, FIRST_CALL_INDEX] = [0, 1, 2]
+
+/** A whole completion as the one chunk that would have streamed it. */
+export const chunksOf = ({ choices, usage }: OpenAI.ChatCompletion): Chunk[] => [
+  {
+    usage,
+    choices: choices?.map(({ message, finish_reason }) => ({
+      delta: { ...message, tool_calls: message.tool_calls?.map((call, index) => ({ ...call, index })) ?? null },
+      finish_reason: finish_reason ?? 'stop',
+    })),
+  },
+]
+
+function usageOf(counts: Counts): Usage {
+  const cacheRead = counts.prompt_tokens_details?.cached_tokens ?? counts.prompt_cache_hit_tokens ?? 0
+  const cacheWrite = counts.prompt_tokens_details?.cache_write_tokens ?? 0
+  return {
+    input: Math.max((counts.prompt_tokens ?? 0) - cacheRead - cacheWrite, 0),
+    output: counts.completion_tokens ?? 0,
+    cacheRead,
+    cacheWrite,
+  }
+}
+
+const finish = (draft: Draft): ToolCall => draft.call ?? toolCall(draft.id, draft.name, draft.json)
+
+/** The call that a piece continues. Indexes can be missing or constant, and ids missing or repeated. */
+function continued(drafts: Draft[], piece: CallPiece): Draft | undefined {
+  const draft = drafts.findLast(
+    ({ given }) => (given.index ?? 0) === (piece.index ?? given.index ?? 0) && (!piece.id || piece.id === given.id),
+  )
+  const startsOver =
+    draft &&
+    piece.function?.name &&
+    piece.function.arguments !== undefined &&
+    !isBlank(draft.json) &&
+    !finish(draft).malformed
+  return startsOver && !(piece.id && piece.function?.arguments === '') ? undefined : draft
+}
+
+/** Some servers leave a model's thinking inside its text. */
+function splitThinking(content: string): ReplyPart[] {
+  const [, thought, rest = content] = /^\s*<think>(.*?)<\/think>\s*(.*)$/s.exec(content) ?? []
+  return [...(thought?.trim() ? [{ type: 'thinking' as const, text: thought }] : []), text(rest)]
+}
+
+/** Undefined if the chunks end with no finish reason, which the SDK lets pass in silence. */
+export async function* readReply(
+  chunks: AsyncIterable<Chunk> | Iterable<Chunk>,
+  usedCallIds: ReadonlySet<string>,
+): AsyncGenerator<Delta | CallReady, Reply | undefined> {
+  const drafts: Draft[] = []
+  let thinking: Thinking | undefined
+  let content = ''
+  let usage: Usage = NO_USAGE
+  let reason: string | undefined
+
+  function* absorbCall(piece: CallPiece): Generator<Delta | CallReady> {
+    let draft = continued(drafts, piece)
+    if (!draft) {
+      // Nothing marks the end of a call but the start of the next.
+      const previous = drafts.at(-1)
+      if (previous) {
+        previous.call = finish(previous)
+        yield { kind: 'call_ready', call: previous.call }
+      }
+      const id = uniqueCallId(
+        piece.id,
+        (offered) => usedCallIds.has(offered) || drafts.some((other) => other.id === offered),
+      )
+      draft = { given: piece, id, name: '', json: '' }
+      drafts.push(draft)
+    }
+    const more = piece.function?.arguments ?? ''
+    const json = typeof more === 'string' ? more : JSON.stringify(more)
+    draft.name ||= piece.function?.name ?? ''
+    draft.json += json
+    draft.call = undefined
+    yield {
+      kind: 'delta',
+      type: 'call',
+      index: FIRST_CALL_INDEX + drafts.indexOf(draft),
+      id: draft.id,
+      name: draft.name,
+      text: json,
+    }
+  }
+
+  try {
+    for await (const chunk of chunks) {
+      const choice = chunk.choices?.[0]
+      const piece = choice?.delta ?? {}
+      const counts = chunk.usage ?? choice?.usage
+      if (counts) usage = usageOf(counts)
+      reason = choice?.finish_reason || reason
+
+      const field = REASONING_FIELDS.find((name) => piece[name])
+      const [thought, said] = [field && piece[field], piece.content || piece.refusal]
+      if (field && thought) {
+        thinking = { type: 'thinking', text: (thinking?.text ?? '') + thought, field }
+        yield { kind: 'delta', type: 'thinking', index: THINKING_INDEX, text: thought }
+      }
+      if (said) {
+        content += said
+        yield { kind: 'delta', type: 'text', index: TEXT_INDEX, text: said }
+      }
+      for (const call of piece.tool_calls ?? []) yield* absorbCall(call)
+    }
+  } catch (error) {
+    // Only the usage can follow the finish reason, and that is not worth a second request.
+    if (!(reason && error instanceof Silence)) throw error
+  }
+  if (!reason) return undefined
+  const parts = [...(thinking ? [thinking] : []), ...splitThinking(content), ...drafts.map(finish)].filter(
+    isWorthKeeping,
+  )
+  return { kind: 'reply', parts, stop: STOPS[reason] ?? 'end', stopDetail: reason, usage }
+}

@@ -1,0 +1,84 @@
+import { formatDuration } from '../core/text'
+import type { Timeouts } from './endpoint'
+
+/** Longer than any of ours, so that an SDK's own timer never fires. */
+export const NO_SDK_TIMEOUT = 2 ** 31 - 1
+
+/** How long a finished reply's connection has to end by itself, and so to be used again. */
+const LINGER_MS = 250
+
+export class Silence extends Error {
+  readonly phase: 'first_byte' | 'stream'
+
+  constructor(phase: Silence['phase'], ms: number) {
+    super(
+      phase === 'stream'
+        ? `the reply went silent for ${formatDuration(ms)} (LATIGO_STALL_TIMEOUT_MS)`
+        : `no reply began within ${formatDuration(ms)} (API_TIMEOUT_MS)`,
+    )
+    this.phase = phase
+  }
+}
+
+type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>
+
+/**
+ * A `fetch` that notices silence. It watches bytes and not events, so that keep-alives count. The first
+ * byte is the body's: local servers send their headers at once, then read the prompt for minutes.
+ */
+export const watchedFetch =
+  ({ firstByteMs, stallMs }: Timeouts): Fetch =>
+  async (url, init = {}) => {
+    const connection = new AbortController()
+    let timer: Timer | undefined
+    const giveUpAfter = (ms: number, phase: Silence['phase']) => {
+      clearTimeout(timer)
+      timer = setTimeout(() => connection.abort(new Silence(phase, ms)), ms)
+    }
+    let onAbort = () => connection.abort(init.signal?.reason)
+    init.signal?.addEventListener('abort', () => onAbort(), { once: true })
+
+    giveUpAfter(firstByteMs, 'first_byte')
+    let response: Response
+    try {
+      // Bun's own idle timeout would cut a long wait short.
+      response = await fetch(url, { ...init, signal: connection.signal, timeout: false })
+    } catch (error) {
+      clearTimeout(timer)
+      throw connection.signal.reason ?? error
+    }
+
+    const source = (response.body ?? new Blob().stream()).getReader()
+    let isAbandoned = false
+    // The SDKs abort once their caller has the last event. Closing then would cost a TLS handshake each step.
+    function abandon(): void {
+      isAbandoned = true
+      giveUpAfter(LINGER_MS, 'stream')
+      timer?.unref()
+    }
+    const body = new ReadableStream<Uint8Array>({
+      start(controller) {
+        onAbort = () => {
+          abandon()
+          controller.error(init.signal?.reason)
+        }
+      },
+      async pull(controller) {
+        try {
+          const { done, value } = await source.read()
+          if (isAbandoned) return
+          if (done) {
+            clearTimeout(timer)
+            return controller.close()
+          }
+          giveUpAfter(stallMs, 'stream')
+          controller.enqueue(value)
+        } catch (error) {
+          clearTimeout(timer)
+          throw connection.signal.reason ?? error
+        }
+      },
+      cancel: abandon,
+    })
+    return new Response(body, response)
+  }

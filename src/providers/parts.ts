@@ -1,0 +1,51 @@
+/** What the adapters share in turning messages to and from a vendor's shapes. */
+import { type Image, isObject, parseJson, type ReplyPart, type ToolCall } from '../core/content'
+import type { AssistantMessage, Message } from '../core/entry'
+import { isBlank } from '../core/text'
+import type { Blobs } from '../core/tool'
+import { digest } from '../host/digest'
+
+export const MISSING_IMAGE = '[An image was here, but its file is gone.]'
+
+export const base64Of = (image: Image, blobs: Blobs): string | undefined => blobs.load(image.blob)?.toString('base64')
+
+/** Some servers send no id, or the same one in every reply. */
+export const uniqueCallId = (offered: string | null | undefined, isTaken: (id: string) => boolean): string =>
+  offered && !isTaken(offered) ? offered : `call_${crypto.randomUUID().replaceAll('-', '').slice(0, 24)}`
+
+/** An id that `accepted` matches. Another provider may have made the original. */
+export const wireId = (id: string, accepted: RegExp): string =>
+  accepted.test(id) ? id : `call_${digest(id).slice(0, 24)}`
+
+/** A model can invent any name, and one that the server refuses would fail every later request. */
+export const wireName = (name: string): string => name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed'
+
+/** Broken JSON is never repaired: a guess at the end of a cut-off file would be written to disk. */
+export function toolCall(id: string, name: string, json: string): ToolCall {
+  const raw = json.toWellFormed()
+  const input = isBlank(raw) ? {} : parseJson(raw)
+  if (!isObject(input)) return { type: 'call', id, name, input: {}, raw, malformed: true }
+  return { type: 'call', id, name, input, ...(!isBlank(raw) && raw !== JSON.stringify(input) && { raw }) }
+}
+
+export const isWorthKeeping = (part: ReplyPart): boolean => part.type !== 'text' || !isBlank(part.text)
+
+export type InputMessage = Exclude<Message, AssistantMessage>
+
+/** The history as the vendors see it: replies, and between them runs of all else. */
+export function exchanges(messages: readonly Message[]): (AssistantMessage | InputMessage[])[] {
+  const sides: (AssistantMessage | InputMessage[])[] = []
+  for (const message of messages) {
+    const last = sides.at(-1)
+    if (message.kind === 'assistant') sides.push(message)
+    else if (Array.isArray(last)) last.push(message)
+    else sides.push([message])
+  }
+  return sides
+}
+
+/** Messages never change, so each is encoded once. */
+export function memoize<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>()
+  return (key) => known.get(key) ?? (known.set(key, compute(key)).get(key) as Value)
+}

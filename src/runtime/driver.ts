@@ -1,0 +1,85 @@
+/** Runs a session's turns, one at a time, and is the loop's only consumer. */
+import { abandon } from '../core/conversation'
+import type { Fact, Outcome } from '../core/entry'
+import { messageOf, UserError } from '../core/errors'
+import type { Emit } from '../core/event'
+import type { Turn } from '../loop/ports'
+import { runTurn } from '../loop/turn'
+import type { Log } from '../session/log'
+
+export interface Driver {
+  /** Queues a fact for the next step. A user's message also starts a turn, if none is running. */
+  submit(fact: Fact): void
+  interrupt(): void
+  idle(): Promise<void>
+}
+
+interface Parts {
+  log: Log
+  emit: Emit
+  /** Facts that are logged ahead of a turn's input. */
+  opening(): Fact[]
+  createTurn(inputs: Pick<Turn, 'signal' | 'takeInput'>): Turn
+}
+
+const internalError = (error: unknown): Outcome => ({
+  reason: 'internal_error',
+  message:
+    error instanceof UserError
+      ? error.message
+      : `Latigo hit a bug, and the session can be resumed: ${messageOf(error)}`,
+})
+
+export function createDriver({ log, emit, opening, createTurn }: Parts): Driver {
+  const inbox: Fact[] = []
+  let running: Promise<void> | undefined
+  let current = new AbortController()
+
+  const record = (facts: Fact[]) => {
+    for (const fact of facts) emit(log.append(fact))
+  }
+  const closeOpenCalls = () => record(log.conversation.open.map(abandon))
+
+  async function play(): Promise<Outcome> {
+    closeOpenCalls() // A process that died can have left some.
+    record(opening())
+    const events = runTurn(createTurn({ signal: current.signal, takeInput: () => inbox.splice(0) }))
+    for (;;) {
+      const next = await events.next()
+      if (next.done) return next.value
+      emit(next.value)
+    }
+  }
+
+  async function turn(): Promise<Outcome> {
+    current = new AbortController()
+    emit({ kind: 'turn_start' })
+    const outcome = await play().catch(internalError)
+    if (outcome.reason === 'internal_error') current.abort()
+    try {
+      closeOpenCalls()
+      record([{ kind: 'turn_end', outcome }])
+    } catch {
+      // The log cannot be written, and the surfaces must still learn that the turn is over.
+      emit({ kind: 'turn_end', outcome, id: crypto.randomUUID(), parent: null, time: new Date().toISOString() })
+    }
+    return outcome
+  }
+
+  async function drain(): Promise<void> {
+    while (inbox.some((fact) => fact.kind === 'user')) {
+      const { reason } = await turn()
+      if (reason === 'interrupted' || reason === 'internal_error') break
+    }
+    running = undefined
+  }
+
+  return {
+    submit(fact) {
+      inbox.push(fact)
+      if (fact.kind === 'user') running ??= drain()
+    },
+    interrupt: () => current.abort(),
+    idle: async () => running,
+  }
+}

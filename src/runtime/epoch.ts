@@ -1,0 +1,35 @@
+import { readUserFile } from '../config/user-file'
+import { systemPrompt } from '../context/system'
+import type { Epoch } from '../core/entry'
+import type { Tool } from '../core/tool'
+import { digest } from '../host/digest'
+import type { SessionOptions } from './options'
+
+/**
+ * The epoch that this run needs, or undefined if the stored one serves. The recipe leaves out Latigo's
+ * own wording, so that a session resumed after an update still sends the bytes that it began with.
+ */
+export function nextEpoch(
+  stored: Epoch | undefined,
+  model: string,
+  tools: readonly Tool[],
+  options: SessionOptions,
+): Epoch | undefined {
+  const given = (part: 'replace' | 'append') => {
+    const file = options.systemPromptFiles[part]
+    return file === undefined ? options.systemPrompt[part] : readUserFile(file, 'the system prompt file')
+  }
+  const choice = { replace: given('replace'), append: given('append') }
+  const recipe = digest(JSON.stringify([choice, tools.map(({ name }) => name), options.answerSchema])).slice(0, 16)
+  if (stored?.recipe === recipe)
+    return stored.model === model
+      ? undefined
+      : { kind: 'epoch', model, recipe, system: stored.system, tools: stored.tools }
+  return {
+    kind: 'epoch',
+    model,
+    recipe,
+    system: systemPrompt(choice),
+    tools: tools.map(({ name, description, schema }) => ({ name, description, schema })),
+  }
+}

@@ -1,0 +1,95 @@
+/** Turns entries into a conversation that is a valid request, whichever entries were lost. */
+import { type Content, callsOf, text } from '../core/content'
+import { abandon, type Conversation } from '../core/conversation'
+import { type AssistantMessage, type Fact, type Message, notice, type ToolResult } from '../core/entry'
+
+export const emptyConversation = (): Conversation => ({
+  messages: [],
+  open: [],
+  callIds: new Set(),
+  notices: new Map(),
+  seen: new Map(),
+  todos: [],
+})
+
+export function fold(conversation: Conversation, fact: Fact): void {
+  switch (fact.kind) {
+    case 'epoch':
+      if (conversation.epoch?.recipe !== fact.recipe) setAside(conversation, [])
+      conversation.epoch = fact
+      return
+    case 'repair':
+      setAside(conversation, fact.images ?? [])
+      return
+    case 'notice':
+      conversation.notices.set(fact.topic, fact.text)
+      addMessage(conversation, fact)
+      return
+    case 'user':
+      addMessage(conversation, fact)
+      return
+    case 'assistant':
+      addReply(conversation, fact)
+      return
+    case 'tool_start':
+      for (const open of conversation.open)
+        open.started ||= open.call.id === fact.callId && fact.decision.verdict === 'allow'
+      return
+    case 'tool_result':
+      addResult(conversation, fact)
+      return
+  }
+}
+
+/** The log went on past these calls, so their results were lost, and they may well have run. */
+function closeLost(conversation: Conversation, howMany = conversation.open.length): void {
+  for (const { call } of conversation.open.splice(0, howMany))
+    conversation.messages.push(abandon({ call, started: true }))
+}
+
+function addMessage(conversation: Conversation, message: Message): void {
+  closeLost(conversation)
+  conversation.messages.push(message)
+}
+
+function addReply(conversation: Conversation, reply: AssistantMessage): void {
+  // Providers refuse a message that holds nothing, or only thinking.
+  if (reply.parts.every((part) => part.type === 'thinking')) return
+  closeLost(conversation)
+  const previous = conversation.messages.at(-1)
+  if (!previous || previous.kind === 'assistant') conversation.messages.push(notice('gap', 'A message was lost here.'))
+  conversation.messages.push(reply)
+  conversation.open = callsOf(reply.parts).map((call) => ({ call, started: false }))
+  for (const { call } of conversation.open) conversation.callIds.add(call.id)
+}
+
+function addResult(conversation: Conversation, result: ToolResult): void {
+  const { seen = {}, todos, cwd } = result.state ?? {}
+  for (const [path, digest] of Object.entries(seen)) conversation.seen.set(path, digest)
+  if (todos) conversation.todos = todos
+  if (cwd) conversation.cwd = cwd
+
+  const position = conversation.open.findIndex(({ call }) => call.id === result.callId)
+  if (position < 0) {
+    const output = result.content.map((part) => (part.type === 'text' ? part.text : '[image]')).join('\n')
+    addMessage(conversation, notice('gap', `The record of a tool call was lost. This was its result:\n${output}`))
+    return
+  }
+  closeLost(conversation, position)
+  conversation.open.shift()
+  conversation.messages.push(result)
+}
+
+/** Thinking is signed over all that came before it, so none survives a change to the prefix. */
+function setAside(conversation: Conversation, images: readonly string[]): void {
+  const keep = (part: Content): Content =>
+    part.type === 'image' && images.includes(part.blob)
+      ? text('[An image was removed here: it could not be sent to the model.]')
+      : part
+  conversation.messages = conversation.messages.map((message) => {
+    if (message.kind === 'notice') return message
+    if (message.kind === 'assistant')
+      return { ...message, parts: message.parts.filter((part) => part.type !== 'thinking') }
+    return { ...message, content: message.content.map(keep) }
+  })
+}

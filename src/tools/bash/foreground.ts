@@ -1,0 +1,59 @@
+/** Waits for a command, and says how the wait ended. */
+import { setTimeout as sleep } from 'node:timers/promises'
+import { stopTask, type Task, within } from './task'
+
+const PROGRESS_AFTER_MS = 2000
+const PROGRESS_EVERY_MS = 1000
+/** How long after its shell a process may linger before it counts as left running. */
+const GRACE_MS = 100
+
+export type Ending =
+  | { how: 'exited'; code: number; cwd: string | undefined; hasLeftovers: boolean }
+  | { how: 'timed_out' | 'interrupted' | 'moved' }
+
+interface Wait {
+  timeoutMs: number
+  /** When to stop waiting and leave it running. */
+  moveAfterMs: number | undefined
+  signal: AbortSignal
+  onProgress(elapsedMs: number): void
+}
+
+async function hasLeftovers({ command, drained }: Task): Promise<boolean> {
+  const isDrained = await within(
+    GRACE_MS,
+    drained.then(() => true),
+  )
+  if (!isDrained) return true
+  if (!command.isAlive()) return false
+  await sleep(GRACE_MS)
+  return command.isAlive()
+}
+
+export async function awaitTask(
+  task: Task,
+  { timeoutMs, moveAfterMs = Infinity, signal, onProgress }: Wait,
+): Promise<Ending> {
+  const startedAt = performance.now()
+  const cutShort = Promise.withResolvers<'timed_out' | 'interrupted' | 'moved'>()
+  const interrupt = () => cutShort.resolve('interrupted')
+  const deadline = setTimeout(
+    () => cutShort.resolve(moveAfterMs < timeoutMs ? 'moved' : 'timed_out'),
+    Math.min(moveAfterMs, timeoutMs),
+  )
+  let progress = setTimeout(function report() {
+    onProgress(performance.now() - startedAt)
+    progress = setTimeout(report, PROGRESS_EVERY_MS)
+  }, PROGRESS_AFTER_MS)
+  signal.addEventListener('abort', interrupt)
+  if (signal.aborted) interrupt()
+
+  const first = await Promise.race([task.command.exited, cutShort.promise])
+  clearTimeout(deadline)
+  clearTimeout(progress)
+  signal.removeEventListener('abort', interrupt)
+
+  if (typeof first !== 'string') return { how: 'exited', ...first, hasLeftovers: await hasLeftovers(task) }
+  if (first !== 'moved') await stopTask(task)
+  return { how: first }
+}

@@ -1,0 +1,123 @@
+import * as z from 'zod/mini'
+import type { Notice } from '../../core/entry'
+import type { Emit } from '../../core/event'
+import { clip, formatDuration } from '../../core/text'
+import type { Tool, ToolOutput } from '../../core/tool'
+import type { Shell } from '../../host/shell'
+import { atLeast, defineTool, nonEmpty, optional } from '../define'
+import description from './bash.md' with { type: 'text' }
+import { awaitTask, type Ending } from './foreground'
+import { createJobs } from './jobs'
+import { SHOWN_BYTES } from './spool'
+import { startTask, type Task } from './task'
+import stopDescription from './task-stop.md' with { type: 'text' }
+
+interface ShellOptions {
+  shell(): Promise<Shell>
+  outputFolder: string
+  outputFileBytes: number
+  defaultTimeoutMs: number
+  maxTimeoutMs: number
+  autoBackgroundSeconds: number | undefined
+  emit: Emit
+  /** Tells the model, at its next step. */
+  notify(notice: Notice): void
+}
+
+/** A search that finds nothing exits with 1, and that is an answer, not a failure. */
+const foundNothing = (script: string, code: number, output: string) =>
+  code === 1 && !output && /(^|[|;&\n])\s*(git grep|[ef]?grep|rg)\s('[^']*'|"[^"]*"|[^|;&\n'"])*$/.test(script.trim())
+
+const goesOn = (ending: Ending) => ending.how === 'moved' || (ending.how === 'exited' && ending.hasLeftovers)
+
+function report(script: string, { id, spool, command }: Task, ending: Ending, timeoutMs: number): ToolOutput {
+  const output = spool.text().trimEnd()
+  const exit = ending.how === 'exited' ? ending : undefined
+  const failed = !!exit && exit.code !== 0 && !foundNothing(script, exit.code, output)
+  const job = `as background job ${id} (process group ${command.group}). Its output goes to ${spool.path}`
+  const heading = {
+    exited: failed && `Exit code ${exit.code}`,
+    timed_out: `The command timed out after ${formatDuration(timeoutMs)}, and was stopped. If it needs longer, set timeout or run_in_background.`,
+    interrupted: 'The command was interrupted while it ran, so its effects are unknown.',
+    moved: `The command is running ${job}`,
+  }[ending.how]
+  const lines = [
+    heading,
+    output,
+    exit?.hasLeftovers && `[What it left running goes on ${job}]`,
+    exit?.cwd && `[The working directory is now ${exit.cwd}]`,
+  ]
+  const interrupted = ending.how === 'timed_out' || ending.how === 'interrupted'
+  return {
+    content: lines.filter(Boolean).join('\n'),
+    isError: failed || interrupted,
+    details: {
+      stdout: output,
+      stderr: '',
+      interrupted,
+      ...(goesOn(ending) ? { backgroundTaskId: id } : spool.isSaved() && { persistedOutputPath: spool.path }),
+    },
+    view: { type: 'shell', exitCode: exit?.code ?? null },
+    ...(exit?.cwd && { state: { cwd: exit.cwd } }),
+  }
+}
+
+export function shellTools(options: ShellOptions): Tool[] {
+  const { defaultTimeoutMs, maxTimeoutMs, autoBackgroundSeconds, emit } = options
+  const jobs = createJobs(emit, options.notify)
+
+  const bash = defineTool({
+    name: 'Bash',
+    description,
+    // The spool has already shortened the output, and named its file.
+    resultLimit: SHOWN_BYTES * 2,
+    input: {
+      command: nonEmpty(),
+      description: optional(z.string(), 'A few words for the user'),
+      timeout: optional(atLeast(0), `In ms; default ${defaultTimeoutMs}, at most ${maxTimeoutMs}`),
+      run_in_background: optional(z.boolean()),
+    },
+    effects: ({ command }) => [{ kind: 'exec', script: command }],
+    async run(input, { callId, cwd, signal }) {
+      if (input.command.includes('\0')) throw new Error('A command cannot hold a NUL character.')
+      const shell = await options.shell()
+      signal.throwIfAborted()
+      const task = startTask(shell.start(input.command, cwd), options.outputFolder, options.outputFileBytes)
+      const timeoutMs = Math.min(input.timeout || defaultTimeoutMs, maxTimeoutMs)
+      const ending: Ending = input.run_in_background
+        ? { how: 'moved' }
+        : await awaitTask(task, {
+            timeoutMs,
+            moveAfterMs: autoBackgroundSeconds ? autoBackgroundSeconds * 1000 : undefined,
+            signal,
+            onProgress: (elapsedMs) =>
+              emit({ kind: 'progress', callId, tool: 'Bash', elapsedMs, tail: task.spool.tail(500) }),
+          })
+
+      const about = {
+        callId,
+        description: clip(input.description || input.command, 80),
+        isLeftover: ending.how === 'exited',
+      }
+      if (goesOn(ending)) jobs.adopt(task, about)
+      else void task.drained.then(task.spool.close)
+      return report(input.command, task, ending, timeoutMs)
+    },
+  })
+
+  const taskStop = defineTool({
+    name: 'TaskStop',
+    aliases: ['KillShell'],
+    description: stopDescription,
+    input: { task_id: optional(z.string()), shell_id: optional(z.string(), 'Older name of task_id') },
+    effects: () => [{ kind: 'session' }],
+    async run({ task_id, shell_id }) {
+      const id = task_id || shell_id
+      if (!id) throw new Error('Invalid input for TaskStop: task_id is required.')
+      const message = `Stopped job ${id}. Its output is in ${(await jobs.stop(id)).outputFile}`
+      return { content: message, details: { message, task_id: id, task_type: 'local_bash' } }
+    },
+  })
+
+  return [bash, taskStop]
+}

@@ -1,0 +1,43 @@
+/** A command and its output, the same whether it runs in the foreground or the background. */
+import { join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Command } from '../../host/shell'
+import { createSpool, type Spool } from './spool'
+
+const THROTTLE_MS = 20
+
+export interface Task {
+  id: string
+  command: Command
+  spool: Spool
+  /** Resolves when nothing can write to its output any more. */
+  drained: Promise<void>
+  isBackground: boolean
+}
+
+export function startTask(command: Command, outputFolder: string, capBytes: number): Task {
+  const id = `b${crypto.randomUUID().slice(0, 7)}`
+  const spool = createSpool(join(outputFolder, `${id}.log`), capBytes)
+  async function drain(): Promise<void> {
+    for await (const chunk of command.output) {
+      spool.write(chunk)
+      // A runaway job would otherwise keep a core busy with output that nobody keeps.
+      if (spool.isFull() && task.isBackground) await sleep(THROTTLE_MS)
+    }
+  }
+  const task: Task = { id, command, spool, drained: drain(), isBackground: false }
+  return task
+}
+
+/** The promise's value, or undefined if it takes longer than `ms`. */
+export function within<Value>(ms: number, promise: Promise<Value>): Promise<Value | undefined> {
+  const late = Promise.withResolvers<undefined>()
+  const timer = setTimeout(late.resolve, ms)
+  return Promise.race([promise, late.promise]).finally(() => clearTimeout(timer))
+}
+
+/** Stops all that it started, and takes in its last words. */
+export async function stopTask({ command, drained }: Task): Promise<void> {
+  await command.stop()
+  await within(100, drained)
+}

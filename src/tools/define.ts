@@ -1,0 +1,65 @@
+import * as z from 'zod/mini'
+import type { JsonObject } from '../core/content'
+import type { Tool } from '../core/tool'
+
+type Definition<Shape extends z.core.$ZodShape> = Omit<
+  Tool<z.output<z.ZodMiniObject<Shape>>>,
+  'schema' | 'validate'
+> & { input: Shape }
+
+/** An optional field, with a note for the model where its name does not say it all. */
+export const optional = <Schema extends z.ZodMiniType>(schema: Schema, note?: string): z.ZodMiniOptional<Schema> =>
+  note ? z.optional(schema).check(z.describe(note)) : z.optional(schema)
+
+export const nonEmpty = (): z.ZodMiniString => z.string().check(z.minLength(1))
+
+export const atLeast = (least: number): z.ZodMiniInt => z.int().check(z.gte(least))
+
+function explain(issue: z.core.$ZodIssue, fields: string[]): string {
+  const field = issue.path.join('.')
+  switch (issue.code) {
+    case 'invalid_type':
+      return issue.input === undefined
+        ? `${field} is required`
+        : `${field} must be of type ${issue.expected}, not ${JSON.stringify(issue.input).slice(0, 60)}`
+    case 'invalid_value':
+      return `${field} must be one of ${issue.values.join(', ')}`
+    case 'unrecognized_keys':
+      return `${issue.keys.join(', ')} is not a parameter (they are ${fields.join(', ')})`
+    case 'too_small':
+      return issue.origin === 'string' ? `${field} must not be empty` : `${field} must be at least ${issue.minimum}`
+    default:
+      return `${field} is not valid`
+  }
+}
+
+/** A built-in tool, whose schema and validation come from one zod shape. */
+export function defineTool<Shape extends z.core.$ZodShape>({ input, description, ...tool }: Definition<Shape>): Tool {
+  // Strict, because a misspelt option that is silently dropped changes what the call does.
+  const parser = z.strictObject(input)
+  const defined: Tool<z.output<z.ZodMiniObject<Shape>>> = {
+    ...tool,
+    description: description.trim(),
+    // Computed on use: a resumed session sends its stored schemas.
+    get schema() {
+      const { $schema, ...schema } = z.toJSONSchema(parser, {
+        // Bounds and strictness would cost tokens in every request, and `validate` reports them.
+        override({ jsonSchema }) {
+          for (const key of ['minimum', 'maximum', 'minLength', 'additionalProperties'] as const) delete jsonSchema[key]
+        },
+      })
+      return schema
+    },
+    validate(given: JsonObject) {
+      // Many models write null for an option that they do not want.
+      const parsed = parser.safeParse(Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)), {
+        reportInput: true,
+      })
+      if (parsed.success) return parsed.data as z.output<z.ZodMiniObject<Shape>>
+      throw new Error(
+        `Invalid input for ${tool.name}: ${parsed.error.issues.map((issue) => explain(issue, Object.keys(input))).join('; ')}.`,
+      )
+    },
+  }
+  return defined
+}

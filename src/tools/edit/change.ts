@@ -1,0 +1,76 @@
+/** The one way that the editing tools open a file and save it. */
+import { readFileSync } from 'node:fs'
+import { formatBytes } from '../../core/text'
+import type { Hunk, ToolContext, ToolOutput } from '../../core/tool'
+import { digest } from '../../host/digest'
+import { locate, realPath } from '../../host/paths'
+import { decodeText, encodeText, looksBinary, type TextFile } from '../../host/text-file'
+import { createFile, replaceFile } from '../../host/write-file'
+import { statFile } from '../files'
+
+const MAX_BYTES = 32_000_000
+const MAX_DIFF_EDITS = 2000
+
+export interface Target {
+  /** As the model named it. It may be a link. */
+  path: string
+  real: string
+  existing?: TextFile & {
+    bytes: Buffer /** How it stands to what the model last saw of it. */
+    seen: 'current' | 'stale' | 'never'
+  }
+}
+
+export function openTarget(filePath: string, context: ToolContext): Target {
+  const path = locate(filePath, context)
+  const real = realPath(path)
+  const stats = statFile(real)
+  if (!stats) return { path, real }
+  if (stats.size > MAX_BYTES)
+    throw new Error(`${path} is ${formatBytes(stats.size)}, and files over ${formatBytes(MAX_BYTES)} cannot be edited.`)
+  const bytes = readFileSync(real)
+  if (looksBinary(bytes)) throw new Error(`${path} is a binary file, and cannot be edited as text.`)
+  const lastSeen = context.seen.get(real)
+  const seen = lastSeen === undefined ? 'never' : lastSeen === digest(bytes) ? 'current' : 'stale'
+  return { path, real, existing: { ...decodeText(bytes), bytes, seen } }
+}
+
+/** Without the file's real encoding, only ASCII can be matched or written without damaging it. */
+export function requireEncodable({ path, existing }: Target, ...texts: string[]): void {
+  if (existing?.encoding === 'legacy' && texts.some((text) => /\P{ASCII}/u.test(text)))
+    throw new Error(
+      `${path} is not UTF-8, so only ASCII text can be matched or written in it. Nothing was changed. Keep to ASCII, or convert the file first, as with iconv.`,
+    )
+}
+
+export const withoutCR = (text: string): string => text.replaceAll('\r\n', '\n')
+
+async function hunksBetween(before: string, after: string): Promise<Hunk[]> {
+  const { structuredPatch } = await import('diff')
+  const patch = structuredPatch('', '', before, after, undefined, undefined, {
+    context: 3,
+    maxEditLength: MAX_DIFF_EDITS,
+  })
+  if (patch) return patch.hunks
+  // So much differs that the search would be slow, and the answer no better than this.
+  const marked = (text: string, sign: string) =>
+    (text === '' ? [] : text.replace(/\n$/, '').split('\n')).map((line) => sign + line)
+  const [removed, added] = [marked(before, '-'), marked(after, '+')]
+  return [{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: [...removed, ...added] }]
+}
+
+/** `isWhole` says that the model wrote all of the new text, and so knows it. */
+export async function saveTarget(
+  target: Target,
+  text: string,
+  isWhole: boolean,
+): Promise<{ hunks: Hunk[] } & Pick<ToolOutput, 'view' | 'state'>> {
+  const { path, real, existing } = target
+  const bytes = encodeText({ encoding: 'utf-8', bom: false, ...existing, text })
+  // Written before anything is awaited, so that nothing else in this process can come between read and write.
+  if (existing) replaceFile(real, bytes, existing.bytes)
+  else createFile(real, bytes)
+  const hunks = await hunksBetween(withoutCR(existing?.text ?? ''), withoutCR(text))
+  const isKnown = isWhole || existing?.seen === 'current'
+  return { hunks, view: { type: 'diff', path, hunks }, ...(isKnown && { state: { seen: { [real]: digest(bytes) } } }) }
+}
