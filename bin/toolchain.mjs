@@ -60,7 +60,7 @@ export function findBun() {
 }
 
 /** Changes whenever a compiled executable would. */
-export function sourceDigest() {
+function sourceDigest() {
   const sources = (folder) =>
     readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
       entry.isDirectory() ? sources(join(folder, entry.name)) : join(folder, entry.name),
