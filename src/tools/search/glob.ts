@@ -6,7 +6,7 @@ import { locate } from '../../host/paths'
 import { defineTool, nonEmpty, optional } from '../define'
 import { notFound, shown } from '../files'
 import description from './glob.md' with { type: 'text' }
-import { ripgrep } from './ripgrep'
+import { atAnyDepth, listFiles, matcherFor } from './names'
 
 const MAX_FILES = 100
 
@@ -14,7 +14,7 @@ const MAX_FILES = 100
 function split({ pattern, path }: { pattern: string; path?: string | undefined }, context: ToolContext) {
   const [, fixed = '', rest = ''] = /^((?:[^*?[{\\/]*\/)*)(.*)$/s.exec(pattern) ?? []
   const folder = locate(fixed || '.', { ...context, cwd: locate(path || '.', context) })
-  return { folder, glob: pattern.includes('/') ? rest || '**' : `**/${pattern}` }
+  return { folder, glob: pattern.includes('/') ? rest || '**' : atAnyDepth(pattern) }
 }
 
 export const glob = defineTool({
@@ -30,15 +30,9 @@ export const glob = defineTool({
     if (!stats.isDirectory()) throw new Error(`path must be a folder, and ${base} is a file.`)
 
     const { folder, glob } = split(input, context)
-    // Matched here and not by ripgrep, which would tell composed names from decomposed ones.
-    const matches = (await import('picomatch')).default(glob.normalize(), { dot: true })
-    async function find(...flags: string[]) {
-      if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return { files: [], caveat: undefined }
-      const { output, caveat } = await ripgrep(['--files', '--null', ...flags], folder, context)
-      return { caveat, files: output.split('\0').filter((file) => file && matches(file.normalize())) }
-    }
-    const tracked = await find()
-    const { files, caveat } = tracked.files.length > 0 ? tracked : await find('--no-ignore', '--glob=!node_modules')
+    const { files, notes } = statSync(folder, { throwIfNoEntry: false })?.isDirectory()
+      ? await listFiles(folder, { pattern: input.pattern, fits: await matcherFor([glob]) }, context)
+      : { files: [], notes: [] }
 
     const filenames = files
       .map((file) => join(folder, file))
@@ -47,13 +41,9 @@ export const glob = defineTool({
       .slice(0, MAX_FILES)
       .map(({ path }) => shown(path, context.cwd))
     const truncated = files.length > MAX_FILES
-    const notes = [
-      files.length > tracked.files.length && 'Only ignored files match.',
-      truncated && `The newest ${MAX_FILES} of ${files.length} files. Narrow the pattern to see others.`,
-      caveat,
-    ].flatMap((note) => (note ? [`[${note}]`] : []))
+    if (truncated) notes.push(`The newest ${MAX_FILES} of ${files.length} files. Narrow the pattern to see others.`)
     return {
-      content: [filenames.join('\n') || 'No files match.', ...notes].join('\n'),
+      content: [filenames.join('\n') || 'No files match.', ...notes.map((note) => `[${note}]`)].join('\n'),
       details: {
         filenames,
         numFiles: filenames.length,

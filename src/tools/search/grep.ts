@@ -1,17 +1,20 @@
 import { statSync } from 'node:fs'
+import { join } from 'node:path'
 import * as z from 'zod/mini'
+import type { ToolContext } from '../../core/tool'
 import { locate } from '../../host/paths'
 import { atLeast, defineTool, nonEmpty, optional } from '../define'
 import { notFound, shown, statFile } from '../files'
 import description from './grep.md' with { type: 'text' }
-import { ripgrep } from './ripgrep'
+import { filesFitting } from './grep-glob'
+import { type Found, ripgrep, ripgrepIn } from './ripgrep'
 
 const DEFAULT_LIMIT = 250
 
 const input = {
   pattern: nonEmpty(),
   path: optional(z.string()),
-  glob: optional(z.string(), 'Like "*.{ts,tsx}"'),
+  glob: optional(z.string(), 'Like "*.{ts,tsx}" or "src/**/*.py"'),
   type: optional(z.string(), 'Like "py"'),
   output_mode: optional(z.enum(['files_with_matches', 'content', 'count'])),
   '-i': optional(z.boolean()),
@@ -39,14 +42,10 @@ function flagsFor(input: Input, mode: NonNullable<Input['output_mode']>): string
     '--max-columns=500',
     '--max-columns-preview',
   ]
-  // File names on disk may be composed or decomposed.
-  const globs = input.glob ? new Set([input.glob, input.glob.normalize('NFC'), input.glob.normalize('NFD')]) : []
   return [
     ...{ content, count: ['--count'], files_with_matches: ['--files-with-matches'] }[mode],
     input['-i'] && '--ignore-case',
     ...(input.multiline ? ['--multiline', '--multiline-dotall'] : []),
-    input.type && `--type=${input.type}`,
-    ...[...globs].map((glob) => `--glob=${glob}`),
     // Sorted, so that `offset` pages through one stable list.
     '--sort=path',
     '--with-filename',
@@ -55,34 +54,48 @@ function flagsFor(input: Input, mode: NonNullable<Input['output_mode']>): string
   ].filter((flag) => typeof flag === 'string' && flag !== '') as string[]
 }
 
+async function search(input: Input, flags: string[], context: ToolContext): Promise<Found> {
+  const path = locate(input.path || '.', context)
+  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory()
+  if (!isFolder && !statFile(path)) throw await notFound(path, context.cwd)
+
+  const type = input.type ? [`--type=${input.type}`] : []
+  if (isFolder && input.glob) {
+    const { files, notes } = await filesFitting(path, input.glob, type, context)
+    const found = await ripgrepIn(
+      files.map((file) => shown(join(path, file), context.cwd)),
+      flags,
+      context,
+    )
+    return { ...found, notes: [...notes, ...found.notes] }
+  }
+  // Given `.`, ripgrep would start every name with `./`.
+  if (path === context.cwd) return ripgrep([...flags, ...type], path, context)
+  return ripgrepIn([shown(path, context.cwd)], [...flags, ...type], context)
+}
+
 export const grep = defineTool({
   name: 'Grep',
   description,
   input,
   effects: ({ path }, context) => [{ kind: 'read', path: locate(path || '.', context) }],
   async run(input, context) {
-    const path = locate(input.path || '.', context)
-    const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory()
-    if (!isFolder && !statFile(path)) throw await notFound(path, context.cwd)
-
     const { output_mode: mode = 'files_with_matches', offset = 0, head_limit: limit = DEFAULT_LIMIT } = input
-    const target = path === context.cwd ? [] : [shown(path, context.cwd).replace(/^-/, './-')]
-    const { output, caveat } = await ripgrep([...flagsFor(input, mode), ...target], context.cwd, context)
+    const { output, notes } = await search(input, flagsFor(input, mode), context)
     const all = output ? output.replace(/\r?\n$/, '').split(/\r?\n/) : []
     const lines = all.slice(offset, limit > 0 ? offset + limit : undefined)
     const next = offset + lines.length
 
-    const notes = [
-      next < all.length &&
+    if (next < all.length)
+      notes.unshift(
         `Partial: ${offset + 1}-${next} of ${all.length}. Narrow the search, or continue with offset ${next}.`,
-      caveat,
-    ]
+      )
     const content = lines.join('\n')
     const filenames =
       mode === 'content' ? [] : lines.map((line) => (mode === 'count' ? line.replace(/:\d+$/, '') : line))
     const nothing = all.length > 0 ? `offset ${offset} is past the ${all.length} results.` : 'No matches.'
     return {
-      content: [content || nothing, ...notes.flatMap((note) => (note ? [`[${note}]`] : []))].join('\n'),
+      content: [content || nothing, ...notes.map((note) => `[${note}]`)].join('\n'),
       details: {
         mode,
         filenames,

@@ -4,11 +4,14 @@ import { run } from '../../host/process'
 
 const TIMEOUT_MS = 60_000
 const MAX_BYTES = 16_000_000
+/** Few enough for any system's limit on a command line. */
+const PATHS_PER_RUN = 1000
+const STOPPED = 'The search was stopped early, being too large or too slow. Narrow it.'
 
 export interface Found {
   output: string
   /** Why some results may be missing. */
-  caveat: string | undefined
+  notes: string[]
 }
 
 /** ripgrep's own lookup would find the copy in the user's project, if it had one. */
@@ -16,7 +19,7 @@ const executable = () => dependencyFile(`@vscode/ripgrep-${process.platform}-${p
 
 export async function ripgrep(args: string[], cwd: string, { home, signal }: ToolContext): Promise<Found> {
   // The user's config file could change the output's form. HOME is for git's global ignore file.
-  const command = [executable(), '--no-config', '--hidden', ...args, '--glob=!.git']
+  const command = [executable(), '--no-config', '--hidden', '--glob=!.git', ...args]
   const { code, stdout, stderr } = await run(command, {
     cwd,
     env: { HOME: home },
@@ -25,14 +28,28 @@ export async function ripgrep(args: string[], cwd: string, { home, signal }: Too
     maxBytes: MAX_BYTES,
   })
   signal.throwIfAborted()
-  if (code === null)
-    return { output: stdout, caveat: 'The search was stopped early, being too large or too slow. Narrow it.' }
+  if (code === null) return { output: stdout, notes: [STOPPED] }
   const complaint = stderr.trim().replace(/^rg: /gm, '')
   const isNothingToSearch = complaint.startsWith('No files were searched')
   // An unreadable file is also status 2, and spoils nothing that was found.
   if (code === 2 && !stdout && !isNothingToSearch && !/\(os error \d+\)$/.test(complaint)) throw new Error(complaint)
   return {
     output: stdout,
-    caveat: code === 2 && !isNothingToSearch ? `Some files were skipped: ${complaint.split('\n')[0]}` : undefined,
+    notes: code === 2 && !isNothingToSearch ? [`Some files were skipped: ${complaint.split('\n')[0]}`] : [],
   }
+}
+
+/** Searches any number of files or folders, and no others. */
+export async function ripgrepIn(paths: string[], flags: string[], context: ToolContext): Promise<Found> {
+  let output = ''
+  const notes = new Set<string>()
+  for (let from = 0; from < paths.length && !notes.has(STOPPED); from += PATHS_PER_RUN) {
+    // Even after `--`, a lone dash means standard input.
+    const some = paths.slice(from, from + PATHS_PER_RUN).map((path) => (path === '-' ? './-' : path))
+    const found = await ripgrep([...flags, '--', ...some], context.cwd, context)
+    output += found.output
+    for (const note of found.notes) notes.add(note)
+    if (output.length > MAX_BYTES) notes.add(STOPPED)
+  }
+  return { output, notes: [...notes] }
 }
