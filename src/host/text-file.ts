@@ -26,9 +26,12 @@ export const plainText = (bytes: Uint8Array): string => decoderFor(bytes).decode
 
 export const looksBinary = (start: Uint8Array): boolean => !markedEncoding(start) && start.subarray(0, 8192).includes(0)
 
-export function decodeText(bytes: Buffer): TextFile {
+/** Undefined if the bytes are not text that can be changed safely. */
+export function decodeText(bytes: Buffer): TextFile | undefined {
+  if (looksBinary(bytes)) return undefined
   const marked = markedEncoding(bytes)
-  if (marked?.startsWith('utf-16') && bytes.length % 2 === 0) {
+  if (marked?.startsWith('utf-16')) {
+    if (bytes.length % 2 !== 0) return undefined
     const littleEndian = marked === 'utf-16be' ? Buffer.from(bytes).swap16() : bytes
     return { text: littleEndian.toString('utf16le', 2), encoding: marked, bom: true }
   }

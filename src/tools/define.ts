@@ -1,5 +1,5 @@
 import * as z from 'zod/mini'
-import type { JsonObject } from '../core/content'
+import { isObject, type JsonObject } from '../core/content'
 import type { Tool } from '../core/tool'
 
 type Definition<Shape extends z.core.$ZodShape> = Omit<
@@ -33,6 +33,15 @@ function explain(issue: z.core.$ZodIssue, fields: string[]): string {
   }
 }
 
+/** Many models write null for an option that they do not want. */
+function withoutNulls(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutNulls)
+  if (!isObject(value)) return value
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, item]) => (item === null ? [] : [[key, withoutNulls(item)]])),
+  )
+}
+
 /** A built-in tool, whose schema and validation come from one zod shape. */
 export function defineTool<Shape extends z.core.$ZodShape>({ input, description, ...tool }: Definition<Shape>): Tool {
   // Strict, because a misspelt option that is silently dropped changes what the call does.
@@ -51,10 +60,7 @@ export function defineTool<Shape extends z.core.$ZodShape>({ input, description,
       return schema
     },
     validate(given: JsonObject) {
-      // Many models write null for an option that they do not want.
-      const parsed = parser.safeParse(Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null)), {
-        reportInput: true,
-      })
+      const parsed = parser.safeParse(withoutNulls(given), { reportInput: true })
       if (parsed.success) return parsed.data as z.output<z.ZodMiniObject<Shape>>
       throw new Error(
         `Invalid input for ${tool.name}: ${parsed.error.issues.map((issue) => explain(issue, Object.keys(input))).join('; ')}.`,

@@ -1,4 +1,5 @@
 /** Changes one cell in a notebook's JSON text. All other bytes stay, so that diffs show only that cell. */
+import { isDeepStrictEqual } from 'node:util'
 import { findNodeAtLocation, type Node, parseTree } from 'jsonc-parser'
 import type { JsonObject } from '../../core/content'
 import { cellId, type Notebook, parseNotebook } from '../notebook'
@@ -20,6 +21,30 @@ function withSource(cell: JsonObject, { type, source }: CellChange): JsonObject 
       ? { execution_count: null, outputs: [], attachments: undefined }
       : { execution_count: undefined, outputs: undefined }
   return { ...cell, cell_type, ...run, source: source.match(/[^\n]*\n|[^\n]+/g) ?? [] }
+}
+
+/** A cell's new text. Its unchanged members are copied: printing them again would respell numbers and escapes. */
+function rewritten(
+  text: string,
+  node: Node,
+  [before, after]: [JsonObject, JsonObject],
+  render: (value: unknown) => string,
+): string {
+  const members = node.children ?? []
+  const [first, second, last] = [members[0], members[1], members.at(-1)]
+  const [firstKey, firstValue] = first?.children ?? []
+  if (!first || !second || !last || !firstKey || !firstValue) return render(after)
+  const [colon, comma] = [text.slice(endOf(firstKey), firstValue.offset), text.slice(endOf(first), second.offset)]
+
+  const keys = Object.keys(after).filter((key) => after[key] !== undefined)
+  // New keys go where Jupyter would put them.
+  if (keys.some((key) => !(key in before))) keys.sort()
+  const written = keys.map((key) => {
+    const member = members.find((member) => member.children?.[0]?.value === key)
+    const isSame = member && isDeepStrictEqual(before[key], after[key])
+    return isSame ? text.slice(member.offset, endOf(member)) : JSON.stringify(key) + colon + render(after[key])
+  })
+  return text.slice(node.offset, first.offset) + written.join(comma) + text.slice(endOf(last), endOf(node))
 }
 
 function newCell(notebook: Notebook): JsonObject {
@@ -50,7 +75,7 @@ export function changeCell(text: string, change: CellChange): { text: string; id
 
   const [, newline = '', unit = ''] = /^\s*\{(\r?\n)([ \t]*)/.exec(text) ?? []
   const lineStart = newline + unit + unit
-  const render = (cell: JsonObject) => JSON.stringify(cell, null, unit).replaceAll('\n', lineStart)
+  const render = (value: unknown, start = lineStart) => JSON.stringify(value, null, unit).replaceAll('\n', start)
   const splice = (from: number, to: number, insert = '') => text.slice(0, from) + insert + text.slice(to)
 
   const index = change.mode === 'insert' && !change.id ? -1 : indexOfCell(notebook, change.id)
@@ -65,7 +90,10 @@ export function changeCell(text: string, change: CellChange): { text: string; id
   }
 
   const id = cellId(cell, index)
-  if (change.mode === 'replace') return { id, text: splice(node.offset, endOf(node), render(withSource(cell, change))) }
+  if (change.mode === 'replace') {
+    const changed = rewritten(text, node, [cell, withSource(cell, change)], (value) => render(value, lineStart + unit))
+    return { id, text: splice(node.offset, endOf(node), changed) }
+  }
   if (next) return { id, text: splice(node.offset, next.offset) }
   return { id, text: previous ? splice(endOf(previous), endOf(node)) : splice(list.offset, endOf(list), '[]') }
 }

@@ -1,10 +1,11 @@
 /** The one way that the editing tools open a file and save it. */
 import { readFileSync } from 'node:fs'
+import { messageOf } from '../../core/errors'
 import { formatBytes } from '../../core/text'
 import type { Hunk, ToolContext, ToolOutput } from '../../core/tool'
 import { digest } from '../../host/digest'
 import { locate, realPath } from '../../host/paths'
-import { decodeText, encodeText, looksBinary, type TextFile } from '../../host/text-file'
+import { decodeText, encodeText, type TextFile } from '../../host/text-file'
 import { createFile, replaceFile } from '../../host/write-file'
 import { statFile } from '../files'
 
@@ -16,23 +17,26 @@ export interface Target {
   path: string
   real: string
   existing?: TextFile & {
-    bytes: Buffer /** How it stands to what the model last saw of it. */
+    bytes: Buffer
+    /** How it stands to what the model last saw of it. */
     seen: 'current' | 'stale' | 'never'
   }
 }
 
 export function openTarget(filePath: string, context: ToolContext): Target {
   const path = locate(filePath, context)
+  if (filePath.endsWith('/')) throw new Error(`${filePath} names a folder, not a file.`)
   const real = realPath(path)
   const stats = statFile(real)
   if (!stats) return { path, real }
   if (stats.size > MAX_BYTES)
     throw new Error(`${path} is ${formatBytes(stats.size)}, and files over ${formatBytes(MAX_BYTES)} cannot be edited.`)
   const bytes = readFileSync(real)
-  if (looksBinary(bytes)) throw new Error(`${path} is a binary file, and cannot be edited as text.`)
+  const file = decodeText(bytes)
+  if (!file) throw new Error(`${path} is a binary file, and cannot be edited as text.`)
   const lastSeen = context.seen.get(real)
   const seen = lastSeen === undefined ? 'never' : lastSeen === digest(bytes) ? 'current' : 'stale'
-  return { path, real, existing: { ...decodeText(bytes), bytes, seen } }
+  return { path, real, existing: { ...file, bytes, seen } }
 }
 
 /** Without the file's real encoding, only ASCII can be matched or written without damaging it. */
@@ -51,12 +55,23 @@ async function hunksBetween(before: string, after: string): Promise<Hunk[]> {
     context: 3,
     maxEditLength: MAX_DIFF_EDITS,
   })
-  if (patch) return patch.hunks
+  // Programs expect every line to be of the file, so the remark on a missing final newline goes.
+  if (patch) return patch.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.filter((line) => line[0] !== '\\') }))
   // So much differs that the search would be slow, and the answer no better than this.
   const marked = (text: string, sign: string) =>
     (text === '' ? [] : text.replace(/\n$/, '').split('\n')).map((line) => sign + line)
   const [removed, added] = [marked(before, '-'), marked(after, '+')]
   return [{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: [...removed, ...added] }]
+}
+
+function store({ path, real, existing }: Target, bytes: Buffer): void {
+  try {
+    if (existing) replaceFile(real, bytes, existing.bytes)
+    else createFile(real, bytes)
+  } catch (error) {
+    // The system's message may name a temporary file, or no file at all.
+    throw new Error(`${path} could not be written: ${messageOf(error).replace(/^E[A-Z]+: ([^,]+).*/s, '$1.')}`)
+  }
 }
 
 /** `isWhole` says that the model wrote all of the new text, and so knows it. */
@@ -68,8 +83,7 @@ export async function saveTarget(
   const { path, real, existing } = target
   const bytes = encodeText({ encoding: 'utf-8', bom: false, ...existing, text })
   // Written before anything is awaited, so that nothing else in this process can come between read and write.
-  if (existing) replaceFile(real, bytes, existing.bytes)
-  else createFile(real, bytes)
+  store(target, bytes)
   const hunks = await hunksBetween(withoutCR(existing?.text ?? ''), withoutCR(text))
   const isKnown = isWhole || existing?.seen === 'current'
   return { hunks, view: { type: 'diff', path, hunks }, ...(isKnown && { state: { seen: { [real]: digest(bytes) } } }) }

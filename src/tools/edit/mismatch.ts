@@ -24,6 +24,7 @@ function bestAlignment(lines: string[], wanted: string[]): number | undefined {
 
 function mostSimilar(lines: string[], wanted: string[]): number | undefined {
   const longest = wanted.reduce((a, b) => (b.length > a.length ? b : a))
+  if (longest === '') return undefined
   const anchor = longest.slice(0, ANCHOR_LENGTH)
   let best: { start?: number; difference: number } = { difference: 0.6 }
   for (const [index, line] of lines.entries()) {

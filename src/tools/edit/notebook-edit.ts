@@ -6,6 +6,7 @@ import { openTarget, requireEncodable, saveTarget } from './change'
 import description from './notebook-edit.md' with { type: 'text' }
 
 const DONE = { replace: 'Replaced', insert: 'Inserted', delete: 'Deleted' }
+const MOVED = ' Cells without ids go by position, so the ids of later cells have changed.'
 
 export const notebookEdit = defineTool({
   name: 'NotebookEdit',
@@ -35,9 +36,10 @@ export const notebookEdit = defineTool({
       source: new_source ?? '',
     })
     const { hunks: _, ...saved } = await saveTarget(target, text, false)
+    const moved = edit_mode !== 'replace' && /^cell-\d+$/.test(id) ? MOVED : ''
     return {
       ...saved,
-      content: `${DONE[edit_mode]} cell ${id} in ${shown(target.path, context.cwd)}.`,
+      content: `${DONE[edit_mode]} cell ${id} in ${shown(target.path, context.cwd)}.${moved}`,
       details: { ...input, edit_mode, cell_id: id, original_file: before, updated_file: text },
     }
   },

@@ -6,7 +6,10 @@ import { openTarget, requireEncodable, saveTarget } from './change'
 import { withLineEndingsOf } from './replace'
 import description from './write.md' with { type: 'text' }
 
-const UNSEEN = { never: 'already exists, and you have not read it', stale: 'has changed since you last read it' }
+const UNSEEN = {
+  never: 'already exists, and you have not read it to its end',
+  stale: 'has changed since you last read it',
+}
 
 export const write = defineTool({
   name: 'Write',
@@ -18,7 +21,7 @@ export const write = defineTool({
     const { existing } = target
     if (existing?.text && existing.seen !== 'current')
       throw new Error(
-        `${target.path} ${UNSEEN[existing.seen]}. Nothing was written. Read it first, so that nothing in it is lost.`,
+        `${target.path} ${UNSEEN[existing.seen]}. Nothing was written. Read all of it first, so that nothing in it is lost.`,
       )
     const body = existing?.bom ? content.replace(/^\uFEFF/, '') : content
     requireEncodable(target, body)

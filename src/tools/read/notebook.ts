@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs'
 import { stripVTControlCharacters } from 'node:util'
-import { type Content, isObject, type JsonObject, text, textOf } from '../../core/content'
+import { type Content, isObject, type JsonObject, text } from '../../core/content'
 import { clip, count } from '../../core/text'
 import type { Blobs, ToolOutput } from '../../core/tool'
 import { digest } from '../../host/digest'
@@ -36,20 +36,34 @@ export async function readNotebook(
     throw new Error(`offset ${range.first} is past the end: ${path} has ${count(cells.length, 'cell')}.`)
 
   const content: Content[] = []
-  const hasRoom = () =>
-    textOf(content).length < range.room && content.filter((part) => part.type === 'image').length < MAX_IMAGES
+  const left = { characters: range.room, images: MAX_IMAGES }
+  const hasRoom = () => left.characters > 0 && left.images > 0
+  function add(part: Content): void {
+    content.push(part)
+    if (part.type === 'image') left.images--
+    else left.characters -= part.text.length
+  }
+
   let next = range.first - 1
   for (const cell of cells.slice(next, next + range.limit)) {
     if (!hasRoom()) break
-    content.push(text(`--- ${cell.cell_type} cell, id ${cellId(cell, next++)} ---\n${joined(cell.source)}`))
-    for (const output of Array.isArray(cell.outputs) ? cell.outputs.filter(isObject) : [])
-      content.push(await outputOf(output, blobs))
+    const source = joined(cell.source)
+    const outputs = Array.isArray(cell.outputs) ? cell.outputs.filter(isObject) : []
+    add(text(`--- ${cell.cell_type} cell, id ${cellId(cell, next++)} ---\n${clip(source, range.room)}`))
+    let shown = 0
+    for (const output of outputs) {
+      if (!hasRoom()) break
+      add(await outputOf(output, blobs))
+      shown++
+    }
+    if (source.length > range.room || shown < outputs.length)
+      add(text('[Partial: the rest of this cell does not fit. See it with jq in the shell.]'))
   }
   if (next < cells.length)
     content.push(text(`[Partial: cells ${range.first}-${next} of ${cells.length}. Continue with offset ${next + 1}.]`))
   return {
     content: cells.length > 0 ? content : 'The notebook has no cells.',
     details: { type: 'notebook', file: { filePath: path, cells: cells.slice(range.first - 1, next) } },
-    state: { seen: { [realpathSync(path)]: digest(bytes) } },
+    ...(next >= cells.length && { state: { seen: { [realpathSync(path)]: digest(bytes) } } }),
   }
 }

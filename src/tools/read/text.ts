@@ -110,6 +110,7 @@ export async function readText(path: string, size: number, range: Range, signal:
         totalLines: isCounted ? total : null,
       },
     },
-    ...(digest && { state: { seen: { [realpathSync(path)]: digest } } }),
+    // A look at its first lines does not tell the model what overwriting the file would lose.
+    ...(digest && last >= total && { state: { seen: { [realpathSync(path)]: digest } } }),
   }
 }
