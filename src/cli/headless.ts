@@ -2,7 +2,7 @@
 import { UserError } from '../core/errors'
 import { type Input, openSession, type Session } from '../runtime'
 import type { Flags } from './flags'
-import { readMessages, readPrompt } from './input'
+import { type Message, readMessages, readPrompt } from './input'
 import { sessionOptions } from './options'
 import { createPrinter, type Output } from './printer'
 
@@ -12,17 +12,17 @@ export interface Halt {
   isSilent: boolean
 }
 
-async function feed(session: Session, first: Input | undefined, more: AsyncIterable<Input> | Input[]): Promise<void> {
+async function feed(session: Session, first: Input | undefined, more: AsyncIterable<Message> | []): Promise<void> {
   try {
     if (first) await session.prompt(first)
-    for await (const input of more) await session.prompt(input)
+    for await (const { input, startsTurn } of more) await session.prompt(input, { startsTurn })
   } finally {
     // Work that was accepted is finished, even if a later line was bad.
     await session.idle()
   }
 }
 
-/** `halted` resolves on a signal, or when standard output closes. */
+/** `halted` resolves on a signal, or when standard output fails. */
 export async function runHeadless(
   flags: Flags,
   argument: string,

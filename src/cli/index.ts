@@ -1,8 +1,9 @@
 import { CommanderError } from 'commander'
-import { messageOf, UserError } from '../core/errors'
+import { codeOf, messageOf, UserError } from '../core/errors'
 import { openStderr, openStdout } from '../host/stdio'
 import { parseFlags } from './flags'
 import { type Halt, runHeadless } from './headless'
+import type { Output } from './printer'
 
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 }
 const CLOSED_PIPE = 141
@@ -11,28 +12,43 @@ const CLOSED_PIPE = 141
 const inert = (text: string) => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD')
 
 function describe(error: unknown): string {
-  if (error instanceof CommanderError)
-    return `${error.message.replace(/^error: /, '').replace('\n', ' ')}\nSee latigo --help.`
+  if (error instanceof CommanderError) {
+    const isProse = /^error: unknown option '[^'=]*\s/.test(error.message)
+    const hint = isProse ? 'Put a prompt that starts with a dash last, after --.' : 'See latigo --help.'
+    return `${error.message.replace(/^error: /, '').replace('\n', ' ')}\n${hint}`
+  }
   return error instanceof UserError ? error.message : `Could not run: ${messageOf(error)}`
 }
 
-export async function main(args: string[]): Promise<number> {
-  const halted = Promise.withResolvers<Halt>()
-  const stdout = openStdout(() => halted.resolve({ code: CLOSED_PIPE, isSilent: true }))
-  const stderr = openStderr()
-  const output = { out: stdout.write, warn: (message: string) => stderr.write(`latigo: ${inert(message)}\n`) }
-  // Once only, so that a second signal ends the process at once. The log and the watchdog can take that.
-  for (const [signal, code] of Object.entries(SIGNALS))
-    process.once(signal, () => halted.resolve({ code, isSilent: signal !== 'SIGINT' }))
-
+async function run(args: string[], output: Output, halted: Promise<Halt>): Promise<number> {
   try {
     const { flags, prompt } = parseFlags(args, output)
-    return await runHeadless(flags, prompt, output, halted.promise)
+    return await runHeadless(flags, prompt, output, halted)
   } catch (error) {
     if (error instanceof CommanderError && error.exitCode === 0) return 0
     output.warn(describe(error))
     return 1
-  } finally {
-    await Promise.all([stdout.flushed(), stderr.flushed()])
   }
+}
+
+export async function main(args: string[]): Promise<number> {
+  const halted = Promise.withResolvers<Halt>()
+  const stderr = openStderr()
+  const warn = (message: string) => stderr.write(`latigo: ${inert(message)}\n`)
+  const stdout = openStdout((error) => {
+    // A reader that has gone, such as `head`, wants no complaint.
+    const isClosed = codeOf(error) === 'EPIPE' || codeOf(error) === 'ECONNRESET'
+    if (!isClosed) warn(`Cannot write to standard output: ${messageOf(error)}`)
+    halted.resolve({ code: isClosed ? CLOSED_PIPE : 1, isSilent: true })
+  })
+  // Once only, so that a second signal ends the process at once. The log and the watchdog can take that.
+  for (const [signal, code] of Object.entries(SIGNALS))
+    process.once(signal, () => halted.resolve({ code, isSilent: signal !== 'SIGINT' }))
+
+  const code = await run(args, { out: stdout.write, warn }, halted.promise)
+  // The run is not over until its output is taken, and that can fail, or wait for ever.
+  const halt = await Promise.race([halted.promise, stdout.flushed()])
+  if (!halt?.isSilent) await stdout.flushed()
+  await stderr.flushed()
+  return halt?.code ?? code
 }

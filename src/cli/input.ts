@@ -2,7 +2,7 @@
 import { isObject, parseJson } from '../core/content'
 import { UserError } from '../core/errors'
 import { clip, formatBytes, isBlank } from '../core/text'
-import { openStdin } from '../host/stdio'
+import { readStdin } from '../host/stdio'
 import { looksBinary, plainText } from '../host/text-file'
 import type { Input } from '../runtime'
 import type { Flags } from './flags'
@@ -14,16 +14,15 @@ const MAX_LINE_CHARACTERS = 64_000_000
 
 /** Undefined if `patienceMs` passes before the first byte. */
 async function readPiped(patienceMs: number | undefined): Promise<string | undefined> {
-  const reader = openStdin()?.getReader()
-  if (!reader) return ''
+  const stdin = readStdin()
   const silence = Promise.withResolvers<undefined>()
   const timer = patienceMs && setTimeout(silence.resolve, patienceMs)
-  let next = await Promise.race([reader.read(), silence.promise])
+  let next = await Promise.race([stdin.next(), silence.promise])
   clearTimeout(timer)
   if (!next) return undefined
 
   const chunks: Uint8Array[] = []
-  for (let size = 0; !next.done; next = await reader.read()) {
+  for (let size = 0; !next.done; next = await stdin.next()) {
     chunks.push(next.value)
     size += next.value.length
     if (size > MAX_PIPED_BYTES)
@@ -61,7 +60,7 @@ export async function readPrompt(argument: string, flags: Flags, warn: (message:
 async function* stdinLines(): AsyncGenerator<string> {
   const decoder = new TextDecoder()
   let partial = ''
-  for await (const chunk of openStdin() ?? []) {
+  for await (const chunk of readStdin()) {
     const [first = '', ...others] = decoder.decode(chunk, { stream: true }).split('\n')
     partial += first
     if (partial.length > MAX_LINE_CHARACTERS)
@@ -82,8 +81,13 @@ function partOf(block: unknown, where: string): Input[number] {
   throw new UserError(`${where} has a block that is neither text nor a base64 image.`)
 }
 
+export interface Message {
+  input: Input
+  startsTurn: boolean
+}
+
 /** `--input-format stream-json`: one user message on each line. */
-export async function* readMessages(): AsyncGenerator<Input> {
+export async function* readMessages(): AsyncGenerator<Message> {
   let number = 0
   for await (const line of stdinLines()) {
     const where = `Line ${++number} of the stream-json input`
@@ -94,8 +98,8 @@ export async function* readMessages(): AsyncGenerator<Input> {
     if (frame.type !== 'user')
       throw new UserError(`${where} has the type ${JSON.stringify(frame.type)}, and Latigo takes only "user".`)
     const content = isObject(frame.message) && frame.message.content
-    if (typeof content === 'string') yield [{ type: 'text', text: content }]
-    else if (Array.isArray(content)) yield content.map((block) => partOf(block, where))
-    else throw new UserError(`${where} has no message.content.`)
+    const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content
+    if (!Array.isArray(blocks)) throw new UserError(`${where} has no message.content.`)
+    yield { input: blocks.map((block) => partOf(block, where)), startsTurn: frame.shouldQuery !== false }
   }
 }

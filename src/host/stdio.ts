@@ -1,5 +1,6 @@
 /** The standard streams, without `process.stdout`, whose first use costs more than the rest of start-up. */
 import { isatty } from 'node:tty'
+import { messageOf, UserError } from '../core/errors'
 
 export interface Writer {
   /** Returns at once: a slow reader must not hold up the agent. */
@@ -7,24 +8,36 @@ export interface Writer {
   flushed(): Promise<void>
 }
 
-function writerFor(file: Bun.BunFile, onClosed: () => void): Writer {
+function writerFor(file: Bun.BunFile, onError: (error: unknown) => void): Writer {
+  let isBroken = false
   let sink: Bun.FileSink | undefined
   let queue = Promise.resolve()
   return {
     write(text) {
       queue = queue
         .then(async () => {
+          if (isBroken) return
           sink ??= file.writer()
           await sink.write(text)
           await sink.flush()
         })
-        .catch(onClosed)
+        .catch((error) => {
+          isBroken = true
+          onError(error)
+        })
     },
     flushed: () => queue,
   }
 }
 
-export const openStdout = (onClosed: () => void): Writer => writerFor(Bun.stdout, onClosed)
+export const openStdout = (onError: (error: unknown) => void): Writer => writerFor(Bun.stdout, onError)
 export const openStderr = (): Writer => writerFor(Bun.stderr, () => {})
 
-export const openStdin = (): ReadableStream<Uint8Array> | undefined => (isatty(0) ? undefined : Bun.stdin.stream())
+/** Yields nothing from a terminal. */
+export async function* readStdin(): AsyncGenerator<Uint8Array, undefined> {
+  try {
+    if (!isatty(0)) yield* Bun.stdin.stream()
+  } catch (error) {
+    throw new UserError(`Cannot read standard input: ${messageOf(error)}`)
+  }
+}

@@ -8,10 +8,12 @@ import { runTurn } from '../loop/turn'
 import type { Log } from '../session/log'
 
 export interface Driver {
-  /** Queues a fact for the next step. A user's message also starts a turn, if none is running. */
-  submit(fact: Fact): void
+  /** Queues a fact for the next step. With `startsTurn`, there will be one, even if no turn is running. */
+  submit(fact: Fact, startsTurn?: boolean): void
   interrupt(): void
   idle(): Promise<void>
+  /** Logs what is still queued, for whoever resumes the session, and takes no more. */
+  close(): void
 }
 
 interface Parts {
@@ -32,6 +34,9 @@ const internalError = (error: unknown): Outcome => ({
 
 export function createDriver({ log, emit, opening, createTurn }: Parts): Driver {
   const inbox: Fact[] = []
+  let isTurnDue = false
+  let isClosed = false
+  let hasFailed = false
   let running: Promise<void> | undefined
   let current = new AbortController()
 
@@ -40,10 +45,15 @@ export function createDriver({ log, emit, opening, createTurn }: Parts): Driver 
   }
   const closeOpenCalls = () => record(log.conversation.open.map(abandon))
 
+  function takeInput(): Fact[] {
+    isTurnDue = false
+    return inbox.splice(0)
+  }
+
   async function play(): Promise<Outcome> {
     closeOpenCalls() // A process that died can have left some.
     record(opening())
-    const events = runTurn(createTurn({ signal: current.signal, takeInput: () => inbox.splice(0) }))
+    const events = runTurn(createTurn({ signal: current.signal, takeInput }))
     for (;;) {
       const next = await events.next()
       if (next.done) return next.value
@@ -67,19 +77,31 @@ export function createDriver({ log, emit, opening, createTurn }: Parts): Driver 
   }
 
   async function drain(): Promise<void> {
-    while (inbox.some((fact) => fact.kind === 'user')) {
+    while (isTurnDue) {
       const { reason } = await turn()
-      if (reason === 'interrupted' || reason === 'internal_error') break
+      hasFailed = reason === 'internal_error'
+      if (hasFailed || reason === 'interrupted') break
     }
     running = undefined
   }
 
   return {
-    submit(fact) {
+    submit(fact, startsTurn = false) {
+      if (isClosed) return
       inbox.push(fact)
-      if (fact.kind === 'user') running ??= drain()
+      if (!startsTurn) return
+      isTurnDue = true
+      running ??= drain()
     },
     interrupt: () => current.abort(),
     idle: async () => running,
+    close() {
+      isClosed = true
+      current.abort()
+      // After a failure, the log may be what failed, and the turn has said so.
+      if (hasFailed || inbox.length === 0) return
+      closeOpenCalls()
+      record(takeInput())
+    },
   }
 }

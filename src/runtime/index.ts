@@ -39,8 +39,8 @@ export interface Session {
   blobs: Blobs
   /** What has been spent since the session was opened. */
   ledger: Ledger
-  /** Starts a turn, or joins the running one at its next step. */
-  prompt(input: Input): Promise<void>
+  /** Joins the running turn at its next step, or starts one. Without `startsTurn`, it waits for a later prompt. */
+  prompt(input: Input, options?: { startsTurn: boolean }): Promise<void>
   interrupt(): void
   idle(): Promise<void>
   /** Ends every process that the session started. */
@@ -56,7 +56,9 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const log = openLog(place.log, place.id, cwd)
   const { conversation } = log
   const blobs = openBlobs(join(place.folder, 'blobs'))
-  const routes = openRoutes(options, { resumed: conversation.epoch?.model, setting: settings.model }, blobs)
+  // Replies name their model too, should the epoch be among the lost.
+  const resumed = (conversation.epoch ?? conversation.messages.findLast((each) => each.kind === 'assistant'))?.model
+  const routes = openRoutes(options, { resumed, setting: settings.model }, blobs)
   const [{ model }, ...fallbacks] = routes
 
   const childEnv = commandEnv(
@@ -125,11 +127,12 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     blobs,
     toolNames: toolset.tools.map(({ name }) => name),
     ledger,
-    prompt: async (input) => driver.submit(await userMessage(input, blobs)),
+    prompt: async (input, how) => driver.submit(await userMessage(input, blobs), how?.startsTurn ?? true),
     interrupt: driver.interrupt,
     idle: driver.idle,
     close() {
       shell.close()
+      driver.close()
       log.close()
     },
   }

@@ -1,5 +1,5 @@
 /** Which tools a session has, and the policy that their calls are judged by. */
-import { statSync } from 'node:fs'
+import { existsSync, realpathSync, statSync } from 'node:fs'
 import { UserError } from '../core/errors'
 import { type Emit, warning } from '../core/event'
 import type { StepCheck } from '../core/step'
@@ -28,11 +28,26 @@ export interface Toolset extends Pick<Turn, 'tools' | 'decide'> {
 const wholeTool = (rule: string) => rule.replace(/\(\*?\)$/, '')
 const hasPattern = (rule: string) => /[(*]/.test(wholeTool(rule))
 
+/** Whether a rule that names no tool exactly is still aimed at this one: `Bash(rm *)`, `bash`, `Note*`. */
+function aimsAt(rule: string, tool: Tool): boolean {
+  const name = rule.replace(/\(.*/s, '').split('*').map(RegExp.escape).join('.*')
+  return [tool.name, ...(tool.aliases ?? [])].some((each) => new RegExp(`^${name}$`, 'i').test(each))
+}
+
+/** A folder that cannot exist has nothing to read, and the log is the one to say why. */
+function realPathIfAny(folder: string): string[] {
+  try {
+    return [realPath(folder)]
+  } catch {
+    return []
+  }
+}
+
 function extraFolder(path: string, options: SessionOptions): string {
   const folder = locate(path, { cwd: options.cwd, home: userHome(options.env) })
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+  if (!existsSync(folder) || !statSync(folder).isDirectory())
     throw new UserError(`--add-dir: ${folder} is not a folder.`)
-  return folder
+  return realpathSync(folder)
 }
 
 export async function createToolset(
@@ -54,11 +69,13 @@ export async function createToolset(
       return tool?.name ?? []
     })
 
-  const narrowRule = options.disallowedTools.find(
-    (rule) => hasPattern(rule) && findTool(all, rule.replace(/\(.*/s, '')),
-  )
-  if (narrowRule)
-    throw new UserError(`--disallowedTools: "${narrowRule}" cannot be enforced, as only whole tools can be named.`)
+  for (const rule of options.disallowedTools) {
+    const targets = findTool(all, wholeTool(rule)) ? [] : all.filter((tool) => aimsAt(rule, tool))
+    if (targets.length > 0)
+      throw new UserError(
+        `--disallowedTools: "${rule}" cannot be enforced. Name whole tools exactly: ${targets.map(({ name }) => name).join(', ')}.`,
+      )
+  }
   const denied = resolve('--disallowedTools', options.disallowedTools)
   const chosen = options.tools && resolve('--tools', options.tools)
   const offered = all.filter(
@@ -66,9 +83,11 @@ export async function createToolset(
   )
 
   const policy: Policy = {
-    readable: [options.cwd, sessionFolder, ...options.extraFolders.map((path) => extraFolder(path, options))].map(
-      realPath,
-    ),
+    readable: [
+      realPath(options.cwd),
+      ...realPathIfAny(sessionFolder),
+      ...options.extraFolders.map((path) => extraFolder(path, options)),
+    ],
     allowedTools: resolve('--allowedTools', options.allowedTools),
     bypass: options.bypassPermissions,
   }

@@ -40,13 +40,12 @@ export function messageFrames(session: Session, withPartials: boolean): (event: 
       case 'delta':
         return partial?.add(event) ?? []
       case 'assistant': {
-        const messages = event.parts.map((part) =>
-          messageShape(messageId, event.model, [blockShape(part)], event.usage),
-        )
-        return [
-          ...messages.map((message) => ({ type: 'assistant', message, parent_tool_use_id: null })),
-          ...(partial?.end(event) ?? []),
-        ]
+        const frames = event.parts.map((part) => ({
+          type: 'assistant',
+          message: messageShape(messageId, event.model, [blockShape(part)], event.usage),
+          parent_tool_use_id: null,
+        }))
+        return partial?.end(event, frames) ?? frames
       }
       case 'tool_start':
         return event.decision.verdict === 'deny'
@@ -59,6 +58,8 @@ export function messageFrames(session: Session, withPartials: boolean): (event: 
             ]
           : []
       case 'tool_result': {
+        // Ahead of any request, it closes a call of an earlier run, which this reader never saw.
+        if (!messageId) return []
         const message = { role: 'user', content: [resultShape(event, session.blobs)] }
         const tool_use_result = event.isError
           ? `Error: ${textOf(event.content)}`

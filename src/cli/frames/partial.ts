@@ -1,5 +1,5 @@
 /** `--include-partial-messages`: any model's deltas as Anthropic's stream events. */
-import type { JsonObject } from '../../core/content'
+import type { JsonObject, ReplyPart } from '../../core/content'
 import type { AssistantMessage } from '../../core/entry'
 import { NO_USAGE } from '../../core/ledger'
 import type { Delta } from '../../core/model'
@@ -19,9 +19,16 @@ function shapesOf(delta: Delta): { content_block: JsonObject; delta: JsonObject 
   }
 }
 
+function wholeDelta(part: ReplyPart, index: number): Delta {
+  return part.type === 'call'
+    ? { kind: 'delta', index, type: 'call', id: part.id, name: part.name, text: JSON.stringify(part.input) }
+    : { kind: 'delta', index, type: part.type, text: part.text }
+}
+
 export interface PartialMessage {
   add(delta: Delta): Frame[]
-  end(reply: AssistantMessage): Frame[]
+  /** Puts the closing events around `frames`, of which there is one for each of the reply's parts. */
+  end(reply: AssistantMessage, frames: Frame[]): Frame[]
 }
 
 export function partialMessage(id: string, model: string): PartialMessage {
@@ -30,19 +37,27 @@ export function partialMessage(id: string, model: string): PartialMessage {
   const start = () =>
     blocks.length === 0 ? [frame({ type: 'message_start', message: messageShape(id, model, [], NO_USAGE) })] : []
   const stopBlock = () => (blocks.length > 0 ? [frame({ type: 'content_block_stop', index: blocks.length - 1 })] : [])
+
+  function add(piece: Delta): Frame[] {
+    const { content_block, delta } = shapesOf(piece)
+    const opening = blocks.includes(piece.index)
+      ? []
+      : [
+          ...start(),
+          ...stopBlock(),
+          frame({ type: 'content_block_start', index: blocks.push(piece.index) - 1, content_block }),
+        ]
+    return [...opening, frame({ type: 'content_block_delta', index: blocks.indexOf(piece.index), delta })]
+  }
+
+  /** For a reply that came in one piece: a client that draws only deltas would show nothing. */
+  const replay = ({ parts }: AssistantMessage, frames: Frame[]) =>
+    parts.flatMap((part, index) => [...add(wholeDelta(part, index)), ...frames.slice(index, index + 1)])
+
   return {
-    add(piece) {
-      const { content_block, delta } = shapesOf(piece)
-      const opening = blocks.includes(piece.index)
-        ? []
-        : [
-            ...start(),
-            ...stopBlock(),
-            frame({ type: 'content_block_start', index: blocks.push(piece.index) - 1, content_block }),
-          ]
-      return [...opening, frame({ type: 'content_block_delta', index: blocks.indexOf(piece.index), delta })]
-    },
-    end: (reply) => [
+    add,
+    end: (reply, frames) => [
+      ...(blocks.length > 0 ? frames : replay(reply, frames)),
       ...start(),
       ...stopBlock(),
       frame({
