@@ -28,15 +28,30 @@ function recoveryFrom({ damaged, hasNewGap }: ParsedLog, path: string): Log['rec
   }
 }
 
+function readLog(path: string): string {
+  try {
+    return existsSync(path) ? readFileSync(path, 'utf8') : ''
+  } catch (error) {
+    throw new UserError(`Cannot read the session log ${path}: ${messageOf(error)}`, 'session')
+  }
+}
+
+const cannotWrite = (path: string, error: unknown) =>
+  new UserError(
+    `Cannot write the session log ${path}: ${messageOf(error)}. Mend that, or set LATIGO_HOME to another folder.`,
+  )
+
 /** Nothing is created until the first entry, and nothing written is ever changed. */
 export function openLog(path: string, id: string, cwd: string): Log {
-  const source = existsSync(path) ? readFileSync(path, 'utf8') : ''
+  const source = readLog(path)
   const parsed = parseLog(source, path)
   const conversation = emptyConversation()
   for (const entry of parsed.branch) fold(conversation, entry)
+  // What was lost may have been the record of their start.
+  if (parsed.hasNewGap) for (const open of conversation.open) open.started = true
 
   let head = parsed.branch.at(-1)?.id ?? null
-  let lead = source === '' ? headerLine(id, cwd) : source.endsWith('\n') ? '' : '\n'
+  let lead = (source === '' || source.endsWith('\n') ? '' : '\n') + (parsed.hasHeader ? '' : headerLine(id, cwd))
   let fd: number | undefined
 
   function write(line: string): void {
@@ -49,7 +64,7 @@ export function openLog(path: string, id: string, cwd: string): Log {
       lead = ''
     } catch (error) {
       lead = `\n${lead.trimStart()}` // Part of the line may have been written.
-      throw new UserError(`Cannot write the session log ${path}: ${messageOf(error)}`)
+      throw cannotWrite(path, error)
     }
   }
 
@@ -63,7 +78,16 @@ export function openLog(path: string, id: string, cwd: string): Log {
       fold(conversation, entry)
       return entry
     },
-    sync: () => fd !== undefined && fdatasyncSync(fd),
-    close: () => fd !== undefined && closeSync(fd),
+    sync() {
+      try {
+        if (fd !== undefined) fdatasyncSync(fd)
+      } catch (error) {
+        throw cannotWrite(path, error)
+      }
+    },
+    close() {
+      if (fd !== undefined) closeSync(fd)
+      fd = undefined
+    },
   }
 }
