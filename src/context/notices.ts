@@ -2,7 +2,11 @@
 import { type Notice, notice } from '../core/entry'
 import { clip } from '../core/text'
 
+/** In bytes as sent, since a name in another script, or one full of escapes, costs several a character. */
 const GIT_LIMIT = 2000
+const MORE = '… and more: run git status for the rest.'
+
+const sizeOf = ({ text }: Notice) => Buffer.byteLength(JSON.stringify(text))
 
 export function dateNotice(now: Date): Notice {
   const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000)
@@ -22,12 +26,12 @@ export function gitNotice({ status, commits }: { status: string; commits: string
     'Recent commits:',
     ...(commits || 'none').split('\n').map((commit) => clip(commit, 100)),
     'Status, as of this message:',
-    ...(changes.length > 0 ? changes : [status ? 'clean' : 'unknown: git status failed or was slow']),
+    ...(changes.length > 0 ? changes : [status ? 'clean' : 'unknown: run git status to see it']),
   ]
+  const cutTo = (kept: number) => notice('git', [...lines.slice(0, kept), MORE].join('\n'))
   const whole = notice('git', lines.join('\n'))
-  if (whole.text.length <= GIT_LIMIT) return whole
-  const start = lines.join('\n').slice(0, GIT_LIMIT - 100)
-  return notice('git', `${start.slice(0, start.lastIndexOf('\n'))}\n… and more: run git status for the rest.`)
+  if (sizeOf(whole) <= GIT_LIMIT) return whole
+  return cutTo(lines.findIndex((_, index) => sizeOf(cutTo(index + 1)) > GIT_LIMIT))
 }
 
 export const instructionsNotice = ({ path, text }: { path: string; text: string }): Notice =>

@@ -9,51 +9,32 @@ export function gitRoot(folder: string): string | undefined {
 }
 
 // A repository's own configuration can name programs for git to run, and merely looking must run none.
-const INERT = { 'core.fsmonitor': 'false', 'log.showSignature': 'false', 'protocol.allow': 'never' }
-const PLAIN = { 'core.quotePath': 'false', 'color.status': 'never', 'color.ui': 'never' }
+const INERT = ['core.fsmonitor=', 'log.showSignature=false', 'protocol.allow=never']
+const PLAIN = ['core.quotePath=false', 'color.status=never', 'color.ui=never']
+const FILTER_KEYS = '^filter\\..*\\.(clean|process|required)$'
 
-/** Through the environment, since `-c` cannot express a key that holds `=`. */
-const configVariables = (config: Record<string, string>): Env =>
-  Object.fromEntries([
-    ['GIT_CONFIG_COUNT', String(Object.keys(config).length)],
-    ...Object.entries(config).flatMap(([key, value], index) => [
-      [`GIT_CONFIG_KEY_${index}`, key],
-      [`GIT_CONFIG_VALUE_${index}`, value],
-    ]),
-  ])
+/** `-c` cannot express a key that holds `=`, and bytes that are not ASCII may not survive decoding. */
+const canOverride = (key: string) => /^[ -<>-~]+$/.test(key)
 
 /** Empty where git fails or is slow: a session starts without it. */
 export async function gitOverview(cwd: string, env: Env): Promise<{ status: string; commits: string } | undefined> {
   const program = gitRoot(cwd) && which('git', env)
   if (!program) return undefined
-  const git = (args: string[], config = {}) =>
-    run([program, '--no-optional-locks', ...args], {
+  const git = (args: string[], config: string[] = []) =>
+    run([program, '--no-optional-locks', ...[...INERT, ...PLAIN, ...config].flatMap((each) => ['-c', each]), ...args], {
       cwd,
-      env: {
-        ...env,
-        GIT_NO_LAZY_FETCH: '1',
-        GIT_ALLOW_PROTOCOL: '',
-        ...configVariables({ ...INERT, ...PLAIN, ...config }),
-      },
+      // In another locale, a pattern's dot skips bytes that are not characters.
+      env: { ...env, LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' },
       timeoutMs: 3000,
       maxBytes: 100_000,
     })
 
   async function status(): Promise<string> {
-    const filters = await git([
-      'config',
-      '-z',
-      '--name-only',
-      '--get-regexp',
-      '^filter\\..*\\.(clean|process|required)$',
-    ])
-    if (filters.code === null) return ''
-    const unset = Object.fromEntries(
-      filters.stdout
-        .split('\0')
-        .filter(Boolean)
-        .map((key) => [key, '']),
-    )
+    const filters = await git(['config', '-z', '--name-only', '--get-regexp', FILTER_KEYS])
+    const keys = filters.stdout.split('\0').filter(Boolean)
+    // With a filter that cannot be switched off, the session goes without a status.
+    if (filters.code === null || !keys.every(canOverride)) return ''
+    const unset = keys.map((key) => `${key}=`)
     return (await git(['status', '--short', '--branch', '--ignore-submodules=dirty'], unset)).stdout
   }
 
