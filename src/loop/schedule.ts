@@ -1,5 +1,5 @@
 /** Orders the calls of one reply: reads side by side, anything else alone, results in call order. */
-import { callsOf, type ToolCall } from '../core/content'
+import { callsOf, type ToolCall, text } from '../core/content'
 import { abandon } from '../core/conversation'
 import type { AssistantMessage, ToolResult } from '../core/entry'
 import type { Event } from '../core/event'
@@ -8,6 +8,7 @@ import { execute, type Finished, type Plan, plan, refuse } from './pipeline'
 import type { Turn } from './ports'
 
 const MAX_PARALLEL = 10
+const FOLDER_GONE = 'the working directory was deleted, and this call may have been meant for it'
 
 /** Lets reads begin while their reply is still streaming. */
 export interface EarlyReads {
@@ -32,6 +33,18 @@ const runsAlone = (planned: Plan | Finished | undefined) =>
 
 const failedAsCommand = ({ plan }: Running, result: ToolResult) =>
   result.isError && plan?.decision.verdict === 'allow' && plan.effects.some((effect) => effect.kind === 'exec')
+
+/** Where calls now start from, if the folder that the model moved to has been deleted since. */
+function fallbackFolder({ conversation, toolContext }: Turn, callId: string): string | undefined {
+  const cwd = conversation.cwd && toolContext(callId).cwd
+  return cwd === conversation.cwd ? undefined : cwd
+}
+
+const movedBack = (result: ToolResult, from: string | undefined, cwd: string): ToolResult => ({
+  ...result,
+  content: [...result.content, text(`[${from} no longer exists, so the working directory is back at ${cwd}]`)],
+  state: { ...result.state, cwd },
+})
 
 export function createScheduler(turn: Turn): Scheduler {
   const early = new Map<ToolCall, Required<Running>>()
@@ -61,7 +74,8 @@ export function createScheduler(turn: Turn): Scheduler {
   function* begin(call: ToolCall, planned: Plan | Finished, halt: string | undefined): Generator<Event, Running> {
     if (turn.signal.aborted) return { finished: { result: abandon({ call, started: false }) } }
     if ('result' in planned) return { finished: planned }
-    if (halt && runsAlone(planned)) return { finished: refuse(call, `Not run: ${halt}.`) }
+    const obstacle = runsAlone(planned) && (halt ?? (fallbackFolder(turn, call.id) && FOLDER_GONE))
+    if (obstacle) return { finished: refuse(call, `Not run: ${obstacle}.`) }
     yield turn.append({ kind: 'tool_start', callId: call.id, tool: planned.tool.name, decision: planned.decision })
     if (runsAlone(planned)) turn.sync()
     return early.get(call) ?? { plan: planned, finished: execute(turn, planned) }
@@ -91,8 +105,13 @@ export function createScheduler(turn: Turn): Scheduler {
       }
       const next = running.shift()
       if (!next) return results
-      const { result, details } = await next.finished
+      let { result, details } = await next.finished
       if (failedAsCommand(next, result)) halt ??= 'an earlier shell command in this reply failed'
+      const fallback = !result.state?.cwd && fallbackFolder(turn, result.callId)
+      if (fallback) {
+        result = movedBack(result, turn.conversation.cwd, fallback)
+        halt ??= FOLDER_GONE
+      }
       results.push(result)
       yield { ...turn.append(result), details }
     }

@@ -11,7 +11,8 @@ export interface LazyShell {
 
 /** What commands inherit. Scripts written for Claude Code look for its variables. */
 export function commandEnv(env: Env, sessionId: string, secrets: readonly string[]): Env {
-  const withheld = new Set([...secrets, 'BUN_BE_BUN'])
+  // With OLDPWD, `cd -` would lead to wherever the user's terminal once was.
+  const withheld = new Set([...secrets, 'BUN_BE_BUN', 'OLDPWD'])
   return {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.has(name))),
     // Nobody could close an editor or type a password.
@@ -32,10 +33,9 @@ export function commandEnv(env: Env, sessionId: string, secrets: readonly string
 export function lazyShell(env: Env, emit: Emit): LazyShell {
   const dialect = findShell(env)
   let opening: Promise<Shell> | undefined
-  let opened: Shell | undefined
   async function open(): Promise<Shell> {
     if (!dialect) throw new Error('Commands need bash or zsh, and neither is on the PATH.')
-    opened = await (await import('../host/shell')).openShell(dialect, env)
+    const opened = await (await import('../host/shell')).openShell(dialect, env)
     if (!opened.isCaptured)
       emit(
         warning(
@@ -50,6 +50,7 @@ export function lazyShell(env: Env, emit: Emit): LazyShell {
       opening ??= open()
       return opening
     },
-    close: () => opened?.close(),
+    // It may still be opening. If that failed, the command that asked for it has said so.
+    close: () => void opening?.then((shell) => shell.close()).catch(() => {}),
   }
 }

@@ -1,10 +1,14 @@
 /** The shell code that Latigo wraps around a command, for each shell that it can drive. */
-import { basename } from 'node:path'
+import { existsSync } from 'node:fs'
+import { basename, join } from 'node:path'
 import { type Env, variable } from '../../core/env'
 import { which } from '../process'
 
 export interface Dialect {
   path: string
+  /** The start-up files of an interactive shell, and of a login shell. */
+  rc: string
+  profiles: string[]
   /** Flags that keep the shell from reading start-up files again for each command. */
   quiet: string[]
   /** Prints the user's functions and aliases, as code. */
@@ -15,14 +19,19 @@ export interface Dialect {
 
 const DIALECTS: Record<string, Omit<Dialect, 'path'>> = {
   bash: {
+    rc: '.bashrc',
+    profiles: ['.bash_profile', '.bash_login', '.profile'],
     quiet: ['--norc'],
     // Functions may need extglob to parse, and come first so that aliases do not expand in them twice.
     dump: 'builtin echo "shopt -s extglob"; builtin declare -f; builtin shopt -p extglob; builtin alias -p',
     setup: 'shopt -s expand_aliases',
   },
   zsh: {
-    quiet: [],
-    dump: 'builtin typeset -f; builtin alias -L',
+    rc: '.zshrc',
+    profiles: ['.zprofile'],
+    quiet: ['-f'],
+    // A function cannot be defined under the name of an alias, and zsh starts with some. Autoloading needs fpath.
+    dump: `builtin echo "unalias -m '*'"; builtin typeset -p fpath; builtin typeset -f; builtin alias -L`,
     // Models write for bash, where a pattern with no match, or a leading `=`, is just a word.
     setup: 'setopt no_nomatch no_equals',
   },
@@ -40,20 +49,28 @@ export function findShell(env: Env): Dialect | undefined {
 
 const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`
 
+/** As the user's terminal starts it. Those of macOS start login shells; elsewhere a profile may start a desktop. */
+export function interactiveFlags({ rc, profiles }: Dialect, home: string): string[] {
+  const has = (name: string) => existsSync(join(home, name))
+  const isLogin = profiles.some(has) && (process.platform === 'darwin' || !has(rc))
+  return isLogin ? ['-l', '-i'] : ['-i']
+}
+
 /** For an interactive shell. The PATH file comes last, and so shows that the capture finished. */
 export const captureScript = (dialect: Dialect, definitionsFile: string, pathFile: string): string =>
-  `{ ${dialect.dump}; } >| ${quote(definitionsFile)}; builtin printf %s "$PATH" >| ${quote(pathFile)}`
+  `builtin set +e; { ${dialect.dump}; } >| ${quote(definitionsFile)}; builtin printf %s "$PATH" >| ${quote(pathFile)}`
 
 /**
- * Runs the command that arrives on standard input. There it has no length limit, needs no quoting,
+ * Runs the command in `LATIGO_COMMAND`, or else on standard input. In either place it needs no quoting,
  * and cannot match its own `pkill -f`. All on one line, so that the user's aliases cannot alter it.
  */
 export const commandScript = (dialect: Dialect, definitionsFile: string | undefined, cwdFile: string): string =>
   [
-    `IFS= read -r -d '' __latigo_command`,
-    'exec </dev/null',
+    '__latigo_command=$LATIGO_COMMAND',
+    'unset LATIGO_COMMAND',
+    `[[ -n $__latigo_command ]] || { IFS= read -r -d '' __latigo_command; exec </dev/null; }`,
     '__latigo_start=$PWD',
-    `__latigo_leave() { builtin test "$PWD" = "$__latigo_start" || builtin pwd -P >| ${quote(cwdFile)} || builtin true; }`,
+    `__latigo_leave() { [[ $PWD = "$__latigo_start" ]] || builtin pwd -P >| ${quote(cwdFile)} || builtin true; }`,
     `trap '{ \\__latigo_leave; } 2>/dev/null' EXIT`,
     dialect.setup,
     ...(definitionsFile ? [`. ${quote(definitionsFile)} >/dev/null 2>&1`] : []),

@@ -1,14 +1,17 @@
 /** Runs commands in the user's shell, each in a process group of its own that cannot outlive Latigo. */
-import { closeSync, existsSync, mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { closeSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import type { Env } from '../../core/env'
 import { userHome } from '../app'
-import { captureScript, commandScript, type Dialect } from './dialects'
+import { captureScript, commandScript, type Dialect, interactiveFlags } from './dialects'
+import { isGroupAlive } from './group'
 import { pipeOpener } from './pipe'
 import { startWatchdog } from './watchdog'
 
 const CAPTURE_TIMEOUT_MS = 10_000
+/** Well within what a variable may hold. Input has no limit, but holds a descriptor until garbage collection. */
+const VARIABLE_CHARACTERS = 16_000
 
 export interface Command {
   group: number
@@ -36,6 +39,12 @@ function takeFile(path: string): string | undefined {
   return content
 }
 
+/** zsh names its working directory even if that has been deleted. */
+function takeFolder(file: string): string | undefined {
+  const folder = takeFile(file)?.replace(/\n$/, '')
+  return folder && existsSync(folder) ? folder : undefined
+}
+
 async function* drain(fd: number): AsyncGenerator<Uint8Array> {
   try {
     yield* Bun.file(fd).stream()
@@ -46,15 +55,17 @@ async function* drain(fd: number): AsyncGenerator<Uint8Array> {
 
 export async function openShell(dialect: Dialect, baseEnv: Env): Promise<Shell> {
   const openPipe = pipeOpener()
-  const scratch = mkdtempSync(join(tmpdir(), 'latigo-'))
+  const scratch = mkdtempSync(resolve(tmpdir(), 'latigo-'))
   // The run is in the variable's name, so that a Latigo inside a Latigo carries both markers.
   const run = crypto.randomUUID().replaceAll('-', '')
   const marked = (env: Env, serial: number): Env => ({ ...env, [`LATIGO_RUN_${run}`]: `${serial}.` })
   const watchdog = startWatchdog(openPipe, `${run}=`, scratch)
 
   const [definitionsFile, pathFile] = [join(scratch, 'definitions'), join(scratch, 'path')]
-  await Bun.spawn([dialect.path, '-i', '-c', captureScript(dialect, definitionsFile, pathFile)], {
-    cwd: existsSync(userHome(baseEnv)) ? userHome(baseEnv) : '/',
+  const home = userHome(baseEnv)
+  const capture = captureScript(dialect, definitionsFile, pathFile)
+  await Bun.spawn([dialect.path, ...interactiveFlags(dialect, home), '-c', capture], {
+    cwd: existsSync(home) ? home : '/',
     env: marked(baseEnv, 0),
     stdio: ['ignore', 'ignore', 'ignore'],
     detached: true,
@@ -65,25 +76,34 @@ export async function openShell(dialect: Dialect, baseEnv: Env): Promise<Shell> 
   // The inherited order wins, or start-up files would undo an activated virtual environment.
   const folders = new Set([baseEnv.PATH, capturedPath].flatMap((path) => path?.split(':') ?? []))
   const env = { ...baseEnv, PATH: [...folders].filter(Boolean).join(':') }
-  const definitions = capturedPath !== undefined && statSync(definitionsFile).size > 0 ? definitionsFile : undefined
+  const definitions = capturedPath === undefined ? undefined : readFileSync(definitionsFile)
+
+  /** A command may empty the temporary folder, and so may the system, in a session of days. */
+  function restoreScratch(): void {
+    mkdirSync(scratch, { recursive: true, mode: 0o700 })
+    if (definitions) writeFileSync(definitionsFile, definitions, { flag: 'wx' })
+  }
 
   let started = 0
   function start(script: string, cwd: string): Command {
     const serial = ++started
     const cwdFile = join(scratch, `cwd-${serial}`)
+    const wrapper = commandScript(dialect, definitions && definitionsFile, cwdFile)
+    if (!existsSync(definitions ? definitionsFile : scratch)) restoreScratch()
+    const isShort = script.length <= VARIABLE_CHARACTERS
     const pipe = openPipe()
     let child: Bun.Subprocess
     try {
       // Detached, it has no controlling terminal, so nothing in it can wait for the user's keys.
-      child = Bun.spawn([dialect.path, ...dialect.quiet, '-c', commandScript(dialect, definitions, cwdFile)], {
+      child = Bun.spawn([dialect.path, ...dialect.quiet, '-c', wrapper], {
         cwd,
-        env: marked({ ...env, PWD: cwd }, serial),
-        stdio: [Buffer.from(script), pipe.write, pipe.write],
+        env: marked({ ...env, PWD: cwd, LATIGO_COMMAND: isShort ? script : '' }, serial),
+        stdio: [isShort ? 'ignore' : Buffer.from(script), pipe.write, pipe.write],
         detached: true,
       })
     } catch (error) {
       closeSync(pipe.read)
-      throw error
+      throw existsSync(cwd) ? error : new Error(`Not run: the working directory ${cwd} no longer exists.`)
     } finally {
       closeSync(pipe.write)
     }
@@ -92,19 +112,17 @@ export async function openShell(dialect: Dialect, baseEnv: Env): Promise<Shell> 
 
     let hasEnded = false
     function isAlive(): boolean {
-      try {
-        return !hasEnded && process.kill(-group, 0)
-      } catch {
+      if (!hasEnded && !isGroupAlive(group)) {
         hasEnded = true
         watchdog.forget(group)
-        return false
       }
+      return !hasEnded
     }
     return {
       group,
       isAlive,
       output: drain(pipe.read),
-      exited: child.exited.then((code) => ({ code, cwd: takeFile(cwdFile)?.replace(/\n$/, '') || undefined })),
+      exited: child.exited.then((code) => ({ code, cwd: takeFolder(cwdFile) })),
       stop() {
         const reaper = startWatchdog(openPipe, `${run}=${serial}.`)
         if (isAlive()) reaper.watch(group)

@@ -15,8 +15,9 @@ marked() {
   if [ -r /proc/self/environ ]; then
     grep -lsF "LATIGO_RUN_$marker" /proc/[0-9]*/environ | cut -d/ -f3
   else
-    # In two halves, or this very command line would match.
-    ps -axEww -o pid=,command= | awk -v start=LATIGO_RUN_ -v rest="$marker" 'index($0, start rest) { print $1 }'
+    # The marker is in two halves, or this very command line would match.
+    # To BSD's ps, all that follows an = is a heading, so each column has its own -o.
+    ps -axEww -o pid= -o command= | awk -v start=LATIGO_RUN_ -v rest="$marker" 'index($0, start rest) { print $1 }'
   fi
 }
 

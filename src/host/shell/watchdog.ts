@@ -13,9 +13,10 @@ export interface Watchdog {
 /** `marker` picks out the processes whose environment holds `LATIGO_RUN_<marker>`. */
 export function startWatchdog(openPipe: OpenPipe, marker: string, folderToRemove = ''): Watchdog {
   const pipe = openPipe()
-  const child = Bun.spawn(['/bin/sh', '-c', script, 'latigo-watchdog', marker, folderToRemove], {
+  // The script stays off the command line, where a command's `pkill -9 -f sleep` would match it.
+  const child = Bun.spawn(['/bin/sh', '-c', 'eval "$SCRIPT"', 'latigo-watchdog', marker, folderToRemove], {
     cwd: '/',
-    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH}`, SCRIPT: script },
     stdio: [pipe.read, 'ignore', 'ignore'],
     detached: true,
   })

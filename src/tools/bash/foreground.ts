@@ -6,6 +6,8 @@ const PROGRESS_AFTER_MS = 2000
 const PROGRESS_EVERY_MS = 1000
 /** How long after its shell a process may linger before it counts as left running. */
 const GRACE_MS = 100
+/** Beyond this, a timer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1
 
 export type Ending =
   | { how: 'exited'; code: number; cwd: string | undefined; hasLeftovers: boolean }
@@ -20,10 +22,9 @@ interface Wait {
 }
 
 async function hasLeftovers({ command, drained }: Task): Promise<boolean> {
-  const isDrained = await within(
-    GRACE_MS,
-    drained.then(() => true),
-  )
+  const ended = drained.then(() => true)
+  // With its group gone, open output more likely means a busy machine than a process that left the group.
+  const isDrained = (await within(GRACE_MS, ended)) || (!command.isAlive() && (await within(GRACE_MS * 4, ended)))
   if (!isDrained) return true
   if (!command.isAlive()) return false
   await sleep(GRACE_MS)
@@ -39,7 +40,7 @@ export async function awaitTask(
   const interrupt = () => cutShort.resolve('interrupted')
   const deadline = setTimeout(
     () => cutShort.resolve(moveAfterMs < timeoutMs ? 'moved' : 'timed_out'),
-    Math.min(moveAfterMs, timeoutMs),
+    Math.min(moveAfterMs, timeoutMs, LONGEST_TIMER_MS),
   )
   let progress = setTimeout(function report() {
     onProgress(performance.now() - startedAt)

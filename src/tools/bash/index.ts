@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events'
 import * as z from 'zod/mini'
 import type { Notice } from '../../core/entry'
 import type { Emit } from '../../core/event'
@@ -8,6 +9,7 @@ import { atLeast, defineTool, nonEmpty, optional } from '../define'
 import description from './bash.md' with { type: 'text' }
 import { awaitTask, type Ending } from './foreground'
 import { createJobs } from './jobs'
+import { foundNothing } from './no-match'
 import { SHOWN_BYTES } from './spool'
 import { startTask, type Task } from './task'
 import stopDescription from './task-stop.md' with { type: 'text' }
@@ -24,9 +26,12 @@ interface ShellOptions {
   notify(notice: Notice): void
 }
 
-/** A search that finds nothing exits with 1, and that is an answer, not a failure. */
-const foundNothing = (script: string, code: number, output: string) =>
-  code === 1 && !output && /(^|[|;&\n])\s*(git grep|[ef]?grep|rg)\s('[^']*'|"[^"]*"|[^|;&\n'"])*$/.test(script.trim())
+/** The user's start-up files can hang, and an interrupt must not wait for them. */
+function unlessAborted<Value>(signal: AbortSignal, promise: Promise<Value>): Promise<Value> {
+  const aborted = Promise.withResolvers<never>()
+  const listener = addAbortListener(signal, () => aborted.reject(signal.reason))
+  return Promise.race([aborted.promise, promise]).finally(() => listener[Symbol.dispose]())
+}
 
 const goesOn = (ending: Ending) => ending.how === 'moved' || (ending.how === 'exited' && ending.hasLeftovers)
 
@@ -80,7 +85,7 @@ export function shellTools(options: ShellOptions): Tool[] {
     effects: ({ command }) => [{ kind: 'exec', script: command }],
     async run(input, { callId, cwd, signal }) {
       if (input.command.includes('\0')) throw new Error('A command cannot hold a NUL character.')
-      const shell = await options.shell()
+      const shell = await unlessAborted(signal, options.shell())
       signal.throwIfAborted()
       const task = startTask(shell.start(input.command, cwd), options.outputFolder, options.outputFileBytes)
       const timeoutMs = Math.min(input.timeout || defaultTimeoutMs, maxTimeoutMs)
