@@ -6,6 +6,8 @@ import type { Message, Repair } from '../core/entry'
 const MAX_IMAGES = 100
 const MAX_BYTES = 18_000_000
 
+const TOO_MANY = 'The conversation holds more images than a request can, so the oldest were set aside.'
+
 const imagesIn = (messages: readonly Message[]): Image[] =>
   messages.flatMap((message) => ('content' in message ? message.content.filter((part) => part.type === 'image') : []))
 
@@ -27,10 +29,14 @@ export function fitImages(messages: readonly Message[]): Repair | undefined {
   const images = imagesIn(messages)
   if (fits(images, 1)) return undefined
   const firstKept = images.findIndex((_, index) => fits(images.slice(index), 0.5))
-  return without(
-    images.slice(0, firstKept),
-    'The conversation holds more images than a request can, so the oldest were set aside.',
-  )
+  return without(images.slice(0, firstKept), TOO_MANY)
+}
+
+/** For a server whose limit is lower than ours. The older half goes, so that the model still sees what it asks for. */
+export function dropOlderImages(messages: readonly Message[]): Repair | undefined {
+  const images = imagesIn(messages)
+  const older = images.slice(0, Math.ceil(images.length / 2))
+  return older.length > 0 ? without(older, TOO_MANY) : undefined
 }
 
 /** Blames the images that the server has not yet accepted, or else all of them. */

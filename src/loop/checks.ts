@@ -1,6 +1,6 @@
 /** The step checks that every turn has. Each is made anew for a turn, and counts within it. */
-import { callsOf, textOf } from '../core/content'
-import { notice } from '../core/entry'
+import { callsOf, type ToolCall, textOf } from '../core/content'
+import { notice, type ToolResult } from '../core/entry'
 import type { StepCheck } from '../core/step'
 
 const MAX_CONTINUATIONS = 3
@@ -24,25 +24,39 @@ export function continueCutReplies(): StepCheck {
   }
 }
 
+/** Durations and clock times differ from run to run. Any other number, such as a count of failures, is news. */
+const TIMINGS = /\d+(?:[.:]\d+)+|\d+ ?[mµn]?s\b/g
+
+const failureKey = (call: ToolCall, result: ToolResult): string =>
+  JSON.stringify([call.name, call.input, textOf(result.content).replace(TIMINGS, '')])
+
 /**
- * Counts calls that fail with the same arguments. A call that changes something starts the count
- * again, so running a failing test between edits is never a loop; reading between tries does not.
+ * Counts the replies in which a call fails in the same way. A call that may have changed something starts
+ * the count again, so running a failing test between edits is never a loop; reading between tries does not.
  */
 export function stopRepeatedFailures(): StepCheck {
-  const failures = new Map<string, number>()
+  const known = new Set<string>()
+  const counts = new Map<string, number>()
   return ({ reply, results }) => {
-    let worst = { name: '', times: 0 }
+    const failed = new Map<string, string>()
     for (const [index, call] of callsOf(reply.parts).entries()) {
       const result = results[index]
-      if (!result?.isError) {
-        if (result?.view) failures.clear()
-        continue
+      const key = result?.isError ? failureKey(call, result) : undefined
+      // Edits and commands have a view. A command that fails in a new way may have edited files first.
+      if (result?.view && !(key && known.has(key))) {
+        counts.clear()
+        failed.clear()
       }
-      // Output that differs in more than its numbers, such as timings, is news and not a repeat.
-      const key = JSON.stringify([call.name, call.input, textOf(result.content).replace(/\d+/g, '')])
-      const times = (failures.get(key) ?? 0) + 1
-      failures.set(key, times)
-      if (times > worst.times) worst = { name: call.name, times }
+      if (!key) continue
+      known.add(key)
+      failed.set(key, call.name)
+    }
+
+    let worst = { name: '', times: 0 }
+    for (const [key, name] of failed) {
+      const times = (counts.get(key) ?? 0) + 1
+      counts.set(key, times)
+      if (times > worst.times) worst = { name, times }
     }
     const fact = `The same ${worst.name} call has failed ${worst.times} times in the same way`
     if (worst.times >= STOP_AT)

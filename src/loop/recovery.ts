@@ -1,5 +1,5 @@
 /** What to do about a failed request. Pure, but for the jitter. */
-import { dropRejectedImages } from '../context/images'
+import { dropOlderImages, dropRejectedImages } from '../context/images'
 import type { Message, Repair } from '../core/entry'
 import type { Failure, FailureKind } from '../core/model'
 import type { RetryPolicy } from './ports'
@@ -24,8 +24,8 @@ interface Situation {
   policy: RetryPolicy
 }
 
-function repairFor(culprit: Failure['culprit'], messages: readonly Message[]): Repair | undefined {
-  if (culprit === 'image') return dropRejectedImages(messages)
+function repairFor({ type, culprit }: Failure, messages: readonly Message[]): Repair | undefined {
+  if (culprit === 'image') return type === 'overflow' ? dropOlderImages(messages) : dropRejectedImages(messages)
   const thinks = (message: Message) =>
     message.kind === 'assistant' && message.parts.some((part) => part.type === 'thinking')
   if (culprit === 'thinking' && messages.some(thinks))
@@ -34,7 +34,7 @@ function repairFor(culprit: Failure['culprit'], messages: readonly Message[]): R
 }
 
 export function recover(failure: Failure, { messages, retries, hasFallback, policy }: Situation): Recovery {
-  const repair = repairFor(failure.culprit, messages)
+  const repair = repairFor(failure, messages)
   if (repair) return { action: 'repair', repair }
 
   // A server that has never answered is more likely a wrong address than an outage.

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { AssistantMessage, Charge, Outcome } from '../core/entry'
 import { type Event, warning } from '../core/event'
-import { costOf } from '../core/ledger'
+import { costOf, NO_USAGE, totalTokens } from '../core/ledger'
 import type { Failure, Reply } from '../core/model'
 import { limitReached } from './limits'
 import type { Turn } from './ports'
@@ -18,7 +18,8 @@ type Sampling<Result> = AsyncGenerator<Event, Result>
 export function createSampler(turn: Turn): (reads: EarlyReads) => Sampling<AssistantMessage | Outcome> {
   const { conversation, signal } = turn
   let [route, ...fallbacks] = turn.routes
-  let cap: 'usual' | 'most' = 'usual'
+  let cap: 'usual' | 'raised' | 'refused' = 'usual'
+  let mustWarnOfNoUsage = (turn.limits.maxBudgetUsd ?? turn.limits.maxBudgetTokens) !== undefined
 
   const charge = ({ usage }: Reply): Charge => ({
     model: route.model.id,
@@ -31,10 +32,8 @@ export function createSampler(turn: Turn): (reads: EarlyReads) => Sampling<Assis
     yield { kind: 'request', model: route.model.id }
     const { system = '', tools = [] } = conversation.epoch ?? {}
     const { messages, callIds: usedCallIds } = conversation
-    const pieces = route.stream(
-      { system, tools, messages, usedCallIds, maxOutput: route.model.output[cap], stream },
-      signal,
-    )
+    const maxOutput = route.model.output[cap === 'raised' ? 'most' : 'usual']
+    const pieces = route.stream({ system, tools, messages, usedCallIds, maxOutput, stream }, signal)
     for (;;) {
       const piece = await pieces.next()
       if (piece.done) return piece.value
@@ -71,25 +70,38 @@ export function createSampler(turn: Turn): (reads: EarlyReads) => Sampling<Assis
     }
   }
 
+  /** The higher cap is a guess. A server may refuse it at once, or only when the prompt has grown. */
+  const refusesCap = (result: Reply | Failure): boolean =>
+    cap === 'raised' && result.kind === 'failure' && (result.type === 'bad_request' || result.type === 'overflow')
+
   async function* withHigherCap(cut: Reply, reads: EarlyReads): Sampling<Reply | Failure | Outcome> {
     const { usual, most } = route.model.output
     yield turn.append({ kind: 'usage', ...charge(cut) })
     const limit = limitReached(turn.limits, 0, turn.ledger)
     if (limit) return limit
     yield warning(`The reply was cut off at ${usual} tokens. Asking again with room for ${most}.`)
-    cap = 'most'
+    cap = 'raised'
     const result = yield* persist(reads)
-    if (result.kind === 'reply' || (result.type !== 'bad_request' && result.type !== 'overflow')) return result
-    // The higher cap was a guess, and this server refuses it. The cut reply, already paid for, is continued.
-    route = { ...route, model: { ...route.model, output: { usual, most: usual } } }
-    return { ...cut, usage: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } }
+    if (!refusesCap(result)) return result
+    cap = 'refused'
+    // The cut reply is continued instead, and has been paid for already.
+    return { ...cut, usage: NO_USAGE }
   }
 
   return async function* sample(reads) {
-    const first = yield* persist(reads)
-    const canRaise =
-      first.kind === 'reply' && first.stop === 'output_cap' && route.model.output[cap] < route.model.output.most
-    const result = canRaise ? yield* withHigherCap(first, reads) : first
+    let first = yield* persist(reads)
+    if (refusesCap(first)) {
+      cap = 'refused'
+      first = yield* persist(reads)
+    }
+    if (mustWarnOfNoUsage && first.kind === 'reply' && totalTokens(first.usage) === 0) {
+      mustWarnOfNoUsage = false
+      yield warning(`${route.model.id} reports no token counts, so the budget cannot be enforced. Use --max-turns.`)
+    }
+    const { usual, most } = route.model.output
+    const canRaise = cap === 'usual' && usual < most
+    const result =
+      first.kind === 'reply' && first.stop === 'output_cap' && canRaise ? yield* withHigherCap(first, reads) : first
     if ('reason' in result) return result
     if (result.kind === 'failure') {
       if (signal.aborted) return { reason: 'interrupted', during: 'sampling' }

@@ -46,6 +46,7 @@ export const CATALOG: Readonly<Record<string, Traits>> = {
     output: { usual: 32_000, most: 64_000 },
     prices: prices(1, 5, 0.1),
     thinking: 'budget',
+    efforts: [],
   },
   'openai/gpt-6.1-terra': gpt(1, 5, 0.05),
   'openai/gpt-6-luna': gpt(0.1, 0.5, 0.01),

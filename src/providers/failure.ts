@@ -1,4 +1,5 @@
 /** Types whatever went wrong with a request, once, so that nothing later has to read an error's words. */
+import { isObject } from '../core/content'
 import { codeOf, messageOf } from '../core/errors'
 import type { Failure, FailureKind } from '../core/model'
 import { clip, formatDuration } from '../core/text'
@@ -19,28 +20,44 @@ const STATUSES: Record<number, FailureKind> = {
   402: 'quota',
   403: 'auth',
   404: 'not_found',
+  407: 'auth',
   408: 'network',
   409: 'overloaded',
   413: 'overflow',
   429: 'rate_limit',
 }
 
-function kindOf({ status, labels, message }: ServerError): FailureKind {
-  const words = `${labels.join(' ')} ${message}`
+/** An error inside a stream has no status, only a name. */
+const NAMES: [RegExp, FailureKind][] = [
+  [/authentication_error|permission_error|invalid_api_key/, 'auth'],
+  [/not_found_error/, 'not_found'],
+  [/invalid_request/, 'bad_request'],
+]
+
+const TOO_MANY_IMAGES = /too many images|at most \d+ image|up to \d+ images/i
+
+const wordsOf = ({ labels, message }: ServerError) => `${labels.join(' ')} ${message}`
+
+function kindOf(error: ServerError): FailureKind {
+  const [status, words] = [error.status, wordsOf(error)]
   if (/insufficient_quota|spend_limit_reached|billing_error|credit balance/.test(words)) return 'quota'
-  if (status === 429 || /rate_limit/.test(words)) return 'rate_limit'
+  // Whatever a 400 says, the same request would get it again.
+  if (status === 429 || (status !== 400 && /rate_limit/.test(words))) return 'rate_limit'
   if (/prompt is too long|input is too long|exceed_context_size|context.(length|window)/i.test(words)) return 'overflow'
+  if (TOO_MANY_IMAGES.test(words)) return 'overflow'
   if (/model_not_found/.test(words)) return 'not_found'
-  if (status === undefined) return /invalid_request/.test(words) ? 'bad_request' : 'overloaded'
+  if (status === undefined) return NAMES.find(([name]) => name.test(words))?.[1] ?? 'overloaded'
   return STATUSES[status] ?? (status >= 500 ? 'overloaded' : 'bad_request')
 }
 
-function culpritOf({ status, labels, message }: ServerError, kind: FailureKind): Failure['culprit'] {
+function culpritOf(error: ServerError, kind: FailureKind): Failure['culprit'] {
+  const words = wordsOf(error)
+  if (error.status === 413 || TOO_MANY_IMAGES.test(words)) return 'image'
   // llama.cpp answers 500 when a text model is sent an image.
-  if (kind !== 'bad_request' && status !== 413 && status !== 500) return undefined
-  if (/bound to a different conversation|invalid `?signature|thinking.*cannot be modified/i.test(message))
+  if (kind !== 'bad_request' && error.status !== 500) return undefined
+  if (/bound to a different conversation|invalid `?signature|thinking.*cannot be modified/i.test(words))
     return 'thinking'
-  return status === 413 || /image|multimodal/i.test(`${labels.join(' ')} ${message}`) ? 'image' : undefined
+  return /image|multimodal/i.test(words) ? 'image' : undefined
 }
 
 function retryAfterMs(headers: Headers | undefined): number | undefined {
@@ -52,30 +69,56 @@ function retryAfterMs(headers: Headers | undefined): number | undefined {
 
 const hostOf = ({ endpoint }: Connection) => new URL(endpoint.baseUrl).host
 
-export function serverFailure(error: ServerError, connection: Connection): Failure {
-  const { model, endpoint } = connection
-  const [type, wait] = [kindOf(error), retryAfterMs(error.headers)]
-  const culprit = culpritOf(error, type)
+/** A server's words as one sentence. A proxy's error is often a whole web page, and some servers echo the key. */
+function quote(message: string, { endpoint }: Connection): string {
+  const isPage = /<html|<!doctype/i.test(message)
+  let said = isPage ? message.slice(0, 100_000).replace(/<(style|script)\b.*?(<\/\1>|$)|<[^<>]*>/gis, ' ') : message
+  for (const key of [endpoint.apiKey, endpoint.authToken])
+    if (key && key.length >= 12) said = said.replaceAll(key, '[key]')
+  return clip(said.replace(/\s+/g, ' ').trim() || 'no reason given', 500).replace(/([^.!?…])$/, '$1.')
+}
+
+function adviceFor(error: ServerError, type: FailureKind, { model, endpoint }: Connection): string | undefined {
+  if (error.status === 407) return 'Check the login in HTTPS_PROXY or HTTP_PROXY.'
+  if ((type === 'bad_request' || type === 'overflow') && /max_(completion_)?tokens/.test(error.message))
+    return 'Set LATIGO_MAX_OUTPUT_TOKENS to a number that the server accepts.'
+  const wait = retryAfterMs(error.headers) ?? 0
   const advice: Partial<Record<FailureKind, string>> = {
     auth: `Check the key in ${endpoint.keyVariable}.`,
     quota: 'The account is out of credit or over its spending limit.',
     not_found: `Check the model name "${model.name}"${endpoint.isOfficial ? '' : ` and ${endpoint.urlVariable}`}.`,
     overflow: "The conversation does not fit the model's context window. Start a new session, or use a larger window.",
-    ...(wait && wait >= 1000 && { rate_limit: `It asks for a wait of ${formatDuration(wait)}.` }),
+    ...(wait >= 1000 && { rate_limit: `It asks for a wait of ${formatDuration(wait)}.` }),
   }
-  // A proxy's error is often a whole web page, and some servers echo the key.
-  let said = /<html|<!doctype/i.test(error.message) ? error.message.replace(/<[^>]*>/g, ' ') : error.message
-  for (const key of [endpoint.apiKey, endpoint.authToken])
-    if (key && key.length >= 12) said = said.replaceAll(key, '[key]')
-  said = clip(said.replace(/\s+/g, ' ').trim(), 500).replace(/([^.!?…])$/, '$1.')
+  return TOO_MANY_IMAGES.test(error.message) ? undefined : advice[type]
+}
+
+export function serverFailure(error: ServerError, connection: Connection): Failure {
+  const [type, wait] = [kindOf(error), retryAfterMs(error.headers)]
+  const culprit = culpritOf(error, type)
+  const answer = `${hostOf(connection)} answered ${error.status ?? 'with an error'}: ${quote(error.message, connection)}`
   return {
     kind: 'failure',
     type,
-    message:
-      `${hostOf(connection)} answered ${error.status ?? 'with an error'}: ${said} ${advice[type] ?? ''}`.trimEnd(),
+    message: `${answer} ${adviceFor(error, type, connection) ?? ''}`.trimEnd(),
     ...(error.status !== undefined && { status: error.status }),
     ...(wait !== undefined && { retryAfterMs: wait }),
     ...(culprit && { culprit }),
+  }
+}
+
+/** For a 200 whose body is no reply: a gateway's error, or a login page, or some other site altogether. */
+export function notAReply(body: unknown, connection: Connection): Failure {
+  const asText = (value: unknown) => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''))
+  const error = isObject(body) && body.error
+  if (isObject(error)) {
+    const [labels, message] = [[error.type, error.code], asText(error.message ?? error)]
+    return serverFailure({ status: undefined, labels, message, headers: undefined }, connection)
+  }
+  return {
+    kind: 'failure',
+    type: 'unreachable',
+    message: `${hostOf(connection)} did not answer as a model does: ${quote(asText(body), connection)} Check ${connection.endpoint.urlVariable}.`,
   }
 }
 
@@ -92,7 +135,8 @@ const causesOf = (error: unknown): unknown[] =>
 export function transportFailure(error: unknown, connection: Connection, hasAnswered: boolean): Failure {
   const causes = causesOf(error)
   const silence = causes.find((cause) => cause instanceof Silence)
-  const root = silence ?? causes.at(-1)
+  const { firstByteMs, stallMs } = connection.timeouts
+  const root = causes.at(-1)
   const code = codeOf(root) ?? ''
   const failure = (type: FailureKind, cause: string): Failure => ({
     kind: 'failure',
@@ -100,8 +144,15 @@ export function transportFailure(error: unknown, connection: Connection, hasAnsw
     message: `The request to ${hostOf(connection)} failed: ${cause}.`,
   })
   const cause = code === 'ECONNRESET' ? 'the connection was closed' : messageOf(root).replace(/\.$/, '')
-  if (silence?.phase === 'first_byte') return failure('network', cause)
+  if (silence?.phase === 'first_byte')
+    return failure('network', `no reply began within ${formatDuration(firstByteMs)} (API_TIMEOUT_MS)`)
+  if (silence)
+    return brokenStream(connection, `it went silent for ${formatDuration(stallMs)} (LATIGO_STALL_TIMEOUT_MS)`)
+  if (root instanceof SyntaxError) return brokenStream(connection, 'it was incomplete, or not valid JSON')
   if (hasAnswered) return brokenStream(connection, cause)
+  // A refused tunnel carries the proxy's own status, and a 4xx will not pass with time.
+  if (isObject(root) && /^4\d\d$/.test(String(root.status)))
+    return failure('bad_request', `${cause}. Check HTTPS_PROXY and its login, or list the host in NO_PROXY`)
   if (/CERT|TLS|SSL|SIGNATURE/.test(code))
     return failure(
       'bad_request',

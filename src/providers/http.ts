@@ -1,4 +1,3 @@
-import { formatDuration } from '../core/text'
 import type { Timeouts } from './endpoint'
 
 /** Longer than any of ours, so that an SDK's own timer never fires. */
@@ -7,15 +6,12 @@ export const NO_SDK_TIMEOUT = 2 ** 31 - 1
 /** How long a finished reply's connection has to end by itself, and so to be used again. */
 const LINGER_MS = 250
 
+/** Its message avoids the word "timeout": the SDKs swap any such error for one of their own, without the cause. */
 export class Silence extends Error {
   readonly phase: 'first_byte' | 'stream'
 
-  constructor(phase: Silence['phase'], ms: number) {
-    super(
-      phase === 'stream'
-        ? `the reply went silent for ${formatDuration(ms)} (LATIGO_STALL_TIMEOUT_MS)`
-        : `no reply began within ${formatDuration(ms)} (API_TIMEOUT_MS)`,
-    )
+  constructor(phase: Silence['phase']) {
+    super('silence')
     this.phase = phase
   }
 }
@@ -33,7 +29,7 @@ export const watchedFetch =
     let timer: Timer | undefined
     const giveUpAfter = (ms: number, phase: Silence['phase']) => {
       clearTimeout(timer)
-      timer = setTimeout(() => connection.abort(new Silence(phase, ms)), ms)
+      timer = setTimeout(() => connection.abort(new Silence(phase)), ms)
     }
     let onAbort = () => connection.abort(init.signal?.reason)
     init.signal?.addEventListener('abort', () => onAbort(), { once: true })

@@ -20,9 +20,15 @@ export const wireId = (id: string, accepted: RegExp): string =>
 /** A model can invent any name, and one that the server refuses would fail every later request. */
 export const wireName = (name: string): string => name.replace(/[^\w-]/g, '_').slice(0, 64) || 'unnamed'
 
+/** JSON can also spell half a character as an escape. Whole pairs and escaped backslashes are stepped over. */
+const wellFormedJson = (json: string): string =>
+  json
+    .toWellFormed()
+    .replace(/\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)/gi, (all, half) => (half ? '\ufffd' : all))
+
 /** Broken JSON is never repaired: a guess at the end of a cut-off file would be written to disk. */
 export function toolCall(id: string, name: string, json: string): ToolCall {
-  const raw = json.toWellFormed()
+  const raw = wellFormedJson(json)
   const input = isBlank(raw) ? {} : parseJson(raw)
   if (!isObject(input)) return { type: 'call', id, name, input: {}, raw, malformed: true }
   return { type: 'call', id, name, input, ...(!isBlank(raw) && raw !== JSON.stringify(input) && { raw }) }

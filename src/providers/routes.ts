@@ -42,8 +42,11 @@ const HOW_TO_GET_A_MODEL = `  Claude:         export ANTHROPIC_API_KEY=…   (ke
 
 const secretVariables = (vendor: Vendor): string[] => [vendor.keyVariable, vendor.tokenVariable ?? []].flat()
 
+/** `[1m]` asks for a window that these models have anyway, and no server knows the name with it. */
+const withoutWindow = (name: string): string => name.replace(/\[1m\]$/i, '')
+
 function parse(spec: string, env: Env): { vendor: Vendor; id: string; name: string } {
-  const [, prefix, rest = ''] = /^(?:([^/]*)\/)?(.*?)(?:\[1m\])?$/s.exec(spec.trim()) ?? []
+  const [, prefix, rest = ''] = /^(?:([^/]*)\/)?(.*)$/s.exec(withoutWindow(spec.trim())) ?? []
   const provider = prefix ?? 'anthropic'
   const vendor = VENDORS.get(provider)
   if (!vendor)
@@ -62,8 +65,8 @@ function parse(spec: string, env: Env): { vendor: Vendor; id: string; name: stri
     throw new UserError(
       `The model "${spec}" names no provider. Write openai/${rest} or anthropic/${rest}, or use a Claude id or one of: ${Object.keys(FAMILIES).join(', ')}.`,
     )
-  const name =
-    (isFamily && (variable(env, `ANTHROPIC_DEFAULT_${family.toUpperCase()}_MODEL`) ?? FAMILIES[family])) || rest
+  const ofFamily = isFamily && (variable(env, `ANTHROPIC_DEFAULT_${family.toUpperCase()}_MODEL`) ?? FAMILIES[family])
+  const name = withoutWindow(ofFamily || rest)
   return { vendor, id: `${provider}/${name}`, name }
 }
 

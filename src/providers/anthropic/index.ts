@@ -1,11 +1,10 @@
 /** Anthropic Messages. */
-import { APIError, BaseAnthropic } from '@anthropic-ai/sdk'
-import { Messages } from '@anthropic-ai/sdk/resources/messages'
+import { type Anthropic, APIError, BaseAnthropic } from '@anthropic-ai/sdk'
 import type { Provider } from '../../core/model'
 import type { Connection } from '../endpoint'
-import { brokenStream, serverFailure, transportFailure } from '../failure'
+import { brokenStream, notAReply, serverFailure, transportFailure } from '../failure'
 import { NO_SDK_TIMEOUT, watchedFetch } from '../http'
-import { eventsOf, readReply } from './reply'
+import { type Events, eventsOf, readReply } from './reply'
 import { requestEncoder } from './request'
 
 export function connect(connection: Connection): Provider {
@@ -22,23 +21,28 @@ export function connect(connection: Connection): Provider {
     openTelemetry: false,
     logLevel: 'off',
   })
-  const messages = new Messages(client)
   const encode = requestEncoder(connection)
 
   return async function* stream(prompt, signal) {
-    const request = encode(prompt)
+    const body = { ...encode(prompt), stream: prompt.stream }
+    // Not `messages.create`, which prints a warning of its own at every step for a model that is being retired.
+    const send = <Answer>() => client.post<Answer>('/v1/messages', { body, stream: prompt.stream, signal })
     let hasAnswered = false
     try {
-      const events = prompt.stream
-        ? await messages.create({ ...request, stream: true }, { signal })
-        : eventsOf(await messages.create(request, { signal }))
+      const whole = prompt.stream ? undefined : await send<Anthropic.Message | undefined>()
+      const events = prompt.stream ? await send<Events>() : eventsOf(whole)
+      if (!events) return notAReply(whole, connection)
       hasAnswered = true
       const reply = yield* readReply(events, prompt.usedCallIds)
       return reply ?? brokenStream(connection)
     } catch (error) {
       if (!(error instanceof APIError) || !(error.status || error.error))
         return transportFailure(error, connection, hasAnswered)
-      const message = error.apiMessage ?? error.message.replace(/^\d+ /, '')
+      // Where the body has no message, the SDK's own wraps it in the status and the request's path.
+      const message =
+        typeof error.apiMessage === 'string'
+          ? error.apiMessage
+          : error.message.replace(/^\d+ | \([^(]*path: .*\)$/g, '')
       return serverFailure(
         { status: error.status, labels: [error.type, error.errorCode], message, headers: error.headers },
         connection,

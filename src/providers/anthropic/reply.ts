@@ -5,6 +5,7 @@ import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/mode
 import { isWorthKeeping, toolCall, uniqueCallId } from '../parts'
 
 type StreamEvent = Anthropic.RawMessageStreamEvent
+export type Events = AsyncIterable<StreamEvent> | Iterable<StreamEvent>
 
 const STOPS: Record<string, StopReason> = {
   end_turn: 'end',
@@ -23,13 +24,13 @@ interface Draft {
 }
 
 /** A whole message as the events that would have streamed it, so that one reader serves both. */
-export const eventsOf = (message: Anthropic.Message): StreamEvent[] => [
-  { type: 'message_start', message },
-  ...message.content.map(
+export function eventsOf(message: Anthropic.Message | undefined): Events | undefined {
+  if (!Array.isArray(message?.content)) return undefined
+  const blocks = message.content.map(
     (content_block, index): StreamEvent => ({ type: 'content_block_start', index, content_block }),
-  ),
-  { type: 'message_stop' },
-]
+  )
+  return [{ type: 'message_start', message }, ...blocks, { type: 'message_stop' }]
+}
 
 function finish({ start, streamed, signature }: Draft): ReplyPart | undefined {
   switch (start.type) {
@@ -51,11 +52,11 @@ function finish({ start, streamed, signature }: Draft): ReplyPart | undefined {
 }
 
 /** The counts are running totals, and a null leaves the earlier one standing. */
-const withCounts = (usage: Usage, counts: Partial<Anthropic.MessageDeltaUsage> = {}): Usage => ({
-  input: counts.input_tokens ?? usage.input,
-  output: counts.output_tokens ?? usage.output,
-  cacheRead: counts.cache_read_input_tokens ?? usage.cacheRead,
-  cacheWrite: counts.cache_creation_input_tokens ?? usage.cacheWrite,
+const withCounts = (usage: Usage, counts: Partial<Anthropic.MessageDeltaUsage> | null): Usage => ({
+  input: counts?.input_tokens ?? usage.input,
+  output: counts?.output_tokens ?? usage.output,
+  cacheRead: counts?.cache_read_input_tokens ?? usage.cacheRead,
+  cacheWrite: counts?.cache_creation_input_tokens ?? usage.cacheWrite,
 })
 
 function absorb(draft: Draft, index: number, delta: Anthropic.RawContentBlockDelta): Delta | undefined {
@@ -73,7 +74,7 @@ function absorb(draft: Draft, index: number, delta: Anthropic.RawContentBlockDel
 
 /** Undefined if the events end before `message_stop`, which the SDK lets pass in silence. */
 export async function* readReply(
-  events: AsyncIterable<StreamEvent> | Iterable<StreamEvent>,
+  events: Events,
   usedCallIds: ReadonlySet<string>,
 ): AsyncGenerator<Delta | CallReady, Reply | undefined> {
   const drafts = new Map<number, Draft>()
@@ -89,7 +90,7 @@ export async function* readReply(
       ending = event.message
     } else if (event.type === 'message_delta') {
       usage = withCounts(usage, event.usage)
-      ending = event.delta
+      if (event.delta?.stop_reason) ending = event.delta
     } else if (event.type === 'content_block_start') {
       const block = event.content_block
       const start = block.type === 'tool_use' ? { ...block, id: uniqueCallId(block.id, isTaken) } : block

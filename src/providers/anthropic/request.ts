@@ -52,15 +52,16 @@ function reasoning(
   { model, effort, thinkingBudget }: Connection,
   maxOutput: number,
 ): Pick<Request, 'thinking' | 'output_config'> {
-  // A level that the model lacks becomes the nearest one below it.
-  const level = effort && model.efforts?.findLast((known) => EFFORTS.indexOf(known) <= EFFORTS.indexOf(effort))
+  // A level that the model lacks becomes the nearest one below it. An unknown model gets what was asked for.
+  const level =
+    effort && (model.efforts ?? EFFORTS).findLast((known) => EFFORTS.indexOf(known) <= EFFORTS.indexOf(effort))
   const config = level && { output_config: { effort: level } }
   if (thinkingBudget === 0) return { ...config }
   if (model.thinking === 'adaptive') return { ...config, thinking: { type: 'adaptive', display: 'summarized' } }
   const budget = Math.min(Math.max(thinkingBudget ?? 0, LEAST_THINKING_BUDGET), maxOutput - 1)
   return thinkingBudget && budget >= LEAST_THINKING_BUDGET
-    ? { thinking: { type: 'enabled', budget_tokens: budget } }
-    : {}
+    ? { ...config, thinking: { type: 'enabled', budget_tokens: budget } }
+    : { ...config }
 }
 
 export function requestEncoder(connection: Connection): (prompt: Prompt) => Request {

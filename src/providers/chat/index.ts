@@ -2,7 +2,7 @@
 import { APIError, OpenAI } from 'openai'
 import type { Provider } from '../../core/model'
 import type { Connection } from '../endpoint'
-import { brokenStream, serverFailure, transportFailure } from '../failure'
+import { brokenStream, notAReply, serverFailure, transportFailure } from '../failure'
 import { NO_SDK_TIMEOUT, watchedFetch } from '../http'
 import { chunksOf, readReply } from './reply'
 import { requestEncoder } from './request'
@@ -25,12 +25,14 @@ export function connect(connection: Connection): Provider {
     const request = encode(prompt)
     let hasAnswered = false
     try {
+      const whole = prompt.stream ? undefined : await client.chat.completions.create(request, { signal })
       const chunks = prompt.stream
         ? await client.chat.completions.create(
             { ...request, stream: true, stream_options: { include_usage: true } },
             { signal },
           )
-        : chunksOf(await client.chat.completions.create(request, { signal }))
+        : chunksOf(whole)
+      if (!chunks) return notAReply(whole, connection)
       hasAnswered = true
       const reply = yield* readReply(chunks, prompt.usedCallIds)
       return reply ?? brokenStream(connection)

@@ -1,17 +1,10 @@
 /** Reads a reply as servers really send it, which is looser than the SDK's types say. */
 import type { OpenAI } from 'openai'
-import { type ReplyPart, type Thinking, type ToolCall, text } from '../../core/content'
+import { type ReplyPart, type Thinking, text } from '../../core/content'
 import { NO_USAGE } from '../../core/ledger'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
-import { isBlank } from '../../core/text'
-import { Silence } from '../http'
-import { isWorthKeeping, toolCall, uniqueCallId } from '../parts'
-
-interface CallPiece {
-  index?: number | null
-  id?: string | null
-  function?: { name?: string | null; arguments?: unknown }
-}
+import { isWorthKeeping, uniqueCallId } from '../parts'
+import { argumentsOf, type CallPiece, continued, type Draft, finish } from './calls'
 
 interface Piece {
   content?: string | null
@@ -28,29 +21,25 @@ interface Chunk {
   usage?: Counts | null | undefined
 }
 
-interface Draft {
-  /** As the server gave them. */
-  given: CallPiece
-  id: string
-  name: string
-  json: string
-  call?: ToolCall | undefined
-}
-
 const REASONING_FIELDS = ['reasoning_content', 'reasoning'] as const
-const STOPS: Record<string, StopReason> = { length: 'output_cap', content_filter: 'refusal', error: 'other' }
+/** Servers have many words for a good end, so only the bad ones are listed. */
+const STOPS: Record<string, StopReason> = {
+  length: 'output_cap',
+  content_filter: 'refusal',
+  error: 'other',
+  abort: 'other',
+  insufficient_system_resource: 'other',
+}
 const [THINKING_INDEX, TEXT_INDEX, FIRST_CALL_INDEX] = [0, 1, 2]
 
 /** A whole completion as the one chunk that would have streamed it. */
-export const chunksOf = ({ choices, usage }: OpenAI.ChatCompletion): Chunk[] => [
-  {
-    usage,
-    choices: choices?.map(({ message, finish_reason }) => ({
-      delta: { ...message, tool_calls: message.tool_calls?.map((call, index) => ({ ...call, index })) ?? null },
-      finish_reason: finish_reason ?? 'stop',
-    })),
-  },
-]
+export function chunksOf(completion: OpenAI.ChatCompletion | undefined): Chunk[] | undefined {
+  const choice = completion?.choices?.[0]
+  if (!choice?.message) return undefined
+  const tool_calls = choice.message.tool_calls?.map((call, index) => ({ ...call, index })) ?? null
+  const delta = { ...choice.message, tool_calls }
+  return [{ usage: completion?.usage, choices: [{ delta, finish_reason: choice.finish_reason || 'stop' }] }]
+}
 
 function usageOf(counts: Counts): Usage {
   const cacheRead = counts.prompt_tokens_details?.cached_tokens ?? counts.prompt_cache_hit_tokens ?? 0
@@ -61,22 +50,6 @@ function usageOf(counts: Counts): Usage {
     cacheRead,
     cacheWrite,
   }
-}
-
-const finish = (draft: Draft): ToolCall => draft.call ?? toolCall(draft.id, draft.name, draft.json)
-
-/** The call that a piece continues. Indexes can be missing or constant, and ids missing or repeated. */
-function continued(drafts: Draft[], piece: CallPiece): Draft | undefined {
-  const draft = drafts.findLast(
-    ({ given }) => (given.index ?? 0) === (piece.index ?? given.index ?? 0) && (!piece.id || piece.id === given.id),
-  )
-  const startsOver =
-    draft &&
-    piece.function?.name &&
-    piece.function.arguments !== undefined &&
-    !isBlank(draft.json) &&
-    !finish(draft).malformed
-  return startsOver && !(piece.id && piece.function?.arguments === '') ? undefined : draft
 }
 
 /** Some servers leave a model's thinking inside its text. */
@@ -109,11 +82,10 @@ export async function* readReply(
         piece.id,
         (offered) => usedCallIds.has(offered) || drafts.some((other) => other.id === offered),
       )
-      draft = { given: piece, id, name: '', json: '' }
+      draft = { opening: piece, id, name: '', json: '' }
       drafts.push(draft)
     }
-    const more = piece.function?.arguments ?? ''
-    const json = typeof more === 'string' ? more : JSON.stringify(more)
+    const json = argumentsOf(piece)
     draft.name ||= piece.function?.name ?? ''
     draft.json += json
     draft.call = undefined
@@ -149,11 +121,10 @@ export async function* readReply(
     }
   } catch (error) {
     // Only the usage can follow the finish reason, and that is not worth a second request.
-    if (!(reason && error instanceof Silence)) throw error
+    if (!reason) throw error
   }
   if (!reason) return undefined
-  const parts = [...(thinking ? [thinking] : []), ...splitThinking(content), ...drafts.map(finish)].filter(
-    isWorthKeeping,
-  )
+  const thoughts = thinking ? [{ ...thinking, text: thinking.text.toWellFormed() }] : []
+  const parts = [...thoughts, ...splitThinking(content), ...drafts.map(finish)].filter(isWorthKeeping)
   return { kind: 'reply', parts, stop: STOPS[reason] ?? 'end', stopDetail: reason, usage }
 }
