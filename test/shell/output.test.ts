@@ -23,6 +23,13 @@ describe('long output', () => {
     expect(run.frames.find((frame) => frame.type === 'user').tool_use_result.persistedOutputPath).toBe(file)
   })
 
+  test('of a failed command lists the failures that were omitted, and no others', async () => {
+    const print = `seq 20000; echo 'not ok 7 adds'; seq 20000; echo 'not ok 9 subtracts'`
+    const { texts } = await runSteps([`${print}; exit 1`, print])
+    expect(texts[0]).toMatch(/\nnot ok 9 subtracts\n\[Omitted lines that look like failures.*\]\n20001\tnot ok 7 adds$/)
+    expect(texts[1]).not.toContain('not ok 7')
+  })
+
   test('past the cap keeps its start, its end and the exit code', async () => {
     const { texts } = await runSteps(['echo START; yes filler | head -c 21000000; echo END; exit 3'], {
       env: { LATIGO_MAX_OUTPUT_FILE_BYTES: '100000' },

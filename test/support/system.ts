@@ -37,13 +37,17 @@ function stateOf(pid: number): string {
   }
 }
 
-/** `needs('git')('name', body)` is a test that is skipped without git, except in CI, where it fails. */
-export function needs(program: string) {
+/**
+ * `needs('git')('name', body)` is a test that is skipped without git, except in CI, where it fails.
+ * With arguments, the program must also succeed with them.
+ */
+export function needs(program: string, ...args: string[]) {
+  const works = Bun.which(program) && (args.length === 0 || spawnSync(program, args).status === 0)
   return (name: string, body: () => void | Promise<void>, timeoutMs?: number) => {
-    if (Bun.which(program)) return test(name, body, timeoutMs)
+    if (works) return test(name, body, timeoutMs)
     if (process.env.CI !== 'true') return test.skip(`${name} (needs ${program})`, body)
     test(name, () => {
-      throw new Error(`${program} is not installed, and CI must run every test`)
+      throw new Error(`${program} is missing or does not work here, and CI must run every test`)
     })
   }
 }

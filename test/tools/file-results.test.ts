@@ -61,6 +61,6 @@ test('Glob and Grep give the names and the counts', async () => {
     { filenames: ['a:1'], numFiles: 1, truncated: false, durationMs: expect.any(Number) },
     { mode: 'files_with_matches', ...both },
     { mode: 'count', ...both, content: 'a:1:2\nb:1', numMatches: 3 },
-    { mode: 'content', filenames: [], numFiles: 0, content: 'b:1:x', numLines: 1 },
+    { mode: 'content', filenames: [], numFiles: 0, content: '1:x', numLines: 1 },
   ])
 })

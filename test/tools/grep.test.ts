@@ -12,7 +12,7 @@ test('each option shapes the result', async () => {
     ['cat', { type: 'py' }, 'b.py'],
     ['cat', { output_mode: 'count', '-i': true }, 'a.txt:2\nb.py:1'],
     ['cat', content, 'a.txt:2:a cat\nb.py:1:cat'],
-    ['cat$', { ...content, path: 'b.py' }, 'b.py:1:cat'],
+    ['cat$', { ...content, path: 'b.py' }, '1:cat'],
     ['a cat', { ...content, '-n': false }, 'a.txt:a cat'],
     ['C.T', { ...content, '-o': true }, 'a.txt:4:CAT'],
     ['a cat', { ...content, '-A': 1 }, 'a.txt:2:a cat\na.txt-3-three'],

@@ -1,11 +1,10 @@
 import { expect, test } from 'bun:test'
-import { spawnSync } from 'node:child_process'
 import * as fs from 'node:fs'
-import { scenario } from '../support/scenario'
+import { needs, scenario } from '../support/scenario'
 import { edit, failed, play, read, write } from './file-calls'
 
 const isRoot = process.getuid?.() === 0
-const works = (command: string[]) => spawnSync(command[0]!, [...command.slice(1), 'true']).status === 0
+const under = ([program, ...args]: string[]) => (program ? needs(program, ...args, 'true') : test)
 
 /** Takes from root the powers that let it ignore a file's mode and owner. */
 const ORDINARY_USER = isRoot ? ['setpriv', '--inh-caps=-all', '--bounding-set=-all'] : []
@@ -39,7 +38,10 @@ test('a shorter content leaves no old tail, with or without a hard link', async 
   expect(['alone', 'linked', 'twin'].map(s.read)).toEqual(Array(3).fill('0123456789'))
 })
 
-test.if(isRoot && works(ORDINARY_USER))("an edit keeps another user's ownership, as root or not", async () => {
+// Only root can give a file away.
+const asRoot = isRoot ? under(ORDINARY_USER) : test.skip
+
+asRoot("an edit keeps another user's ownership, as root or not", async () => {
   const s = await scenario({ files: { a: 'one' } })
   fs.chownSync(s.path('a'), 1234, 5678)
   fs.chmodSync(s.path('a'), 0o666)
@@ -50,26 +52,23 @@ test.if(isRoot && works(ORDINARY_USER))("an edit keeps another user's ownership,
   expect(fs.readdirSync(s.repo)).toEqual(['a'])
 })
 
-test.if(!isRoot || works(ORDINARY_USER))(
-  'a read-only file is refused, and one in a read-only folder is not',
-  async () => {
-    const s = await scenario({ files: { locked: 'old', 'shut/open': 'old' } })
-    fs.chmodSync(s.path('locked'), 0o444)
-    fs.chmodSync(s.path('shut'), 0o555)
-    const results = await play(
-      s,
-      [edit('locked', 'old', 'new'), edit('shut/open', 'old', 'new'), write('shut/new', 'new')],
-      { through: ORDINARY_USER },
-    )
-    fs.chmodSync(s.path('shut'), 0o755)
-    expect(failed(results)).toEqual([true, false, true])
-    expect(results[0]!.text).toContain(`${s.path('locked')} could not be written: permission denied`)
-    expect(results[2]!.text).toContain(`${s.path('shut/new')} could not be written: permission denied`)
-    expect(['locked', 'shut/open'].map(s.read)).toEqual(['old', 'new'])
-  },
-)
+under(ORDINARY_USER)('a read-only file is refused, and one in a read-only folder is not', async () => {
+  const s = await scenario({ files: { locked: 'old', 'shut/open': 'old' } })
+  fs.chmodSync(s.path('locked'), 0o444)
+  fs.chmodSync(s.path('shut'), 0o555)
+  const results = await play(
+    s,
+    [edit('locked', 'old', 'new'), edit('shut/open', 'old', 'new'), write('shut/new', 'new')],
+    { through: ORDINARY_USER },
+  )
+  fs.chmodSync(s.path('shut'), 0o755)
+  expect(failed(results)).toEqual([true, false, true])
+  expect(results[0]!.text).toContain(`${s.path('locked')} could not be written: permission denied`)
+  expect(results[2]!.text).toContain(`${s.path('shut/new')} could not be written: permission denied`)
+  expect(['locked', 'shut/open'].map(s.read)).toEqual(['old', 'new'])
+})
 
-test.if(works(PRIVATE_MOUNTS))('a full disk leaves the old content whole, and no partial file', async () => {
+under(PRIVATE_MOUNTS)('a full disk leaves the old content whole, and no partial file', async () => {
   const before = `start\n${'line\n'.repeat(1000)}`
   const s = await scenario({ files: { original: before } })
   const onSmallDisk = `set -e; mkdir disk; mount -t tmpfs -o size=64k small disk

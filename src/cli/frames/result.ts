@@ -36,9 +36,10 @@ export const newTally = (): Tally => ({
   denials: [],
 })
 
+const REQUEST_BOUNDARIES: Event['kind'][] = ['request', 'retry', 'assistant', 'usage', 'turn_end']
+
 export function count(tally: Tally, event: Event): void {
-  if (event.kind !== 'delta') {
-    // Whatever follows a request's deltas marks its end.
+  if (REQUEST_BOUNDARIES.includes(event.kind)) {
     tally.apiMs += performance.now() - (tally.requestedAt ?? performance.now())
     tally.requestedAt = event.kind === 'request' ? performance.now() : undefined
   }

@@ -7,6 +7,7 @@ import type { Tool, ToolOutput } from '../../core/tool'
 import type { Shell } from '../../host/shell'
 import { atLeast, defineTool, nonEmpty, optional } from '../define'
 import description from './bash.md' with { type: 'text' }
+import { unseenFailures } from './failures'
 import { awaitTask, type Ending } from './foreground'
 import { createJobs } from './jobs'
 import { foundNothing } from './no-match'
@@ -49,6 +50,7 @@ function report(script: string, { id, spool, command }: Task, ending: Ending, ti
   const lines = [
     heading,
     output,
+    failed && spool.isSaved() && unseenFailures(spool.path, output),
     exit?.hasLeftovers && `[What it left running goes on ${job}]`,
     exit?.cwd && `[The working directory is now ${exit.cwd}]`,
   ]

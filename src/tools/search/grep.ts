@@ -30,8 +30,9 @@ const input = {
 }
 
 type Input = z.output<z.ZodMiniObject<typeof input>>
+type Mode = NonNullable<Input['output_mode']>
 
-function flagsFor(input: Input, mode: NonNullable<Input['output_mode']>): string[] {
+function flagsFor(input: Input, mode: Mode): string[] {
   const around = input['-C'] ?? input.context
   const [before, after] = [input['-B'] ?? around, input['-A'] ?? around]
   const content = [
@@ -48,17 +49,18 @@ function flagsFor(input: Input, mode: NonNullable<Input['output_mode']>): string
     ...(input.multiline ? ['--multiline', '--multiline-dotall'] : []),
     // Sorted, so that `offset` pages through one stable list.
     '--sort=path',
-    '--with-filename',
     '--crlf',
     `--regexp=${input.pattern}`,
   ].filter((flag) => typeof flag === 'string' && flag !== '') as string[]
 }
 
-async function search(input: Input, flags: string[], context: ToolContext): Promise<Found> {
+async function search(input: Input, mode: Mode, context: ToolContext): Promise<Found> {
   const path = locate(input.path || '.', context)
   const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory()
   if (!isFolder && !statFile(path)) throw await notFound(path, context.cwd)
 
+  // One file's name on each of its lines would only cost tokens.
+  const flags = [...flagsFor(input, mode), isFolder || mode !== 'content' ? '--with-filename' : '--no-filename']
   const type = input.type ? [`--type=${input.type}`] : []
   if (isFolder && input.glob) {
     const { files, notes } = await filesFitting(path, input.glob, type, context)
@@ -81,7 +83,7 @@ export const grep = defineTool({
   effects: ({ path }, context) => [{ kind: 'read', path: locate(path || '.', context) }],
   async run(input, context) {
     const { output_mode: mode = 'files_with_matches', offset = 0, head_limit: limit = DEFAULT_LIMIT } = input
-    const { output, notes } = await search(input, flagsFor(input, mode), context)
+    const { output, notes } = await search(input, mode, context)
     const all = output ? output.replace(/\r?\n$/, '').split(/\r?\n/) : []
     const lines = all.slice(offset, limit > 0 ? offset + limit : undefined)
     const next = offset + lines.length
