@@ -70,7 +70,7 @@ function sourceDigest() {
 }
 
 /** Builds beside `executable` and renames, so that a run in progress or a second build is never disturbed. */
-export function compile(executable) {
+export function compile(executable, entry = 'src/main.ts') {
   const folder = dirname(executable)
   mkdirSync(folder, { recursive: true })
   const scratch = mkdtempSync(join(folder, '.build-'))
@@ -81,7 +81,7 @@ export function compile(executable) {
       ...['--no-compile-autoload-dotenv', '--no-compile-autoload-bunfig'],
       `--define=LATIGO_PACKAGE_ROOT=${JSON.stringify(relative(folder, root))}`,
     ]
-    run('Compiling Latigo', findBun(), ['build', join(root, 'src/main.ts'), ...flags, '--outfile=latigo'], {
+    run('Compiling Latigo', findBun(), ['build', join(root, entry), ...flags, '--outfile=latigo'], {
       cwd: scratch,
       env: {},
     })

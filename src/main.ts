@@ -1,7 +1,7 @@
-import { version } from '../package.json'
+import { start } from './start'
 
-const args = process.argv.slice(2)
+const SUPPORT = '/Library/Application Support'
+const MANAGED_FOLDERS =
+  process.platform === 'darwin' ? [`${SUPPORT}/ClaudeCode`, `${SUPPORT}/Latigo`] : ['/etc/claude-code', '/etc/latigo']
 
-// Scripts ask for the version before every run, so it loads nothing else.
-if (args.length === 1 && (args[0] === '--version' || args[0] === '-v')) console.log(`${version} (Latigo)`)
-else process.exit(await (await import('./cli')).main(args))
+await start(process.argv.slice(2), MANAGED_FOLDERS)

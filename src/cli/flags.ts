@@ -1,15 +1,32 @@
 /** The command line's grammar, which is Claude Code's. */
+
 import { Command, InvalidArgumentError, Option } from 'commander'
 import { version } from '../../package.json'
 import { isObject, type JsonObject } from '../core/content'
 import { messageOf } from '../core/errors'
 import { EFFORTS, type Effort } from '../core/model'
+import { USER_MODES } from '../core/permission'
 import { foreignOptions } from './foreign-flags'
 import help from './help.txt'
 
 type OutputFormat = 'text' | 'json' | 'stream-json'
 
-export interface Flags {
+export interface SettingsFlags {
+  settings?: string
+  settingSources?: string[]
+  trust?: true
+}
+
+export interface PermissionFlags extends SettingsFlags {
+  allowedTools?: string[]
+  disallowedTools?: string[]
+  addDir?: string[]
+  permissionMode?: string
+  dangerouslySkipPermissions?: true
+  allowDangerouslySkipPermissions?: true
+}
+
+export interface Flags extends PermissionFlags {
   outputFormat: OutputFormat
   inputFormat: 'text' | 'stream-json'
   includePartialMessages?: true
@@ -30,19 +47,25 @@ export interface Flags {
   appendSystemPromptFile?: string
   tools?: string[]
   bare?: true
-  allowedTools?: string[]
-  disallowedTools?: string[]
-  addDir?: string[]
-  permissionMode?: string
-  dangerouslySkipPermissions?: true
-  settings?: string
+  permissionPromptTool?: string
+  permissionPrompts?: 'host' | 'none'
 }
 
 /** Splits on commas and spaces outside parentheses, and adds to the flag's earlier values. */
-const names = (value: string, earlier: string[] = []) => [
-  ...earlier,
-  ...(value.match(/(?:[^\s,(]|\([^)]*\)?)+/g) ?? []),
-]
+function names(value: string, earlier: string[] = []): string[] {
+  let depth = 0
+  const mark = (char: string) => {
+    depth += char === '(' ? 1 : char === ')' && depth > 0 ? -1 : 0
+    return depth === 0 && char !== ')' ? '\0' : char
+  }
+  return [
+    ...earlier,
+    ...value
+      .replace(/[\s,()]/g, mark)
+      .split('\0')
+      .filter(Boolean),
+  ]
+}
 
 function positive(value: string): number {
   if (Number(value) > 0 && Number.isFinite(Number(value))) return Number(value)
@@ -66,6 +89,29 @@ function schema(value: string): JsonObject {
 
 const option = (flags: string, description: string) => new Option(flags, description)
 
+function layers(value: string): string[] {
+  if (names(value).every((name) => ['user', 'project', 'local'].includes(name))) return names(value)
+  throw new InvalidArgumentError('It must list some of user, project and local.')
+}
+
+export const permissionOptions = (): Option[] => [
+  option(
+    '--allowed-tools, --allowedTools <rules...>',
+    "let these run unasked, such as Edit 'Bash(npm test *)'",
+  ).argParser(names),
+  option('--disallowed-tools, --disallowedTools <rules...>', 'never let these run').argParser(names),
+  option('--permission-mode <mode>', 'what happens where no rule applies').choices([...USER_MODES, 'manual']),
+  option('--add-dir <folders...>', 'more working directories'),
+  option('--dangerously-skip-permissions', 'the bypassPermissions mode; for containers and throwaway machines'),
+  option('--allow-dangerously-skip-permissions', 'let a host switch to that mode later'),
+]
+
+export const settingsOptions = (): Option[] => [
+  option('--settings <file or json>', 'settings for this run'),
+  option('--setting-sources <layers>', 'load only these of user, project and local').argParser(layers),
+  option('--trust', "apply this folder's settings in full, for this run"),
+]
+
 const groups = (): Record<string, Option[]> => ({
   'Input and output:': [
     option('-p, --print', 'run the prompt, print the answer and exit'),
@@ -86,16 +132,11 @@ const groups = (): Record<string, Option[]> => ({
     option('--effort <level>', 'how hard the model thinks').choices(EFFORTS),
   ],
   'Permissions (reading inside the working directory needs none):': [
-    option('--allowed-tools, --allowedTools <tools...>', 'let these tools run, such as Bash,Edit,Write').argParser(
-      names,
-    ),
-    option('--disallowed-tools, --disallowedTools <tools...>', 'take these tools away').argParser(names),
-    option('--add-dir <folders...>', 'let these folders be read too'),
-    option('--dangerously-skip-permissions', 'let every tool run; for containers and throwaway machines'),
-    option('--permission-mode <mode>', '')
-      .choices(['default', 'manual', 'dontAsk', 'acceptEdits', 'auto', 'plan', 'bypassPermissions'])
-      .hideHelp(),
+    ...permissionOptions(),
+    option('--permission-prompt-tool <tool>', 'stdio puts questions to the program on stdin, with stream-json'),
+    option('--permission-prompts <who>', '').choices(['host', 'none']).hideHelp(),
   ],
+  'Settings:': settingsOptions(),
   'Limits:': [
     option('--max-turns <count>', 'stop after this many model calls').argParser(wholePositive),
     option('--max-budget-usd <amount>', 'stop once this much is spent').argParser(positive),
@@ -115,32 +156,36 @@ const groups = (): Record<string, Option[]> => ({
     option('--append-system-prompt-file <file>', 'the same, from a file'),
     option('--tools <tools...>', 'offer only these tools; "" for none, "default" for all').argParser(names),
     option('--bare', 'offer only Bash, Read and Edit, and load no CLAUDE.md'),
-    option('--settings <file or json>', 'settings for this run'),
   ],
 })
+
+export const newProgram = (output: { out(text: string): void }): Command =>
+  new Command('latigo')
+    .helpOption('-h, --help', 'print this help')
+    .configureHelp({ optionTerm: ({ flags }) => flags.replace(/^--\S+, (?=--)/, '') })
+    .configureOutput({
+      writeOut: output.out,
+      writeErr: output.out,
+      outputError() {},
+      getOutHelpWidth: () => 100,
+      getErrHelpWidth: () => 100,
+      getOutHasColors: () => false,
+    })
+    .exitOverride()
 
 /** Throws commander's own errors, for help and the version too, after writing through `output`. */
 export function parseFlags(
   args: string[],
   output: { out(text: string): void; warn(message: string): void },
 ): { flags: Flags; prompt: string } {
-  const program = new Command('latigo')
+  const program = newProgram(output)
     .usage('-p [prompt] [options]')
     .description(
       'A coding agent: it gives a language model the tools to read, change and test the\nrepository that you are in. Piped input is added to the prompt.',
     )
     .argument('[prompt...]')
     .version(`${version} (Latigo)`, '-v, --version', 'print the version')
-    .helpOption('-h, --help', 'print this help')
     .addHelpText('after', `\n${help.trimEnd()}`)
-    .configureHelp({ optionTerm: ({ flags }) => flags.replace(/^--\S+, (?=--)/, '') })
-    .configureOutput({
-      writeOut: output.out,
-      outputError() {},
-      getOutHelpWidth: () => 100,
-      getOutHasColors: () => false,
-    })
-    .exitOverride()
   for (const [heading, options] of Object.entries(groups()))
     for (const each of options) program.addOption(each.helpGroup(heading))
   for (const { option, onUse } of foreignOptions(output.warn))

@@ -5,7 +5,6 @@ import { UserError } from '../core/errors'
 /** Without these, the run is the same or can do less. */
 const IGNORED = [
   '--agents <json>',
-  '--allow-dangerously-skip-permissions',
   '--autocompact <value>',
   '--ax-screen-reader',
   '--betas <names...>',
@@ -21,13 +20,10 @@ const IGNORED = [
   '--mcp-config <configs...>',
   '-n, --name <name>',
   '--no-chrome',
-  '--permission-prompt-tool <tool>',
-  '--permission-prompts <who>',
   '--plugin-dir <path>',
   '--plugin-url <url>',
   '--prompt-suggestions [value]',
   '--replay-user-messages',
-  '--setting-sources <sources>',
   '--strict-mcp-config',
   '--system-prompt-snapshot <value>',
 ]

@@ -1,9 +1,10 @@
 /** One headless run: prompts in, events out, and an exit code. */
 import { UserError } from '../core/errors'
 import { type Input, openSession, type Session } from '../runtime'
+import { type Control, openControl } from './control'
 import type { Flags } from './flags'
 import { type Message, readMessages, readPrompt } from './input'
-import { sessionOptions } from './options'
+import { hostAnswers, sessionOptions } from './options'
 import { createPrinter, type Output } from './printer'
 
 export interface Halt {
@@ -12,11 +13,20 @@ export interface Halt {
   isSilent: boolean
 }
 
-async function feed(session: Session, first: Input | undefined, more: AsyncIterable<Message> | []): Promise<void> {
+async function feed(
+  session: Session,
+  control: Control,
+  first: Input | undefined,
+  more: AsyncIterable<Message> | [],
+): Promise<void> {
   try {
     if (first) await session.prompt(first)
-    for await (const { input, startsTurn } of more) await session.prompt(input, { startsTurn })
+    for await (const message of more) {
+      if ('control' in message) control.receive(message.control, session)
+      else await session.prompt(message.input, message)
+    }
   } finally {
+    control.close()
     // Work that was accepted is finished, even if a later line was bad.
     await session.idle()
   }
@@ -28,8 +38,13 @@ export async function runHeadless(
   argument: string,
   output: Output,
   halted: Promise<Halt>,
+  managedFolders: readonly string[],
 ): Promise<number> {
-  const options = sessionOptions(flags, process.env, output.warn)
+  const control = openControl(output)
+  const options = {
+    ...sessionOptions(flags, managedFolders),
+    ask: hostAnswers(flags, output.warn) ? control.ask : undefined,
+  }
   const printer = createPrinter(flags, output)
   const isStreamed = flags.inputFormat === 'stream-json'
   let session: Session | undefined
@@ -43,7 +58,7 @@ export async function runHeadless(
       : await readPrompt(argument, flags, output.warn)
     session = await openSession(options, (event) => isSilenced || printer.print(event))
     printer.attach(session)
-    await feed(session, first, isStreamed ? readMessages() : [])
+    await feed(session, control, first, isStreamed ? readMessages() : [])
     return printer.hasFailed() ? 1 : 0
   }
 

@@ -7,6 +7,7 @@ import type { Output } from './printer'
 
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 }
 const CLOSED_PIPE = 141
+const COMMANDS = ['config', 'doctor', 'permissions', 'trust']
 
 /** Messages quote servers, files and the model, none of which may drive the terminal. */
 const inert = (text: string) => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD')
@@ -20,18 +21,25 @@ function describe(error: unknown): string {
   return error instanceof UserError ? error.message : `Could not run: ${messageOf(error)}`
 }
 
-async function run(args: string[], output: Output, halted: Promise<Halt>): Promise<number> {
+async function run(
+  args: string[],
+  output: Output,
+  halted: Promise<Halt>,
+  managedFolders: readonly string[],
+): Promise<number> {
   try {
+    if (COMMANDS.includes(args[0] ?? ''))
+      return await (await import('./commands')).runCommand(args, output, managedFolders)
     const { flags, prompt } = parseFlags(args, output)
-    return await runHeadless(flags, prompt, output, halted)
+    return await runHeadless(flags, prompt, output, halted, managedFolders)
   } catch (error) {
-    if (error instanceof CommanderError && error.exitCode === 0) return 0
+    if (error instanceof CommanderError && /help|version/.test(error.code)) return error.exitCode
     output.warn(describe(error))
     return 1
   }
 }
 
-export async function main(args: string[]): Promise<number> {
+export async function main(args: string[], managedFolders: readonly string[]): Promise<number> {
   const halted = Promise.withResolvers<Halt>()
   const stderr = openStderr()
   const warn = (message: string) => stderr.write(`latigo: ${inert(message)}\n`)
@@ -45,7 +53,7 @@ export async function main(args: string[]): Promise<number> {
   for (const [signal, code] of Object.entries(SIGNALS))
     process.once(signal, () => halted.resolve({ code, isSilent: signal !== 'SIGINT' }))
 
-  const code = await run(args, { out: stdout.write, warn }, halted.promise)
+  const code = await run(args, { out: stdout.write, warn }, halted.promise, managedFolders)
   // The run is not over until its output is taken, and that can fail, or wait for ever.
   const halt = await Promise.race([halted.promise, stdout.flushed()])
   if (!halt?.isSilent) await stdout.flushed()

@@ -1,5 +1,5 @@
 /** Prompts from the command line and from standard input. */
-import { isObject, parseJson } from '../core/content'
+import { isObject, type JsonObject, parseJson } from '../core/content'
 import { UserError } from '../core/errors'
 import { clip, formatBytes, isBlank } from '../core/text'
 import { readStdin } from '../host/stdio'
@@ -81,12 +81,9 @@ function partOf(block: unknown, where: string): Input[number] {
   throw new UserError(`${where} has a block that is neither text nor a base64 image.`)
 }
 
-export interface Message {
-  input: Input
-  startsTurn: boolean
-}
+export type Message = { input: Input; startsTurn: boolean } | { control: JsonObject }
 
-/** `--input-format stream-json`: one user message on each line. */
+/** `--input-format stream-json`: a user message or a control frame on each line. */
 export async function* readMessages(): AsyncGenerator<Message> {
   let number = 0
   for await (const line of stdinLines()) {
@@ -95,8 +92,12 @@ export async function* readMessages(): AsyncGenerator<Message> {
     const frame = parseJson(line)
     if (!isObject(frame)) throw new UserError(`${where} is not a JSON object: ${clip(line, 80)}`)
     if (frame.type === 'keep_alive') continue
+    if (String(frame.type).startsWith('control_')) {
+      yield { control: frame }
+      continue
+    }
     if (frame.type !== 'user')
-      throw new UserError(`${where} has the type ${JSON.stringify(frame.type)}, and Latigo takes only "user".`)
+      throw new UserError(`${where} has the type ${JSON.stringify(frame.type)}, which Latigo does not take.`)
     const content = isObject(frame.message) && frame.message.content
     const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content
     if (!Array.isArray(blocks)) throw new UserError(`${where} has no message.content.`)

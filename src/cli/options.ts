@@ -1,7 +1,8 @@
-import { type Env, isOn } from '../core/env'
+import { isOn } from '../core/env'
 import { UserError } from '../core/errors'
-import type { SessionOptions } from '../runtime'
-import type { Flags } from './flags'
+import { modeNamed } from '../core/permission'
+import type { PermissionOptions, SessionOptions } from '../runtime'
+import type { Flags, PermissionFlags } from './flags'
 
 function workingDirectory(): string {
   try {
@@ -11,7 +12,34 @@ function workingDirectory(): string {
   }
 }
 
-export function sessionOptions(flags: Flags, env: Env, warn: (message: string) => void): SessionOptions {
+export const permissionRequest = (flags: PermissionFlags, managedFolders: readonly string[]): PermissionOptions => ({
+  cwd: workingDirectory(),
+  env: process.env,
+  managedFolders,
+  settings: flags.settings,
+  settingSources: flags.settingSources,
+  trust: flags.trust,
+  allowedTools: flags.allowedTools ?? [],
+  disallowedTools: flags.disallowedTools ?? [],
+  extraFolders: flags.addDir ?? [],
+  // With both, the named mode is where the run starts.
+  permissionMode: modeNamed(flags.permissionMode) ?? (flags.dangerouslySkipPermissions && 'bypassPermissions'),
+  mayBypass: flags.dangerouslySkipPermissions ?? flags.allowDangerouslySkipPermissions,
+})
+
+/** Whether the program on the other end of stdin answers questions. */
+export function hostAnswers(
+  { permissionPromptTool: tool, permissionPrompts, inputFormat }: Flags,
+  warn: (message: string) => void,
+): boolean {
+  if (tool && tool !== 'stdio') warn(`Latigo cannot ask through ${tool}, so whatever would ask is denied.`)
+  const isWanted = permissionPrompts ? permissionPrompts === 'host' : tool === 'stdio'
+  if (isWanted && inputFormat !== 'stream-json')
+    throw new UserError('Questions can go to a host only with --input-format stream-json.')
+  return isWanted
+}
+
+export function sessionOptions(flags: Flags, managedFolders: readonly string[]): SessionOptions {
   for (const [isUsed, flag] of [
     [flags.inputFormat === 'stream-json', '--input-format stream-json'],
     [flags.includePartialMessages, '--include-partial-messages'],
@@ -19,17 +47,9 @@ export function sessionOptions(flags: Flags, env: Env, warn: (message: string) =
     if (isUsed && flags.outputFormat !== 'stream-json')
       throw new UserError(`${flag} needs --output-format stream-json.`)
 
-  const mode = flags.permissionMode
-  if (mode === 'plan')
-    throw new UserError('Latigo does not support --permission-mode plan. Without --allowedTools it can only read.')
-  if (mode === 'acceptEdits' || mode === 'auto')
-    warn(`Latigo does not support --permission-mode ${mode}, and ignores it. Use --allowedTools.`)
-
   return {
-    cwd: workingDirectory(),
-    env,
+    ...permissionRequest(flags, managedFolders),
     session: flags.resume === undefined ? (flags.continue ? 'latest' : 'new') : { id: flags.resume },
-    settings: flags.settings,
     model: flags.model,
     fallbackModels: flags.fallbackModel ?? [],
     effort: flags.effort,
@@ -37,11 +57,7 @@ export function sessionOptions(flags: Flags, env: Env, warn: (message: string) =
     systemPrompt: { replace: flags.systemPrompt, append: flags.appendSystemPrompt },
     systemPromptFiles: { replace: flags.systemPromptFile, append: flags.appendSystemPromptFile },
     tools: flags.tools?.includes('default') ? undefined : flags.tools,
-    bare: flags.bare ?? isOn(env, 'CLAUDE_CODE_SIMPLE'),
+    bare: flags.bare ?? isOn(process.env, 'CLAUDE_CODE_SIMPLE'),
     answerSchema: flags.jsonSchema,
-    allowedTools: flags.allowedTools ?? [],
-    disallowedTools: flags.disallowedTools ?? [],
-    extraFolders: flags.addDir ?? [],
-    bypassPermissions: flags.dangerouslySkipPermissions ?? mode === 'bypassPermissions',
   }
 }

@@ -36,3 +36,11 @@ export function gitNotice({ status, commits }: { status: string; commits: string
 
 export const instructionsNotice = ({ path, text }: { path: string; text: string }): Notice =>
   notice('instructions', `The project's instructions, from ${path}:\n\n${text.trim()}`)
+
+export const planModeNotice = (isOn: boolean, planFile: string): Notice =>
+  notice(
+    'mode',
+    isOn
+      ? `Plan mode is on. Investigate, but change nothing except ${planFile}, where you write your plan: what you would change, where, and how you would check it. Then call ExitPlanMode if you have it, or else end with the plan.`
+      : 'Plan mode is off. You may make changes.',
+  )

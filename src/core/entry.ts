@@ -1,7 +1,8 @@
 /** The facts that a session log holds. `docs/sessions.md` describes them as a stored format. */
 import type { Content, ReplyPart } from './content'
 import type { FailureKind, StopReason, Usage } from './model'
-import type { Decision, StateChange, ToolSpec, View } from './tool'
+import type { Decision } from './permission'
+import type { StateChange, ToolSpec, View } from './tool'
 
 /** Freezes what every request starts with. */
 export interface Epoch {

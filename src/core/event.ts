@@ -1,5 +1,6 @@
 import type { Entry, Stamp, ToolResult } from './entry'
 import type { Delta, Failure } from './model'
+import type { UserMode } from './permission'
 
 export interface JobInfo {
   id: string
@@ -17,6 +18,7 @@ export type Event =
   /** An attempt at a reply begins. Deltas of any earlier attempt are void. */
   | { kind: 'request'; model: string }
   | { kind: 'retry'; attempt: number; maxRetries: number; delayMs: number; failure: Failure }
+  | { kind: 'mode'; mode: UserMode }
   | { kind: 'warning'; message: string }
   | { kind: 'progress'; callId: string; tool: string; elapsedMs: number; tail: string }
   | { kind: 'job_start'; job: JobInfo }

@@ -24,3 +24,13 @@ export const numberLines = (lines: readonly string[], first: number): string =>
 
 export const isInside = (folder: string, path: string): boolean =>
   path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`)
+
+/** An absolute path without `.` and `..`, taken off as written: links are not followed. */
+export function normalizePath(path: string): string {
+  const names: string[] = []
+  for (const name of path.split('/')) {
+    if (name === '..') names.pop()
+    else if (name && name !== '.') names.push(name)
+  }
+  return `/${names.join('/')}`
+}

@@ -1,21 +1,11 @@
 import type { Content, JsonObject } from './content'
+import type { Effect } from './permission'
 
 /** What the model is told about a tool. */
 export interface ToolSpec {
   name: string
   description: string
   schema: JsonObject
-}
-
-export type Effect =
-  | { kind: 'read' | 'write'; path: string }
-  | { kind: 'exec'; script: string }
-  /** Touches only what the session owns, such as its todo list or its jobs. */
-  | { kind: 'session' }
-
-export interface Decision {
-  verdict: 'allow' | 'ask' | 'deny'
-  reason: string
 }
 
 export interface Todo {
@@ -66,6 +56,10 @@ export interface ToolContext {
   seen: ReadonlyMap<string, string>
   todos: readonly Todo[]
   blobs: Blobs
+  /** For a tool that comes across files: whether the rules let the model see this one. */
+  mayShow(path: string): boolean
+  /** The user's reply, for a call whose effect is a question. */
+  answer?: JsonObject | undefined
   signal: AbortSignal
 }
 
@@ -81,7 +75,3 @@ export interface Tool<Input = unknown> extends ToolSpec {
 
 export const findTool = (tools: readonly Tool[], name: string): Tool | undefined =>
   tools.find((tool) => tool.name === name || tool.aliases?.includes(name))
-
-/** A call that declares no effect is taken to write. */
-export const onlyReads = (effects: readonly Effect[]): boolean =>
-  effects.length > 0 && effects.every((effect) => effect.kind === 'read')

@@ -19,6 +19,10 @@ export const userHome = (env: Env): string => variable(env, 'HOME') ?? homedir()
 
 export const latigoHome = (env: Env): string => resolve(variable(env, 'LATIGO_HOME') ?? join(userHome(env), '.latigo'))
 
+/** Claude Code's folder, which Latigo reads and never writes. */
+export const claudeHome = (env: Env): string =>
+  resolve(variable(env, 'CLAUDE_CONFIG_DIR') ?? join(userHome(env), '.claude'))
+
 /** The name is for people; the digest keeps apart two folders that share it. */
 export function projectFolder(env: Env, root: string): string {
   const name = [...basename(root).replace(/[^\p{L}\p{N}._-]+/gu, '-')].slice(0, 40).join('')

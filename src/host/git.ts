@@ -1,11 +1,26 @@
-import { existsSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import { existsSync, readFileSync, statSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
 import type { Env } from '../core/env'
 import { run, which } from './process'
 
 export function gitRoot(folder: string): string | undefined {
   if (existsSync(join(folder, '.git'))) return folder
   return folder === dirname(folder) ? undefined : gitRoot(dirname(folder))
+}
+
+/** The repository's root; for a linked worktree, that of the checkout which it belongs to. */
+export function mainCheckout(folder: string): string | undefined {
+  const root = gitRoot(folder)
+  if (!root || !statSync(join(root, '.git')).isFile()) return root
+  const [, gitFolder, main] =
+    /^gitdir: ((.+)\/\.git\/worktrees\/[^/\n]+)$/m.exec(readFileSync(join(root, '.git'), 'utf8')) ?? []
+  // Anyone can write such a file, so the checkout must point back.
+  const backLink = gitFolder && resolve(root, gitFolder, 'gitdir')
+  const isLinked =
+    backLink &&
+    existsSync(backLink) &&
+    resolve(dirname(backLink), readFileSync(backLink, 'utf8').trim()) === join(root, '.git')
+  return isLinked && main ? resolve(root, main) : root
 }
 
 // A repository's own configuration can name programs for git to run, and merely looking must run none.

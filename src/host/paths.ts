@@ -42,6 +42,9 @@ export function locate(path: string, from: { cwd: string; home: string }): strin
 
 /** The path with every link followed, even one whose target does not exist yet: a write would create it. */
 export function realPath(path: string): string {
+  // The system follows a link before it takes `..`, where `resolve` would not.
+  const up = path.search(/\/\.\.(\/|$)/)
+  if (up >= 0) return realPath(dirname(realPath(path.slice(0, up) || '/')) + path.slice(up + 3))
   try {
     return realpathSync(path)
   } catch (error) {
@@ -50,5 +53,7 @@ export function realPath(path: string): string {
   const folder = realPath(dirname(path))
   const here = join(folder, basename(path))
   const isLink = lstatSync(here, { throwIfNoEntry: false })?.isSymbolicLink()
-  return isLink ? realPath(resolve(folder, readlinkSync(here))) : here
+  if (!isLink) return here
+  const target = readlinkSync(here)
+  return realPath(target.startsWith('/') ? target : `${folder}/${target}`)
 }

@@ -1,9 +1,11 @@
 /** The one path of a tool call: find, validate, decide, run, cap. The scheduler logs around it. */
-import { type Content, type ToolCall, text, textOf } from '../core/content'
+
+import { type Content, type JsonObject, type ToolCall, text, textOf } from '../core/content'
 import { errorResult, type ToolResult } from '../core/entry'
 import { messageOf } from '../core/errors'
+import type { Effect, Ruling } from '../core/permission'
 import { clip, headAndTail, isBlank } from '../core/text'
-import { type Blobs, type Decision, type Effect, findTool, type Tool, type ToolOutput } from '../core/tool'
+import { type Blobs, findTool, type Tool, type ToolOutput } from '../core/tool'
 import type { Turn } from './ports'
 
 const RESULT_LIMIT = 30_000
@@ -14,7 +16,11 @@ export interface Plan {
   tool: Tool
   input: unknown
   effects: Effect[]
-  decision: Decision
+  ruling: Ruling
+  /** The user's reply, if the call is a question. */
+  answer?: JsonObject | undefined
+  /** Added to the result. */
+  note?: string
 }
 
 export interface Finished {
@@ -41,7 +47,7 @@ export function plan(turn: Turn, call: ToolCall): Plan | Finished {
   try {
     const input = tool.validate(call.input)
     const effects = tool.effects(input, turn.toolContext(call.id))
-    return { call, tool, input, effects, decision: turn.decide(tool, effects) }
+    return { call, tool, input, effects, ruling: turn.decide({ tool: tool.name, input: call.input, effects }) }
   } catch (error) {
     return refuse(call, messageOf(error))
   }
@@ -50,11 +56,10 @@ export function plan(turn: Turn, call: ToolCall): Plan | Finished {
 /** Never rejects: a tool's problem is a result for the model. */
 export async function execute(
   turn: Turn,
-  { call, tool, input, decision }: Plan,
+  { call, tool, input, answer, note }: Plan,
   signal = turn.signal,
 ): Promise<Finished> {
-  if (decision.verdict !== 'allow') return { result: errorResult(call.id, `Permission denied: ${decision.reason}.`) }
-  const context = { ...turn.toolContext(call.id), signal }
+  const context = { ...turn.toolContext(call.id), answer, signal }
   let output: ToolOutput
   try {
     output = await tool.run(input, context)
@@ -67,7 +72,10 @@ export async function execute(
     tool.resultLimit ?? RESULT_LIMIT,
     context.blobs,
   )
-  return { result: { kind: 'tool_result', callId: call.id, content: parts, isError, ...rest }, details }
+  return {
+    result: { kind: 'tool_result', callId: call.id, content: note ? [...parts, text(note)] : parts, isError, ...rest },
+    details,
+  }
 }
 
 function capped(content: Content[], limit: number, blobs: Blobs): Content[] {

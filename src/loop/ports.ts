@@ -1,9 +1,11 @@
+import type { JsonObject } from '../core/content'
 import type { Conversation } from '../core/conversation'
 import type { Fact, Stamp } from '../core/entry'
 import type { Ledger } from '../core/ledger'
 import type { Route } from '../core/model'
+import type { Decision, Question, Request, Ruling } from '../core/permission'
 import type { StepCheck } from '../core/step'
-import type { Decision, Effect, Tool, ToolContext } from '../core/tool'
+import type { Tool, ToolContext } from '../core/tool'
 
 export interface Limits {
   maxTurns?: number | undefined
@@ -22,13 +24,19 @@ export interface Turn {
   append<F extends Fact>(fact: F): F & Stamp
   sync(): void
   /** Prompts and notices that have arrived since the last step. */
-  takeInput(): Fact[]
+  takeInput(): Promise<Fact[]>
   /** The model, then its fallbacks. */
   routes: readonly [Route, ...Route[]]
   retry: RetryPolicy
   tools: readonly Tool[]
   toolContext(callId: string): ToolContext
-  decide(tool: Tool, effects: readonly Effect[]): Decision
+  decide(request: Request): Ruling
+  /** For a ruling that leaves it to the classifier or the user. `input` is what the user sent back. */
+  settle(
+    question: Question,
+    verdict: 'ask' | 'classify',
+    signal: AbortSignal,
+  ): Promise<{ decision: Decision; input?: JsonObject | undefined }>
   checks: readonly StepCheck[]
   limits: Limits
   /** What this run has spent. */

@@ -3,7 +3,7 @@ import { callsOf, type ToolCall, text } from '../core/content'
 import { abandon } from '../core/conversation'
 import type { AssistantMessage, ToolResult } from '../core/entry'
 import type { Event } from '../core/event'
-import { onlyReads } from '../core/tool'
+import { authorize } from './authorize'
 import { execute, type Finished, type Plan, plan, refuse } from './pipeline'
 import type { Turn } from './ports'
 
@@ -23,16 +23,22 @@ interface Scheduler extends EarlyReads {
 }
 
 interface Running {
+  /** Only for a call that was let run. */
   plan?: Plan
   finished: Finished | Promise<Finished>
 }
 
-const isRead = (planned: Plan | Finished): planned is Plan => 'effects' in planned && onlyReads(planned.effects)
-const runsAlone = (planned: Plan | Finished | undefined) =>
-  !!planned && 'effects' in planned && !onlyReads(planned.effects)
+/** A shell command may only read, but it never starts before its entry is logged. */
+const mayStartEarly = (planned: Plan | Finished): planned is Plan =>
+  'ruling' in planned &&
+  planned.ruling.verdict === 'allow' &&
+  planned.ruling.onlyReads &&
+  planned.effects.every(({ kind }) => kind === 'read')
 
-const failedAsCommand = ({ plan }: Running, result: ToolResult) =>
-  result.isError && plan?.decision.verdict === 'allow' && plan.effects.some((effect) => effect.kind === 'exec')
+const runsAlone = (planned: Plan | Finished | undefined) =>
+  !!planned && 'ruling' in planned && !planned.ruling.onlyReads
+
+const isCommand = (planned: Plan | undefined) => !!planned?.effects.some(({ kind }) => kind === 'exec')
 
 /** Where calls now start from, if the folder that the model moved to has been deleted since. */
 function fallbackFolder({ conversation, toolContext }: Turn, callId: string): string | undefined {
@@ -55,7 +61,7 @@ export function createScheduler(turn: Turn): Scheduler {
     if (!onlyReadsSoFar || early.size >= MAX_PARALLEL) return
     const planned = plan(turn, call)
     // A read that follows any other call must see what that call does.
-    if (!isRead(planned) || planned.decision.verdict !== 'allow') onlyReadsSoFar = false
+    if (!mayStartEarly(planned)) onlyReadsSoFar = false
     else
       early.set(call, {
         plan: planned,
@@ -71,14 +77,22 @@ export function createScheduler(turn: Turn): Scheduler {
     early.clear()
   }
 
-  function* begin(call: ToolCall, planned: Plan | Finished, halt: string | undefined): Generator<Event, Running> {
+  async function* begin(
+    call: ToolCall,
+    planned: Plan | Finished,
+    halt: string | undefined,
+  ): AsyncGenerator<Event, Running> {
     if (turn.signal.aborted) return { finished: { result: abandon({ call, started: false }) } }
     if ('result' in planned) return { finished: planned }
     const obstacle = runsAlone(planned) && (halt ?? (fallbackFolder(turn, call.id) && FOLDER_GONE))
     if (obstacle) return { finished: refuse(call, `Not run: ${obstacle}.`) }
-    yield turn.append({ kind: 'tool_start', callId: call.id, tool: planned.tool.name, decision: planned.decision })
-    if (runsAlone(planned)) turn.sync()
-    return early.get(call) ?? { plan: planned, finished: execute(turn, planned) }
+    const { decision, outcome } = await authorize(turn, planned)
+    if (turn.signal.aborted && decision.verdict === 'allow')
+      return { finished: { result: abandon({ call, started: false }) } }
+    yield turn.append({ kind: 'tool_start', callId: call.id, tool: planned.tool.name, decision })
+    if ('result' in outcome) return { finished: outcome }
+    if (runsAlone(outcome)) turn.sync()
+    return early.get(call) ?? { plan: outcome, finished: execute(turn, outcome) }
   }
 
   async function* run(reply: AssistantMessage): AsyncGenerator<Event, ToolResult[]> {
@@ -106,7 +120,7 @@ export function createScheduler(turn: Turn): Scheduler {
       const next = running.shift()
       if (!next) return results
       let { result, details } = await next.finished
-      if (failedAsCommand(next, result)) halt ??= 'an earlier shell command in this reply failed'
+      if (result.isError && isCommand(next.plan)) halt ??= 'an earlier shell command in this reply failed'
       const fallback = !result.state?.cwd && fallbackFolder(turn, result.callId)
       if (fallback) {
         result = movedBack(result, turn.conversation.cwd, fallback)

@@ -1,38 +1,152 @@
-import { isInside } from '../core/text'
-import type { Decision, Effect } from '../core/tool'
+/** The one gate. Restrictions first, deny before ask; then whatever allows; then the mode. */
+import type { Behavior, Effect, Finding, Request, Ruling } from '../core/permission'
+import { allow, ask, byMode, deny, firstRule, type Judgement, strictest } from './finding'
+import { type Access, pathPermission, pathRestriction } from './paths'
+import type { Policy } from './policy'
+import type { Rule } from './rules/parse'
+import { matchesDomain, matchesWildcard } from './rules/wildcard'
+import { judgeScript } from './shell/judge'
 
-export interface Policy {
-  /** Real paths of the folders that may be read without asking. */
-  readable: readonly string[]
-  allowedTools: readonly string[]
-  bypass: boolean
+/** `mcp__server` names all of a server's tools. */
+const names = (rule: Rule, tool: string) =>
+  matchesWildcard(rule.tool, tool) || (/^mcp__(?!.*__)/.test(rule.tool) && tool.startsWith(`${rule.tool}__`))
+
+function coversCall(rule: Rule, { tool, input }: Pick<Request, 'tool' | 'input'>): boolean {
+  const value = rule.field && input[rule.field.name]
+  return (
+    names(rule, tool) &&
+    (rule.scope.kind === 'tool' || (value !== undefined && matchesWildcard(rule.field?.value ?? '', String(value))))
+  )
 }
 
-function describe(effect: Effect): string {
-  if (effect.kind === 'read') return `read ${effect.path}, which is outside the working directory`
-  if (effect.kind === 'write') return `write ${effect.path}`
-  return 'run a shell command'
-}
+/** Such a tool is not even offered to the model. */
+export const isDeniedOutright = (policy: Policy, tool: string): boolean =>
+  policy.rules.some((rule) => rule.behavior === 'deny' && coversCall(rule, { tool, input: {} }))
 
-/** The one gate. The effects' paths must be real: a link is judged by where it leads. */
-export function decide(policy: Policy, tool: string, effects: readonly Effect[]): Decision {
-  if (policy.bypass) return { verdict: 'allow', reason: '--dangerously-skip-permissions is on' }
-  if (policy.allowedTools.includes(tool)) return { verdict: 'allow', reason: `--allowedTools names ${tool}` }
-  if (effects.length === 0) return { verdict: 'ask', reason: `${tool} does not say what it touches` }
-  const isHarmless = (effect: Effect) =>
-    effect.kind === 'session' ||
-    (effect.kind === 'read' && policy.readable.some((folder) => isInside(folder, effect.path)))
-  const risky = effects.find((effect) => !isHarmless(effect))
-  return risky
-    ? { verdict: 'ask', reason: `${tool} would ${describe(risky)}` }
-    : { verdict: 'allow', reason: 'it changes nothing outside the session, and reads only in the working directory' }
-}
+const accessTo = ({ disk }: Policy, kind: Access['kind'], path: string): Access => ({
+  kind,
+  path,
+  real: disk.realPath(path),
+})
 
-/** With nobody to ask, the answer is no. */
-export const unattended = (decision: Decision, tool: string): Decision =>
-  decision.verdict === 'ask'
-    ? {
-        verdict: 'deny',
-        reason: `${decision.reason}. That needs approval, and nobody is there to give it; --allowedTools ${tool} would allow it`,
+/** For tools that come across files, as a search does: whether this one may be shown. */
+export const mayShow = (policy: Policy, path: string): boolean =>
+  !pathRestriction({ ...policy, blockReadsOutside: false }, accessTo(policy, 'read', path))
+
+type Named = Extract<Effect, { kind: 'net' | 'mcp' | 'spawn' | 'skill' }>
+
+function aboutNamed(
+  effect: Named,
+  tool: string,
+): { subject: string; suggestion: string; isMatch(rule: Rule): boolean } {
+  const named = (toolName: string, test: (pattern: string) => boolean) => (rule: Rule) =>
+    rule.tool === toolName && (rule.scope.kind === 'name' || rule.scope.kind === 'domain') && test(rule.scope.pattern)
+  switch (effect.kind) {
+    case 'net':
+      return {
+        subject: `reach ${effect.host}`,
+        suggestion: `WebFetch(domain:${effect.host})`,
+        isMatch: named('WebFetch', (pattern) => matchesDomain(pattern, effect.host)),
       }
-    : decision
+    case 'spawn':
+      return {
+        subject: `start ${effect.agent}`,
+        suggestion: `Agent(${effect.agent})`,
+        isMatch: named('Agent', (pattern) => matchesWildcard(pattern, effect.agent)),
+      }
+    case 'skill': {
+      const isMatch = named('Skill', (pattern) =>
+        [effect.name, `${effect.name} ${effect.args ?? ''}`].some((text) => matchesWildcard(pattern, text)),
+      )
+      return { subject: `load ${effect.name}`, suggestion: `Skill(${effect.name})`, isMatch }
+    }
+    case 'mcp':
+      return { subject: `call ${effect.server}`, suggestion: tool, isMatch: () => false }
+  }
+}
+
+function judgeNamed(policy: Policy, effect: Named, tool: string, wholeTool: Judgement | undefined): Finding {
+  const { subject, suggestion, isMatch } = aboutNamed(effect, tool)
+  const ruled =
+    (['deny', 'ask', 'allow'] as const).map((behavior) => firstRule(policy, behavior, isMatch)).find(Boolean) ??
+    wholeTool
+  const isOwnRisk = effect.kind === 'net' || effect.kind === 'mcp'
+  return {
+    subject,
+    ...(ruled ??
+      (isOwnRisk
+        ? byMode(policy, 'no rule allows it', suggestion)
+        : allow('each call that follows from it is judged in turn'))),
+  }
+}
+
+function judgeEffect(
+  policy: Policy,
+  effect: Effect,
+  tool: string,
+  wholeTool: Judgement | undefined,
+): Pick<Ruling, 'findings' | 'onlyReads'> {
+  const only = (finding: Finding) => ({ findings: [finding], onlyReads: effect.kind === 'read' })
+  switch (effect.kind) {
+    case 'exec':
+      // In auto mode, a rule for all of Bash would leave the classifier nothing to see.
+      return judgeScript(policy, effect, policy.mode === 'auto' ? undefined : wholeTool)
+    case 'read':
+    case 'write': {
+      const access = accessTo(policy, effect.kind, effect.path)
+      return only({
+        subject: `${effect.kind} ${access.real}`,
+        ...(pathRestriction(policy, access) ?? wholeTool ?? pathPermission(policy, access)),
+      })
+    }
+    case 'session':
+      return only({ subject: tool, ...allow('it changes nothing outside the session') })
+    case 'question':
+      return only({ subject: tool, ...ask('only the user can answer it') })
+    default:
+      return only(judgeNamed(policy, effect, tool, wholeTool))
+  }
+}
+
+export function decide(policy: Policy, request: Request): Ruling {
+  const { tool, effects } = request
+  const onCall = (behavior: Behavior) => firstRule(policy, behavior, (rule) => coversCall(rule, request))
+  const [restriction, wholeTool] = [onCall('deny') ?? onCall('ask'), onCall('allow')]
+  const judged = effects.map((effect) => judgeEffect(policy, effect, tool, wholeTool))
+  const undeclared =
+    policy.mode === 'plan'
+      ? deny('plan mode changes nothing')
+      : (wholeTool ?? byMode(policy, 'it does not say what it touches', tool))
+
+  const asked: Finding[] = [
+    ...(restriction ? [{ subject: tool, ...restriction }] : []),
+    ...(effects.length === 0 ? [{ subject: tool, ...undeclared }] : judged.flatMap((each) => each.findings)),
+  ]
+  const setting = policy.mode === 'dontAsk' ? 'dontAsk mode' : policy.neverAsk && 'denyInsteadOfPrompting'
+  const findings = asked.map(
+    (finding): Finding =>
+      setting && finding.verdict === 'ask'
+        ? { ...finding, ...deny(`${finding.reason}, and ${setting} denies what would ask`) }
+        : finding,
+  )
+
+  const worst = strictest(findings) ?? { subject: tool, ...allow('it runs nothing') }
+  const reasons = new Set(
+    findings
+      .filter(({ verdict }) => verdict === worst.verdict)
+      .map(({ subject, reason }) => `\`${subject}\`: ${reason}`),
+  )
+  return {
+    verdict: worst.verdict,
+    reason:
+      [...reasons].slice(0, 5).join('; ') + (reasons.size > 5 ? `; and ${reasons.size - 5} more` : '') || worst.reason,
+    findings,
+    onlyReads: effects.length > 0 && judged.every((each) => each.onlyReads),
+  }
+}
+
+/** The rules that would let the whole call through from now on. Empty unless there is one for each part that asks. */
+export function suggestionsFor({ findings }: Ruling): string[] {
+  const rules = findings.filter(({ verdict }) => verdict !== 'allow').map(({ suggestion }) => suggestion ?? '')
+  return rules.includes('') ? [] : [...new Set(rules)]
+}

@@ -21,6 +21,8 @@ interface Parts {
   emit: Emit
   /** Facts that are logged ahead of a turn's input. */
   opening(): Fact[]
+  /** Catches up with the world before each step, and returns what the model must be told of it. */
+  refresh(): Promise<Fact[]>
   createTurn(inputs: Pick<Turn, 'signal' | 'takeInput'>): Turn
 }
 
@@ -32,7 +34,7 @@ const internalError = (error: unknown): Outcome => ({
       : `Latigo hit a bug, and the session can be resumed: ${messageOf(error)}`,
 })
 
-export function createDriver({ log, emit, opening, createTurn }: Parts): Driver {
+export function createDriver({ log, emit, opening, refresh, createTurn }: Parts): Driver {
   const inbox: Fact[] = []
   let isTurnDue = false
   let isClosed = false
@@ -53,7 +55,9 @@ export function createDriver({ log, emit, opening, createTurn }: Parts): Driver 
   async function play(): Promise<Outcome> {
     closeOpenCalls() // A process that died can have left some.
     record(opening())
-    const events = runTurn(createTurn({ signal: current.signal, takeInput }))
+    const events = runTurn(
+      createTurn({ signal: current.signal, takeInput: async () => [...(await refresh()), ...takeInput()] }),
+    )
     for (;;) {
       const next = await events.next()
       if (next.done) return next.value

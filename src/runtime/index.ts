@@ -1,30 +1,38 @@
 /** The only wiring. Surfaces open a session here, send it commands and listen to its events. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { loadSettings } from '../config/settings'
+import { openSettings } from '../config/settings'
 import { retryVariables, shellVariables } from '../config/variables'
-import { dateNotice } from '../context/notices'
+import { dateNotice, planModeNotice } from '../context/notices'
 import type { Fact, Notice } from '../core/entry'
 import { type Emit, warning } from '../core/event'
 import { type Ledger, record } from '../core/ledger'
 import type { Model } from '../core/model'
+import type { UserMode } from '../core/permission'
 import type { Blobs } from '../core/tool'
-import { projectFolder, userHome } from '../host/app'
+import { latigoHome, projectFolder, userHome } from '../host/app'
 import type { Turn } from '../loop/ports'
+import { decide, mayShow } from '../permissions/decide'
 import { preload, secretsOf } from '../providers/routes'
 import { openBlobs } from '../session/blobs'
 import { findSession } from '../session/find'
 import { openLog } from '../session/log'
 import { shellTools } from '../tools/bash'
 import { createDriver } from './driver'
+import { settingsEnv } from './environment'
 import { nextEpoch } from './epoch'
+import { openGate } from './gate'
+import { createClassifier } from './gate/classifier'
+import { settler } from './gate/settle'
 import { userMessage } from './input'
 import { openRoutes } from './models'
 import type { Input, SessionOptions } from './options'
-import { commandEnv, lazyShell } from './shell'
+import { commandEnv, lazyShell, without } from './shell'
 import { describeSurroundings } from './surroundings'
 import { createToolset } from './toolset'
 
+export { explain } from './explain'
+export type { PermissionOptions } from './gate/policy'
 export type { Input, SessionOptions }
 
 export interface Session {
@@ -34,7 +42,9 @@ export interface Session {
   models: readonly [Model, ...Model[]]
   /** The variable that the model's key came from. */
   keySource: string | undefined
-  permissionMode: 'default' | 'bypassPermissions'
+  mode(): UserMode
+  /** Throws if the mode is forbidden. */
+  setMode(mode: UserMode): void
   toolNames: readonly string[]
   blobs: Blobs
   /** What has been spent since the session was opened. */
@@ -49,36 +59,41 @@ export interface Session {
 
 /** `emit` must not block: the agent does not wait for its audience. */
 export async function openSession(options: SessionOptions, emit: Emit): Promise<Session> {
-  const { cwd, env, bare } = options
+  const { cwd, bare } = options
   const warn = (message: string) => emit(warning(message))
-  const settings = await loadSettings(env, options.settings, warn)
-  const place = findSession(projectFolder(env, cwd), options.session)
+  const store = await openSettings(options, warn)
+  const env = { ...options.env, ...settingsEnv(store.current) }
+  // Latigo's own folders go by the environment that it was started with.
+  const place = findSession(projectFolder(options.env, cwd), options.session)
+  const planFile = join(latigoHome(options.env), 'plans', `${place.id}.md`)
+  const onModeChange = (mode: UserMode) => emit({ kind: 'mode', mode })
+  const gate = openGate({ options, store, session: { folder: place.folder, planFile }, warn, onModeChange })
+  if (gate.mode() === 'bypassPermissions' && process.getuid?.() === 0)
+    warn('Permissions are skipped and Latigo runs as root: the model can change anything on this machine.')
   const log = openLog(place.log, place.id, cwd)
   const { conversation } = log
   const blobs = openBlobs(join(place.folder, 'blobs'))
   // Replies name their model too, should the epoch be among the lost.
   const resumed = (conversation.epoch ?? conversation.messages.findLast((each) => each.kind === 'assistant'))?.model
-  const routes = openRoutes(options, { resumed, setting: settings.model }, blobs)
+  const routes = openRoutes(options, { env, settings: store.current, resumed, blobs })
   const [{ model }, ...fallbacks] = routes
 
-  const childEnv = commandEnv(
-    env,
-    place.id,
-    routes.flatMap((route) => secretsOf(route.model, env)),
-  )
+  const secrets = routes.flatMap((route) => secretsOf(route.model, env))
+  const childEnv = commandEnv(options.env, place.id, secrets)
   const shell = lazyShell(childEnv, emit)
   const commands = shellTools({
     ...shellVariables(env),
     shell: shell.open,
     outputFolder: join(place.folder, 'output'),
-    autoBackgroundSeconds: settings.autoBackgroundSeconds,
+    variables: () => without(settingsEnv(store.current), secrets),
+    autoBackgroundSeconds: () => store.current.get('autoBackgroundSeconds'),
     emit,
     notify: (news) => driver.submit(news),
   })
   // git answers while the SDK loads.
   const [surroundings, toolset] = await Promise.all([
     describeSurroundings({ cwd, env: childEnv, shell: shell.path, bare }, warn),
-    createToolset(options, commands, place.folder, emit),
+    createToolset(options, commands, gate, warn),
     preload(model, env),
   ])
   const epoch = nextEpoch(conversation.epoch, model.id, toolset.tools, options)
@@ -90,25 +105,46 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const isNews = ({ topic, text }: Notice) => conversation.notices.get(topic) !== text
   const workingDirectory = () => (conversation.cwd && existsSync(conversation.cwd) ? conversation.cwd : cwd)
 
+  const append: Turn['append'] = (fact) => {
+    if (fact.kind === 'assistant' || fact.kind === 'usage') record(ledger, fact)
+    return log.append(fact)
+  }
+  const classify = createClassifier({
+    route: routes[0],
+    messages: () => conversation.messages,
+    guidance: () => ({
+      environment: store.current.list('autoMode.environment'),
+      allow: store.current.list('autoMode.allow'),
+      block: store.current.list('autoMode.soft_deny'),
+    }),
+    charge: (charge) => emit(append({ kind: 'usage', ...charge })),
+  })
+  const settle = settler({ gate, ask: options.ask, classify, interrupt: () => driver.interrupt() })
+
+  async function refresh(): Promise<Fact[]> {
+    await store.refresh()
+    const isPlanning = gate.mode() === 'plan'
+    return isPlanning || conversation.notices.has('mode') ? [planModeNotice(isPlanning, planFile)].filter(isNews) : []
+  }
+
   const createTurn = (inputs: Pick<Turn, 'signal' | 'takeInput'>): Turn => ({
     ...inputs,
     conversation,
-    append(fact) {
-      if (fact.kind === 'assistant' || fact.kind === 'usage') record(ledger, fact)
-      return log.append(fact)
-    },
+    append,
     sync: log.sync,
     routes,
     retry,
     tools: toolset.tools,
-    decide: toolset.decide,
+    decide: (request) => decide(gate.policy(), request),
+    settle,
     checks: toolset.createChecks(),
     limits: options.limits,
     ledger,
     toolContext: (callId) => ({
       callId,
       cwd: workingDirectory(),
-      home: userHome(env),
+      home: userHome(options.env),
+      mayShow: (path) => mayShow(gate.policy(), path),
       seen: conversation.seen,
       todos: conversation.todos,
       blobs,
@@ -116,14 +152,15 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     }),
   })
   const opening = () => [...firstFacts.splice(0), ...[dateNotice(new Date()), ...surroundings].filter(isNews)]
-  const driver = createDriver({ log, emit, opening, createTurn })
+  const driver = createDriver({ log, emit, opening, refresh, createTurn })
 
   return {
     id: place.id,
     cwd,
     models: [model, ...fallbacks.map((route) => route.model)],
     keySource: secretsOf(model, env).findLast((name) => env[name]),
-    permissionMode: options.bypassPermissions ? 'bypassPermissions' : 'default',
+    mode: gate.mode,
+    setMode: gate.setMode,
     blobs,
     toolNames: toolset.tools.map(({ name }) => name),
     ledger,

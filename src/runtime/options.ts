@@ -1,16 +1,13 @@
 import type { SystemPromptChoice } from '../context/system'
 import type { JsonObject } from '../core/content'
-import type { Env } from '../core/env'
 import type { Effort } from '../core/model'
+import type { Ask } from '../core/permission'
 import type { Limits } from '../loop/ports'
 import type { SessionChoice } from '../session/find'
+import type { PermissionOptions } from './gate/policy'
 
-export interface SessionOptions {
-  cwd: string
-  env: Env
+export interface SessionOptions extends PermissionOptions {
   session: SessionChoice
-  /** A settings file, or its JSON. */
-  settings?: string | undefined
 
   model?: string | undefined
   fallbackModels: string[]
@@ -26,10 +23,8 @@ export interface SessionOptions {
   /** A JSON Schema that the final answer must match. */
   answerSchema?: JsonObject | undefined
 
-  allowedTools: string[]
-  disallowedTools: string[]
-  extraFolders: string[]
-  bypassPermissions: boolean
+  /** Without it, whatever would ask is denied. */
+  ask?: Ask | undefined
 }
 
 /** A prompt as a surface receives it. */

@@ -9,12 +9,14 @@ export interface LazyShell {
   close(): void
 }
 
+export const without = (env: Env, names: readonly string[]): Env =>
+  Object.fromEntries(Object.entries(env).filter(([name]) => !names.includes(name)))
+
 /** What commands inherit. Scripts written for Claude Code look for its variables. */
 export function commandEnv(env: Env, sessionId: string, secrets: readonly string[]): Env {
-  // With OLDPWD, `cd -` would lead to wherever the user's terminal once was.
-  const withheld = new Set([...secrets, 'BUN_BE_BUN', 'OLDPWD'])
   return {
-    ...Object.fromEntries(Object.entries(env).filter(([name]) => !withheld.has(name))),
+    // With OLDPWD or CDPATH, `cd` would lead somewhere other than where it was judged to.
+    ...without(env, [...secrets, 'BUN_BE_BUN', 'OLDPWD', 'CDPATH']),
     // Nobody could close an editor or type a password.
     GIT_EDITOR: 'true',
     GIT_SEQUENCE_EDITOR: 'true',

@@ -27,7 +27,10 @@ function explain(issue: z.core.$ZodIssue, fields: string[]): string {
     case 'unrecognized_keys':
       return `${issue.keys.join(', ')} is not a parameter (they are ${fields.join(', ')})`
     case 'too_small':
+      if (issue.origin === 'array') return `${field} must have at least ${issue.minimum} items`
       return issue.origin === 'string' ? `${field} must not be empty` : `${field} must be at least ${issue.minimum}`
+    case 'too_big':
+      return `${field} must ${issue.origin === 'array' ? `have at most ${issue.maximum} items` : `be at most ${issue.maximum}`}`
     default:
       return `${field} is not valid`
   }

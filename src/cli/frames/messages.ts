@@ -13,7 +13,7 @@ const init = (session: Session): Frame =>
   system('init', {
     cwd: session.cwd,
     model: modelName(session.models[0].id),
-    permissionMode: session.permissionMode,
+    permissionMode: session.mode(),
     tools: session.toolNames,
     mcp_servers: [],
     slash_commands: [],
@@ -91,6 +91,8 @@ export function messageFrames(session: Session, withPartials: boolean): (event: 
           }),
         ]
       }
+      case 'mode':
+        return [system('status', { status: null, permissionMode: event.mode })]
       case 'warning':
         return [system('informational', { content: event.message, level: 'warning' })]
       case 'job_start':

@@ -28,7 +28,8 @@ export interface Command {
 export interface Shell {
   /** False if the user's start-up files hung or replaced the shell. */
   isCaptured: boolean
-  start(script: string, cwd: string): Command
+  /** `variables` are laid over the environment that the shell was opened with. */
+  start(script: string, cwd: string, variables: Env): Command
   close(): void
 }
 
@@ -85,7 +86,7 @@ export async function openShell(dialect: Dialect, baseEnv: Env): Promise<Shell> 
   }
 
   let started = 0
-  function start(script: string, cwd: string): Command {
+  function start(script: string, cwd: string, variables: Env): Command {
     const serial = ++started
     const cwdFile = join(scratch, `cwd-${serial}`)
     const wrapper = commandScript(dialect, definitions && definitionsFile, cwdFile)
@@ -97,7 +98,7 @@ export async function openShell(dialect: Dialect, baseEnv: Env): Promise<Shell> 
       // Detached, it has no controlling terminal, so nothing in it can wait for the user's keys.
       child = Bun.spawn([dialect.path, ...dialect.quiet, '-c', wrapper], {
         cwd,
-        env: marked({ ...env, PWD: cwd, LATIGO_COMMAND: isShort ? script : '' }, serial),
+        env: marked({ ...env, ...variables, PWD: cwd, LATIGO_COMMAND: isShort ? script : '' }, serial),
         stdio: [isShort ? 'ignore' : Buffer.from(script), pipe.write, pipe.write],
         detached: true,
       })

@@ -16,7 +16,7 @@ export type Ending =
 interface Wait {
   timeoutMs: number
   /** When to stop waiting and leave it running. */
-  moveAfterMs: number | undefined
+  moveAfterMs: number
   signal: AbortSignal
   onProgress(elapsedMs: number): void
 }
@@ -31,10 +31,7 @@ async function hasLeftovers({ command, drained }: Task): Promise<boolean> {
   return command.isAlive()
 }
 
-export async function awaitTask(
-  task: Task,
-  { timeoutMs, moveAfterMs = Infinity, signal, onProgress }: Wait,
-): Promise<Ending> {
+export async function awaitTask(task: Task, { timeoutMs, moveAfterMs, signal, onProgress }: Wait): Promise<Ending> {
   const startedAt = performance.now()
   const cutShort = Promise.withResolvers<'timed_out' | 'interrupted' | 'moved'>()
   const interrupt = () => cutShort.resolve('interrupted')

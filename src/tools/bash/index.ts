@@ -1,6 +1,7 @@
 import { addAbortListener } from 'node:events'
 import * as z from 'zod/mini'
 import type { Notice } from '../../core/entry'
+import type { Env } from '../../core/env'
 import type { Emit } from '../../core/event'
 import { clip, formatDuration } from '../../core/text'
 import type { Tool, ToolOutput } from '../../core/tool'
@@ -21,7 +22,9 @@ interface ShellOptions {
   outputFileBytes: number
   defaultTimeoutMs: number
   maxTimeoutMs: number
-  autoBackgroundSeconds: number | undefined
+  /** These two come from settings, which can change between commands. */
+  variables(): Env
+  autoBackgroundSeconds(): number | undefined
   emit: Emit
   /** Tells the model, at its next step. */
   notify(notice: Notice): void
@@ -70,7 +73,7 @@ function report(script: string, { id, spool, command }: Task, ending: Ending, ti
 }
 
 export function shellTools(options: ShellOptions): Tool[] {
-  const { defaultTimeoutMs, maxTimeoutMs, autoBackgroundSeconds, emit } = options
+  const { defaultTimeoutMs, maxTimeoutMs, emit } = options
   const jobs = createJobs(emit, options.notify)
 
   const bash = defineTool({
@@ -84,18 +87,22 @@ export function shellTools(options: ShellOptions): Tool[] {
       timeout: optional(atLeast(0), `In ms; default ${defaultTimeoutMs}, at most ${maxTimeoutMs}`),
       run_in_background: optional(z.boolean()),
     },
-    effects: ({ command }) => [{ kind: 'exec', script: command }],
+    effects: ({ command }, { cwd }) => [{ kind: 'exec', script: command, cwd }],
     async run(input, { callId, cwd, signal }) {
       if (input.command.includes('\0')) throw new Error('A command cannot hold a NUL character.')
       const shell = await unlessAborted(signal, options.shell())
       signal.throwIfAborted()
-      const task = startTask(shell.start(input.command, cwd), options.outputFolder, options.outputFileBytes)
+      const task = startTask(
+        shell.start(input.command, cwd, options.variables()),
+        options.outputFolder,
+        options.outputFileBytes,
+      )
       const timeoutMs = Math.min(input.timeout || defaultTimeoutMs, maxTimeoutMs)
       const ending: Ending = input.run_in_background
         ? { how: 'moved' }
         : await awaitTask(task, {
             timeoutMs,
-            moveAfterMs: autoBackgroundSeconds ? autoBackgroundSeconds * 1000 : undefined,
+            moveAfterMs: (options.autoBackgroundSeconds() || Infinity) * 1000,
             signal,
             onProgress: (elapsedMs) =>
               emit({ kind: 'progress', callId, tool: 'Bash', elapsedMs, tail: task.spool.tail(500) }),

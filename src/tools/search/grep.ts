@@ -7,7 +7,8 @@ import { atLeast, defineTool, nonEmpty, optional } from '../define'
 import { notFound, shown, statFile } from '../files'
 import description from './grep.md' with { type: 'text' }
 import { filesFitting } from './grep-glob'
-import { type Found, ripgrep, ripgrepIn } from './ripgrep'
+import type { Listing } from './names'
+import { type Found, ripgrepIn } from './ripgrep'
 
 const DEFAULT_LIMIT = 250
 
@@ -32,48 +33,57 @@ const input = {
 type Input = z.output<z.ZodMiniObject<typeof input>>
 type Mode = NonNullable<Input['output_mode']>
 
-function flagsFor(input: Input, mode: Mode): string[] {
+const given = (flags: unknown[]): string[] =>
+  flags.filter((flag): flag is string => typeof flag === 'string' && flag !== '')
+
+const patternFlags = (input: Input): string[] =>
+  given([
+    input['-i'] && '--ignore-case',
+    ...(input.multiline ? ['--multiline', '--multiline-dotall'] : []),
+    '--crlf',
+    `--regexp=${input.pattern}`,
+  ])
+
+function contentFlags(input: Input, isFolder: boolean): string[] {
   const around = input['-C'] ?? input.context
   const [before, after] = [input['-B'] ?? around, input['-A'] ?? around]
-  const content = [
+  return given([
     input['-n'] !== false && '--line-number',
     input['-o'] && '--only-matching',
     before && `--before-context=${before}`,
     after && `--after-context=${after}`,
     '--max-columns=500',
     '--max-columns-preview',
-  ]
-  return [
-    ...{ content, count: ['--count'], files_with_matches: ['--files-with-matches'] }[mode],
-    input['-i'] && '--ignore-case',
-    ...(input.multiline ? ['--multiline', '--multiline-dotall'] : []),
-    // Sorted, so that `offset` pages through one stable list.
-    '--sort=path',
-    '--crlf',
-    `--regexp=${input.pattern}`,
-  ].filter((flag) => typeof flag === 'string' && flag !== '') as string[]
+    // One file's name on each of its lines would only cost tokens.
+    isFolder ? '--with-filename' : '--no-filename',
+  ])
 }
 
+async function filesMatching(input: Input, path: string, isFolder: boolean, context: ToolContext): Promise<Listing> {
+  const type = input.type ? [`--type=${input.type}`] : []
+  const flags = [...patternFlags(input), '--files-with-matches', '--null']
+  const fitting = isFolder && input.glob ? await filesFitting(path, input.glob, type, context) : undefined
+  const found = await ripgrepIn(fitting?.files.map((file) => join(path, file)) ?? [path], [...flags, ...type], context)
+  // A file that was named has been judged already.
+  const files = found.output.split('\0').filter((file) => file && (!isFolder || context.mayShow(file)))
+  // Sorted, so that `offset` pages through one stable list.
+  return {
+    files: files.map((file) => shown(file, context.cwd)).sort(),
+    notes: [...(fitting?.notes ?? []), ...found.notes],
+  }
+}
+
+/** Finds the files first, on every core, so that only those which the rules let through are quoted. */
 async function search(input: Input, mode: Mode, context: ToolContext): Promise<Found> {
   const path = locate(input.path || '.', context)
-  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory()
+  const isFolder = !!statSync(path, { throwIfNoEntry: false })?.isDirectory()
   if (!isFolder && !statFile(path)) throw await notFound(path, context.cwd)
 
-  // One file's name on each of its lines would only cost tokens.
-  const flags = [...flagsFor(input, mode), isFolder || mode !== 'content' ? '--with-filename' : '--no-filename']
-  const type = input.type ? [`--type=${input.type}`] : []
-  if (isFolder && input.glob) {
-    const { files, notes } = await filesFitting(path, input.glob, type, context)
-    const found = await ripgrepIn(
-      files.map((file) => shown(join(path, file), context.cwd)),
-      flags,
-      context,
-    )
-    return { ...found, notes: [...notes, ...found.notes] }
-  }
-  // Given `.`, ripgrep would start every name with `./`.
-  if (path === context.cwd) return ripgrep([...flags, ...type], path, context)
-  return ripgrepIn([shown(path, context.cwd)], [...flags, ...type], context)
+  const { files, notes } = await filesMatching(input, path, isFolder, context)
+  if (mode === 'files_with_matches') return { output: files.join('\n'), notes }
+  const flags = mode === 'count' ? ['--count', '--with-filename'] : contentFlags(input, isFolder)
+  const found = await ripgrepIn(files, [...patternFlags(input), ...flags, '--threads=1'], context)
+  return { output: found.output, notes: [...new Set([...notes, ...found.notes])] }
 }
 
 export const grep = defineTool({

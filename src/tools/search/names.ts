@@ -27,7 +27,10 @@ export async function listFiles(
 ): Promise<Listing> {
   async function list(...more: string[]): Promise<Listing> {
     const { output, notes } = await ripgrep(['--files', '--null', ...flags, ...more], folder, context)
-    return { files: output.split('\0').filter((file) => file && fits(file)), notes }
+    return {
+      files: output.split('\0').filter((file) => file && fits(file) && context.mayShow(`${folder}/${file}`)),
+      notes,
+    }
   }
   const kept = await list()
   if (kept.files.length > 0) return kept

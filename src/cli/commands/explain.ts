@@ -1,0 +1,28 @@
+import type { Command } from 'commander'
+import { explain } from '../../runtime'
+import { type PermissionFlags, permissionOptions, settingsOptions } from '../flags'
+import { permissionRequest } from '../options'
+import type { Context } from './index'
+
+export function addPermissions(program: Command, { out, warn, managedFolders }: Context): void {
+  const command = program
+    .command('permissions')
+    .description('look into the permission rules')
+    .command('explain')
+    .description('say what would happen to a call, part by part, and by which rule')
+    .argument('<call>', "written like a rule, such as 'Bash(git push && rm -r x)' or 'Edit(src/a.ts)'")
+    .option('--json', 'print JSON')
+  for (const option of [...permissionOptions(), ...settingsOptions()]) command.addOption(option)
+
+  command.action(async (call: string, flags: PermissionFlags & { json?: true }) => {
+    const { onlyReads: _, ...explanation } = await explain(call, permissionRequest(flags, managedFolders), warn)
+    if (flags.json) return out(`${JSON.stringify(explanation)}\n`)
+    const { findings, verdict, mode, suggestions } = explanation
+    const parts = findings.map(
+      (finding) =>
+        `${finding.verdict.padEnd(9)}${finding.subject.replaceAll('\n', '\n         ')}\n         ${finding.reason}\n`,
+    )
+    const offer = suggestions.length > 0 ? `To allow it from now on: ${suggestions.join(', ')}\n` : ''
+    out(`${parts.join('')}\nVerdict: ${verdict}, in ${mode} mode.\n${offer}`)
+  })
+}

@@ -1,0 +1,22 @@
+/** The subcommands, which need no model and start no session. */
+import { newProgram } from '../flags'
+import type { Output } from '../printer'
+import { addPermissions } from './explain'
+
+export interface Context extends Output {
+  managedFolders: readonly string[]
+  /** Makes the exit code 1, for a command that has already said why. */
+  fail(): void
+}
+
+export async function runCommand(args: string[], output: Output, managedFolders: readonly string[]): Promise<number> {
+  let code = 0
+  const fail = () => {
+    code = 1
+  }
+  const context: Context = { ...output, managedFolders, fail }
+  const program = newProgram(output)
+  for (const add of [addPermissions]) add(program, context)
+  await program.parseAsync(args, { from: 'user' })
+  return code
+}

@@ -1,0 +1,120 @@
+/** The five layers of settings as one frozen value, in which each item knows its file. */
+import { statSync } from 'node:fs'
+import { messageOf } from '../../core/errors'
+import { isTrusted } from '../trust'
+import { readUserFile } from '../user-file'
+import type { Setting } from './parse'
+import type { KeyName, ValueOf } from './schema'
+import { type SettingsRequest, type Source, sourcesOf } from './sources'
+
+export interface Settings {
+  /** Lowest layer first. */
+  applied: readonly Setting[]
+  /** Left out until the folder is trusted. */
+  skipped: readonly Setting[]
+  problems: readonly string[]
+  all<Name extends KeyName>(key: Name): Setting<ValueOf<Name>>[]
+  list<Name extends KeyName>(key: Name): ValueOf<Name>[]
+  /** From the highest layer that sets it. */
+  get<Name extends KeyName>(key: Name): ValueOf<Name> | undefined
+}
+
+export interface SettingsStore {
+  current: Settings
+  isTrusted(): boolean
+  /** Reads the files again if any has changed. If one no longer parses, the last good settings stay. */
+  refresh(): Promise<void>
+}
+
+/** Undefined if there is no such file. One that cannot be examined is stamped, so that reading it says why. */
+function stampOf({ file, text, layer }: Source): string | undefined {
+  try {
+    const stats = text === undefined ? statSync(file, { throwIfNoEntry: false }) : undefined
+    // A pipe, as in `--settings <(…)`, can be read only once.
+    return stats?.isFile()
+      ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`
+      : stats || layer === 'flag'
+        ? 'fixed'
+        : undefined
+  } catch (error) {
+    return /ENOTDIR/.test(messageOf(error)) && layer !== 'flag' ? undefined : 'unreadable'
+  }
+}
+
+function combine(settings: Setting[], problems: string[], trusted: () => boolean): Settings {
+  const skipped =
+    settings.some((each) => each.needsTrust) && !trusted() ? settings.filter((each) => each.needsTrust) : []
+  const applied = skipped.length > 0 ? settings.filter((each) => !each.needsTrust) : settings
+  const all = <Name extends KeyName>(key: Name) =>
+    applied.filter((each) => each.key === key) as Setting<ValueOf<Name>>[]
+  return {
+    applied,
+    skipped,
+    problems,
+    all,
+    list: (key) => all(key).map(({ value }) => value),
+    get: (key) => all(key).at(-1)?.value,
+  }
+}
+
+export function describeSkipped(skipped: readonly Setting[]): string {
+  const files = [...Map.groupBy(skipped, ({ source }) => source.file)]
+  const what = files.map(([file, settings]) => `${[...new Set(settings.map(({ key }) => key))].join(', ')} in ${file}`)
+  return `This folder is not trusted, so Latigo skipped ${what.join(' and ')}. To trust it, run latigo trust, or pass --trust.`
+}
+
+/** `warn` hears each problem once. A file that cannot be parsed at the start is thrown: its deny rules are unknown. */
+export async function openSettings(request: SettingsRequest, warn: (message: string) => void): Promise<SettingsStore> {
+  const parsed = new Map<string, { stamp: string; settings: Setting[]; problems: string[] }>()
+  const said = new Set<string>()
+  let version: string | undefined
+  let trust: boolean | undefined
+
+  async function parse(source: Source, stamp: string, isFirst: boolean) {
+    const earlier = parsed.get(source.file)
+    if (earlier?.stamp === stamp) return earlier
+    const fresh = { stamp, settings: earlier?.settings ?? [], problems: [] as string[] }
+    try {
+      const { parseSettings } = await import('./parse')
+      fresh.settings = parseSettings(source.text ?? readUserFile(source.file, 'the settings file'), source, (problem) =>
+        fresh.problems.push(problem),
+      )
+    } catch (error) {
+      if (isFirst) throw error
+      fresh.problems.push(`${messageOf(error)} Its earlier settings stay in force.`)
+    }
+    parsed.set(source.file, fresh)
+    return fresh
+  }
+
+  async function refresh(): Promise<void> {
+    const present = sourcesOf(request).flatMap((source) => {
+      const stamp = stampOf(source)
+      return stamp ? { source, stamp } : []
+    })
+    const [previous, now] = [version, present.map(({ source, stamp }) => source.file + stamp).join()]
+    if (now === previous) return
+    version = now
+    const files = await Promise.all(present.map(({ source, stamp }) => parse(source, stamp, previous === undefined)))
+    store.current = combine(
+      files.flatMap((file) => file.settings),
+      files.flatMap((file) => file.problems),
+      store.isTrusted,
+    )
+    const { problems, skipped } = store.current
+    for (const message of [...problems, ...(skipped.length > 0 ? [describeSkipped(skipped)] : [])])
+      if (!said.has(message) && said.add(message)) warn(message)
+  }
+
+  const store: SettingsStore = {
+    current: combine([], [], () => false),
+    // Fixed for the run, and looked up only if something depends on it.
+    isTrusted() {
+      trust ??= isTrusted(request)
+      return trust
+    },
+    refresh,
+  }
+  await refresh()
+  return store
+}

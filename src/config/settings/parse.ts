@@ -1,0 +1,88 @@
+/** One file's text, as a list of valid settings. What is wrong is reported, and the rest applies. */
+import * as z from 'zod/mini'
+import { isObject, type JsonObject } from '../../core/content'
+import { UserError } from '../../core/errors'
+import { clip } from '../../core/text'
+import { parseJsonObject } from '../jsonc'
+import { KEYS, type Key, type KeyName } from './schema'
+import { isFromProject, type Source } from './sources'
+
+export interface Setting<Value = unknown> {
+  key: KeyName
+  /** For an entry of a map. */
+  name?: string
+  /** For a list, one item. */
+  value: Value
+  source: Source
+  /** It could run code, redirect a request or loosen a limit, and comes from the folder. */
+  needsTrust: boolean
+}
+
+/** Ignoring these would expose what the user meant to hide. */
+const UNENFORCEABLE = ['sandbox.credentials']
+
+const MOVES_HOME = /^(HOME|LATIGO_(HOME|TRUST|CONFIG_DIR)|CLAUDE_CONFIG_DIR|XDG_\w+)$/
+
+const isKey = (name: string): name is KeyName => Object.hasOwn(KEYS, name)
+const isGroup = (name: string) => Object.keys(KEYS).some((key) => key.startsWith(`${name}.`))
+
+export function describeType(schema: z.ZodMiniType): string {
+  const json = z.toJSONSchema(schema)
+  const choices = json.enum ?? (json.const === undefined ? undefined : [json.const])
+  if (choices) return choices.map((choice) => JSON.stringify(choice)).join(' or ')
+  return { boolean: 'true or false', number: 'a number', integer: 'a whole number' }[String(json.type)] ?? 'a string'
+}
+
+/** Why this file may not set this, whether or not its folder is trusted. */
+function objection({ key, name, value, source }: Omit<Setting, 'needsTrust'>): string | undefined {
+  const { from }: Key = KEYS[key]
+  if (from === 'managed' && source.layer !== 'managed') return 'counts only in managed settings'
+  if (key === 'env' && (!/^[^=\0]+$/.test(name ?? '') || String(value).includes('\0'))) return 'is not a valid variable'
+  if (!isFromProject(source)) return undefined
+  if (from === 'personal' || (key === 'env' && MOVES_HOME.test(name ?? ''))) return "cannot be set by a project's files"
+  return key === 'permissions.defaultMode' && (value === 'auto' || value === 'bypassPermissions')
+    ? `cannot be set to ${value} by a project's files`
+    : undefined
+}
+
+function settingsAt(key: KeyName, given: unknown, source: Source, complain: (problem: string) => void): Setting[] {
+  const { schema, shape, untrusted }: Key = KEYS[key]
+  if (shape === 'map' && !isObject(given)) complain(`"${key}" must be an object, and was ignored`)
+  // A lone item is taken as a list of one, so that a deny rule without its brackets still binds.
+  const items: { name?: string; value: unknown }[] =
+    shape === 'map'
+      ? Object.entries(isObject(given) ? given : {}).map(([name, value]) => ({ name, value }))
+      : (shape === 'list' ? [given].flat() : [given]).map((value) => ({ value }))
+
+  return items.flatMap((item) => {
+    const setting = { key, ...item, source }
+    const label = `${shape === 'list' ? 'an item of ' : ''}"${item.name === undefined ? key : `${key}.${item.name}`}"`
+    const problem = schema.safeParse(item.value).success
+      ? objection(setting)
+      : `must be ${describeType(schema)}, not ${clip(JSON.stringify(item.value), 60)}`
+    if (problem) complain(`${label} ${problem}, and was ignored`)
+    return problem
+      ? []
+      : { ...setting, needsTrust: isFromProject(source) && untrusted !== 'any' && !untrusted?.includes(item.value) }
+  })
+}
+
+export function parseSettings(text: string, source: Source, report: (problem: string) => void): Setting[] {
+  const complain = (problem: string) => report(`${source.file}: ${problem}.`)
+  const unknown: string[] = []
+  const walk = (object: JsonObject, prefix: string): Setting[] =>
+    Object.entries(object).flatMap(([field, given]) => {
+      const name = prefix + field
+      if (UNENFORCEABLE.includes(name))
+        throw new UserError(`${source.file}: Latigo cannot enforce "${name}", and will not run as if it did.`)
+      if (given === null || name === '$schema') return []
+      if (isKey(name)) return settingsAt(name, given, source, complain)
+      if (isGroup(name) && isObject(given)) return walk(given, `${name}.`)
+      if (isGroup(name)) complain(`"${name}" must be an object, and was ignored`)
+      else unknown.push(`"${name}"`)
+      return []
+    })
+  const settings = walk(parseJsonObject(text, source.file), '')
+  if (unknown.length > 0) complain(`Latigo has no setting ${unknown.join(', ')}; the rest of the file applies`)
+  return settings
+}

@@ -1,0 +1,134 @@
+/** Every setting, once. Validation, the JSON Schema and the reference page all come from here. */
+import * as z from 'zod/mini'
+import { EFFORTS } from '../../core/model'
+import { USER_MODES } from '../../core/permission'
+
+export interface Key<Schema extends z.ZodMiniType = z.ZodMiniType> {
+  /** For a list or a map, the schema of one item. */
+  schema: Schema
+  about: string
+  /** Lists gather items from every layer. A map, like a single value, takes each name from the highest. */
+  shape: 'value' | 'list' | 'map'
+  /** What a folder may set before it is trusted: any value, or only these, which can only restrict. */
+  untrusted?: 'any' | readonly unknown[]
+  /** `personal` keys are never taken from a project's files, trusted or not. */
+  from?: 'managed' | 'personal'
+}
+
+type Traits = Pick<Key, 'untrusted' | 'from'>
+
+const key =
+  <Shape extends Key['shape']>(shape: Shape) =>
+  <Schema extends z.ZodMiniType>(schema: Schema, about: string, traits: Traits = {}) => ({
+    schema,
+    about,
+    shape,
+    ...traits,
+  })
+
+const [value, list, map] = [key('value'), key('list'), key('map')]
+const [text, flag, port] = [z.string().check(z.minLength(1)), z.boolean(), z.int().check(z.gte(1), z.lte(65_535))]
+
+const ANY: Traits = { untrusted: 'any' }
+const IF_ON: Traits = { untrusted: [true, 'disable'] }
+const PERSONAL: Traits = { from: 'personal' }
+
+export const KEYS = {
+  model: value(text, 'The model, as for `--model`.'),
+  fallbackModel: list(text, 'Models that take over, as for `--fallback-model`.'),
+  availableModels: list(text, 'If set, the only models that may be used. A managed list replaces all others.'),
+  effortLevel: value(z.enum(EFFORTS), 'How hard the model thinks, as for `--effort`.'),
+  apiKeyHelper: value(text, 'A shell command that prints the Anthropic key.'),
+  env: map(
+    z.union([z.string(), z.number(), flag]),
+    'Variables for Latigo and its commands. A project cannot move the home or configuration folders.',
+  ),
+  autoBackgroundSeconds: value(
+    z.number().check(z.gte(0)),
+    'Moves a command that runs this long to the background.',
+    ANY,
+  ),
+
+  'permissions.deny': list(text, 'Rules for calls that never run.', ANY),
+  'permissions.ask': list(text, 'Rules for calls that always need approval.', ANY),
+  'permissions.allow': list(text, 'Rules for calls that run unasked.'),
+  'permissions.defaultMode': value(
+    z.enum([...USER_MODES, 'manual']),
+    'The starting mode. A project cannot choose `auto` or `bypassPermissions`.',
+    { untrusted: ['plan'] },
+  ),
+  'permissions.additionalDirectories': list(text, 'More working directories, as for `--add-dir`.'),
+  'permissions.blockReadsOutsideWorkingDirectories': value(
+    flag,
+    'Denies those reads in every mode. Any layer can turn it on.',
+    IF_ON,
+  ),
+  'permissions.blockWritesOutsideWorkingDirectories': value(
+    flag,
+    'Denies those writes in every mode. Any layer can turn it on.',
+    IF_ON,
+  ),
+  'permissions.denyInsteadOfPrompting': value(flag, 'Denies whatever would ask. Any layer can turn it on.', IF_ON),
+  'permissions.disableBypassPermissionsMode': value(z.literal('disable'), 'Forbids `bypassPermissions`.', IF_ON),
+  'permissions.disableAutoMode': value(z.literal('disable'), 'Forbids `auto`.', IF_ON),
+  allowManagedPermissionRulesOnly: value(
+    flag,
+    'Only managed settings may allow. Deny and ask rules still count from everywhere.',
+    { from: 'managed' },
+  ),
+
+  'autoMode.environment': list(text, "Facts for auto mode's classifier, such as which hosts are yours.", PERSONAL),
+  'autoMode.allow': list(text, 'In plain words, what the classifier should let through.', PERSONAL),
+  'autoMode.soft_deny': list(
+    text,
+    'In plain words, what the classifier should block unless you asked for it.',
+    PERSONAL,
+  ),
+
+  'sandbox.enabled': value(flag, 'Runs shell commands in the sandbox.', IF_ON),
+  'sandbox.failIfUnavailable': value(flag, 'Exits at the start if the sandbox cannot run.', IF_ON),
+  'sandbox.autoAllowBashIfSandboxed': value(flag, 'Sandboxed commands run unasked. Deny and ask rules still bind.', {
+    untrusted: [false],
+  }),
+  'sandbox.allowUnsandboxedCommands': value(
+    flag,
+    'Whether the model may ask to run a command outside the sandbox. On by default.',
+    { untrusted: [false] },
+  ),
+  'sandbox.excludedCommands': list(text, 'Shell patterns that run outside the sandbox, under the usual rules.'),
+  'sandbox.filesystem.allowWrite': list(text, 'More paths that commands may write.'),
+  'sandbox.filesystem.denyWrite': list(text, 'Paths that commands may not write.', ANY),
+  'sandbox.filesystem.denyRead': list(text, 'Paths that commands may not read.', ANY),
+  'sandbox.filesystem.allowRead': list(text, 'Exceptions to `denyRead`.'),
+  'sandbox.network.allowedDomains': list(text, 'Hosts that commands may reach.'),
+  'sandbox.network.deniedDomains': list(text, 'Hosts that commands may never reach.', ANY),
+  'sandbox.network.allowUnixSockets': list(text, 'Sockets that commands may open, on macOS.'),
+  'sandbox.network.allowAllUnixSockets': value(flag, 'Lets commands open any Unix socket.'),
+  'sandbox.network.allowLocalBinding': value(flag, 'Lets commands use local ports, on macOS.'),
+  'sandbox.network.httpProxyPort': value(port, "A local HTTP proxy of your own, in place of the sandbox's filter."),
+  'sandbox.network.socksProxyPort': value(port, "A local SOCKS proxy of your own, in place of the sandbox's filter."),
+  'sandbox.enableWeakerNestedSandbox': value(
+    flag,
+    'Lets the sandbox start inside an unprivileged container, with weaker isolation.',
+  ),
+} satisfies Record<string, Key>
+
+export type KeyName = keyof typeof KEYS
+export type ValueOf<Name extends KeyName> = z.output<(typeof KEYS)[Name]['schema']>
+
+/** The settings file as one nested schema. Other keys pass, since Claude Code's files hold more. */
+export function fileSchema(prefix = ''): z.ZodMiniType {
+  const names = new Set(
+    Object.keys(KEYS)
+      .filter((name) => name.startsWith(prefix))
+      .map((name) => name.slice(prefix.length).split('.')[0]),
+  )
+  const field = (name: string) => {
+    const known: Key | undefined = KEYS[name as KeyName]
+    if (!known) return fileSchema(`${name}.`)
+    return { value: known.schema, list: z.array(known.schema), map: z.record(z.string(), known.schema) }[
+      known.shape
+    ].check(z.describe(known.about))
+  }
+  return z.looseObject(Object.fromEntries([...names].map((name) => [name, z.optional(field(prefix + name))])))
+}

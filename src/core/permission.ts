@@ -1,0 +1,91 @@
+/** The vocabulary of the gate, shared by the tools that declare effects and the surfaces that ask. */
+import type { JsonObject } from './content'
+
+export const USER_MODES = ['default', 'plan', 'acceptEdits', 'auto', 'dontAsk', 'bypassPermissions'] as const
+export type UserMode = (typeof USER_MODES)[number]
+/** `delegated` is a child agent's: it is judged as `default`, and its questions go up to its parent's user. */
+export type Mode = UserMode | 'delegated'
+
+/** Claude Code's help calls the default mode `manual`. */
+export const modeNamed = (name: unknown): UserMode | undefined =>
+  name === 'manual' ? 'default' : USER_MODES.find((mode) => mode === name)
+
+export type Effect =
+  | { kind: 'read' | 'write'; path: string }
+  | { kind: 'exec'; script: string; cwd: string; isSandboxed?: boolean }
+  | { kind: 'net'; host: string }
+  | { kind: 'mcp'; server: string }
+  | { kind: 'spawn'; agent: string }
+  | { kind: 'skill'; name: string; args?: string }
+  /** Touches only what the session owns, such as its todo list or its jobs. */
+  | { kind: 'session' }
+  /** Exists to put something to the user, so no rule or mode can answer for them. */
+  | { kind: 'question'; shows?: JsonObject }
+
+export interface Request {
+  tool: string
+  input: JsonObject
+  effects: readonly Effect[]
+}
+
+export type Behavior = 'deny' | 'ask' | 'allow'
+
+/** What is logged. */
+export interface Decision {
+  verdict: 'allow' | 'deny'
+  reason: string
+}
+
+/** `classify` leaves it to auto mode's model. */
+export type Verdict = Behavior | 'classify'
+
+export interface Finding {
+  subject: string
+  verdict: Verdict
+  reason: string
+  /** A standing rule that would allow it from now on. */
+  suggestion?: string | undefined
+}
+
+/** What the rules and the mode say, before anyone is asked. */
+export interface Ruling {
+  verdict: Verdict
+  reason: string
+  findings: Finding[]
+  /** It changes nothing, so it can run beside other reads. */
+  onlyReads: boolean
+}
+
+export interface Question {
+  callId: string
+  tool: string
+  input: JsonObject
+  reason: string
+  /** The rules that "always" would save. Empty where no narrow rule covers the call. */
+  suggestions: string[]
+}
+
+export type Scope = 'session' | 'local' | 'project' | 'user'
+
+/** A change to the policy that comes with an answer. */
+export type Grant =
+  | { kind: 'rules'; behavior: Behavior; rules: string[]; scope: Scope }
+  | { kind: 'folders'; folders: string[]; scope: Scope }
+  | { kind: 'mode'; mode: UserMode }
+
+export type Answer =
+  | { verdict: 'allow'; input?: JsonObject | undefined; grants?: Grant[] }
+  | { verdict: 'deny'; message?: string | undefined; interrupt?: boolean }
+
+/** Puts a question to the user. Approvals, plans and the model's own questions all go this way. */
+export type Ask = (question: Question, signal: AbortSignal) => Promise<Answer>
+
+/** The facts about the disk that a decision needs. They are handed in, so that deciding stays pure. */
+export interface Disk {
+  /** With every link followed as the system would, `..` included. The path need not exist. */
+  realPath(path: string): string
+  kindOf(path: string): 'file' | 'folder' | undefined
+  namesIn(folder: string): string[]
+  /** Whether git, asked only to look at this folder, could run a program that the user has not trusted. */
+  gitMayRunCode(folder: string): boolean
+}

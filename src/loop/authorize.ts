@@ -1,0 +1,47 @@
+import { errorResult } from '../core/entry'
+import type { Decision } from '../core/permission'
+import { suggestionsFor } from '../permissions/decide'
+import { type Finished, type Plan, plan } from './pipeline'
+import type { Turn } from './ports'
+
+export interface Authorized {
+  decision: Decision
+  /** The call as it may run, or the result that it gets instead. */
+  outcome: Plan | Finished
+}
+
+const denied = (callId: string, reason: string): Authorized => ({
+  decision: { verdict: 'deny', reason },
+  outcome: { result: errorResult(callId, `Permission denied: ${reason}.`) },
+})
+
+/** Turns a ruling into a decision, asking if it must. */
+export async function authorize(turn: Turn, planned: Plan): Promise<Authorized> {
+  const { call, tool, effects, ruling } = planned
+  if (ruling.verdict === 'deny') return denied(call.id, ruling.reason)
+  if (ruling.verdict === 'allow') return { decision: { verdict: 'allow', reason: ruling.reason }, outcome: planned }
+
+  const put = effects.find((effect) => effect.kind === 'question')
+  const question = {
+    callId: call.id,
+    tool: tool.name,
+    input: { ...call.input, ...put?.shows },
+    reason: ruling.reason,
+    suggestions: suggestionsFor(ruling),
+  }
+  const { decision, input } = await turn.settle(question, ruling.verdict, turn.signal)
+  if (decision.verdict === 'deny') return denied(call.id, decision.reason)
+  if (put) return { decision, outcome: { ...planned, answer: input } }
+
+  // Judged again: the answer may have rewritten the call, and the disk may have changed in the wait.
+  const again = plan(turn, { ...call, input: input ?? call.input })
+  if ('ruling' in again && again.ruling.verdict === 'deny') return denied(call.id, again.ruling.reason)
+  const isRewritten = !!input && JSON.stringify(input) !== JSON.stringify(call.input)
+  return {
+    decision,
+    outcome:
+      'ruling' in again && isRewritten
+        ? { ...again, note: `[The user changed this call's input to ${JSON.stringify(input)}]` }
+        : again,
+  }
+}

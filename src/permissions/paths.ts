@@ -1,0 +1,120 @@
+/** Judges reading and writing a path, for a file tool and a shell command alike. */
+import type { Behavior } from '../core/permission'
+import { isInside } from '../core/text'
+import { allow, ask, byMode, byRule, deny, type Judgement } from './finding'
+import type { Policy } from './policy'
+import { protectedPart } from './protected'
+import { cite, type Rule } from './rules/parse'
+import { isDiskDevice } from './shell/catastrophes'
+
+export interface Access {
+  /** `list` learns only names and sizes, so rules on reading do not stop it. */
+  kind: 'read' | 'list' | 'write'
+  /** As it was named, which may be through links. */
+  path: string
+  real: string
+  /** It reaches all that is below the folder too. */
+  isDeep?: boolean | undefined
+}
+
+/** A later `!pattern` makes an exception, but only to rules from its own file. */
+function matching(
+  rules: readonly Rule[],
+  behavior: Behavior,
+  access: 'read' | 'write',
+  path: string,
+): Rule | undefined {
+  let found: Rule[] = []
+  for (const rule of rules) {
+    const { scope } = rule
+    if (rule.behavior !== behavior || scope.kind !== 'path' || scope.access !== access || !scope.pattern.matches(path))
+      continue
+    found = scope.isException ? found.filter(({ origin }) => origin !== rule.origin) : [...found, rule]
+  }
+  return found[0]
+}
+
+/** Both the name and what it leads to count. */
+const restricting = (rules: readonly Rule[], behavior: Behavior, access: 'read' | 'write', { path, real }: Access) =>
+  matching(rules, behavior, access, real) ?? (path === real ? undefined : matching(rules, behavior, access, path))
+
+const isWithin = (folders: readonly string[], path: string) => folders.some((folder) => isInside(folder, path))
+
+const isReadable = (policy: Policy, real: string) =>
+  isWithin(policy.working, real) || isWithin(policy.readable, real) || real === policy.planFile
+
+/** What stands in the way of an access, whatever else allows it. */
+export function pathRestriction(policy: Policy, access: Access): Judgement | undefined {
+  const { kind, real } = access
+  const { rules } = policy
+  if (kind === 'write' && isDiskDevice(real)) return deny('it would overwrite a disk, which is refused in every mode')
+  // What may not be read may not be written either, or it could be replaced unseen.
+  const denial =
+    (kind === 'write' ? restricting(rules, 'deny', 'write', access) : undefined) ??
+    (kind === 'list' ? undefined : restricting(rules, 'deny', 'read', access))
+  if (denial) return byRule(denial)
+
+  if (kind !== 'write') {
+    if (policy.blockReadsOutside && !isReadable(policy, real)) return deny('blockReadsOutsideWorkingDirectories is set')
+    if (kind === 'list') return undefined
+    if (restricting(policy.secrets, 'deny', 'read', access) && !matching(rules, 'allow', 'read', real))
+      return deny(`it holds keys or tokens, which are closed unless a rule such as Read(/${real}) opens them`)
+    return byRule(restricting(rules, 'ask', 'read', access))
+  }
+  if (real !== policy.planFile) {
+    if (policy.mode === 'plan') return deny(`plan mode changes nothing but its plan, ${policy.planFile}`)
+    if (policy.blockWritesOutside && !isWithin(policy.working, real))
+      return deny('blockWritesOutsideWorkingDirectories is set')
+  }
+  const part = protectedPart(real, policy) ?? protectedPart(access.path, policy)
+  return (
+    byRule(restricting(rules, 'ask', 'write', access)) ??
+    (part ? ask(`${part} is protected, since other programs run or obey what it holds`) : undefined)
+  )
+}
+
+/** A rule that could apply to something inside the folder, unseen. */
+function ruleBelow(policy: Policy, { kind, real, isDeep }: Access): Rule | undefined {
+  if (!isDeep || kind === 'list') return undefined
+  const reaches = ({ behavior, scope }: Rule) =>
+    behavior !== 'allow' &&
+    scope.kind === 'path' &&
+    !scope.isException &&
+    (kind === 'write' || scope.access === 'read') &&
+    scope.pattern.reachesInto(real)
+  const rule = policy.rules.find(reaches) ?? policy.secrets.find(reaches)
+  return rule && policy.disk.kindOf(real) === 'folder' ? rule : undefined
+}
+
+/** For a file in a subfolder of the project, that folder; otherwise the one file. */
+function suggestRule({ working }: Policy, { kind, real }: Access): string | undefined {
+  const folder = real.slice(0, real.lastIndexOf('/'))
+  const isSubfolder = kind === 'write' && isWithin(working, folder) && !working.includes(folder)
+  const path = (isSubfolder ? folder : real).replace(/[*?[\]{}\\]/g, '\\$&')
+  return real === '/' ? undefined : `${kind === 'write' ? 'Edit' : 'Read'}(/${path}${isSubfolder ? '/**' : ''})`
+}
+
+/** For an access that nothing restricts. */
+export function pathPermission(policy: Policy, access: Access): Judgement {
+  const { kind, real } = access
+  const below = ruleBelow(policy, access)
+  if (below)
+    return byMode(
+      policy,
+      `it could reach files in ${real} that come under ${cite(below)}${kind === 'read' ? '. The Grep tool skips those' : ''}`,
+    )
+  const allowed = byRule(matching(policy.rules, 'allow', kind === 'write' ? 'write' : 'read', real))
+  if (allowed) return allowed
+
+  if (kind !== 'write')
+    return isReadable(policy, real)
+      ? allow('reading in the working directory needs no permission')
+      : byMode(policy, `${real} is outside the working directory`, suggestRule(policy, access))
+  if (real === policy.planFile) return allow('it is the plan')
+  if (!isWithin(policy.working, real))
+    return byMode(policy, `${real} is outside the working directory`, suggestRule(policy, access))
+  if (access.isDeep && policy.working.includes(real)) return byMode(policy, `it would change the whole of ${real}`)
+  if (policy.mode === 'acceptEdits' || policy.mode === 'auto')
+    return allow(`${policy.mode} mode allows edits in the working directory`)
+  return byMode(policy, 'no rule allows it', suggestRule(policy, access))
+}

@@ -1,0 +1,25 @@
+import type { Disk, Mode } from '../core/permission'
+import type { Rule } from './rules/parse'
+
+/** All that a decision depends on. Every path in it is real. */
+export interface Policy {
+  mode: Mode
+  rules: readonly Rule[]
+  /** Files that hold keys. They cannot be read unless a path rule allows it. */
+  secrets: readonly Rule[]
+  home: string
+  latigoHome: string
+  /** Where the agent works: the starting folder first. */
+  working: readonly string[]
+  /** Other folders that may be read unasked, such as the session's saved output. */
+  readable: readonly string[]
+  /** Settings files and folders in unusual places, which are protected like the usual ones. */
+  configuration: readonly string[]
+  planFile: string
+  blockReadsOutside: boolean
+  blockWritesOutside: boolean
+  /** Whatever would ask is denied, as in `dontAsk`. */
+  neverAsk: boolean
+  allowsSandboxed: boolean
+  disk: Disk
+}

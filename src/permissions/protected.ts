@@ -1,0 +1,48 @@
+/** Paths with a special standing, whatever the rules say. */
+import { isInside } from '../core/text'
+import type { Policy } from './policy'
+
+const names = (list: string) => new Set(list.split(/\s+/))
+
+// Each of these is run or obeyed by some program that the user starts without a thought.
+const FOLDERS = names('.git .claude .latigo .vscode .idea .husky .cargo .devcontainer .yarn .mvn .ssh')
+const FILES =
+  names(`.gitconfig .gitmodules .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc .zprofile .zshenv
+  .zlogin .zlogout .profile .envrc .npmrc .yarnrc .yarnrc.yml .pnpmfile.cjs bunfig.toml .bazelrc .pre-commit-config.yaml
+  lefthook.yml .lefthook.yml .ripgreprc .mcp.json .claude.json`)
+
+/** The parts of Latigo's home that are the agent's own to write. */
+const WORKSPACE_IN_HOME = /^\/(plans|worktrees|projects\/[^/]+\/memory)(\/.*)?$/s
+
+/** The part of the path that makes writing it need the user's word, if any does. */
+export function protectedPart(path: string, { latigoHome, configuration }: Policy): string | undefined {
+  // In any case, since macOS takes `.GIT` for `.git`.
+  let rest = path.toLowerCase()
+  if (isInside(latigoHome.toLowerCase(), rest)) {
+    const own = WORKSPACE_IN_HOME.exec(rest.slice(latigoHome.length))
+    if (!own) return "Latigo's home"
+    rest = own[2] ?? ''
+  }
+  const settings = configuration.find((each) => isInside(each, path))
+  if (settings) return settings
+  const segments = rest.replace(/\/\.(claude|latigo)\/worktrees\//g, '/').split('/')
+  const name =
+    segments.find((segment) => FOLDERS.has(segment)) ?? segments.slice(-1).find((segment) => FILES.has(segment))
+  return name ?? (/\/\.config\/git(\/|$)/.test(rest) ? '.config/git' : undefined)
+}
+
+/** As path patterns. `stores` are Latigo's and Claude Code's own folders. */
+export const secretPatterns = (stores: readonly string[]): string[] => [
+  ...stores.flatMap((folder) => [`/${folder}/credentials.json`, `/${folder}/.credentials.json`]),
+  '~/.claude.json',
+  '~/.ssh/id_*',
+  '!~/.ssh/*.pub',
+  '~/.aws/credentials',
+  '~/.config/gcloud',
+  '~/.config/gh/hosts.yml',
+  '~/.docker/config.json',
+  '~/.git-credentials',
+  '~/.netrc',
+  '//proc/*/environ',
+  '//proc/*/task/*/environ',
+]

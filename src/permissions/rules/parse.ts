@@ -1,0 +1,116 @@
+/** From a rule as users write it, `Tool` or `Tool(specifier)`, to something that can be matched. */
+import type { Behavior, Disk } from '../../core/permission'
+import { type Anchors, compilePath, type PathPattern } from './paths'
+
+export interface WrittenRule {
+  text: string
+  behavior: Behavior
+  /** The settings file or flag that it came from. */
+  origin: string
+  /** The folder that its `/x` paths start from. */
+  anchor: string
+}
+
+type Scope =
+  | { kind: 'tool' }
+  | { kind: 'command' | 'domain' | 'name'; pattern: string }
+  | { kind: 'path'; access: 'read' | 'write'; pattern: PathPattern; isException: boolean }
+
+export interface Rule extends Omit<WrittenRule, 'anchor'> {
+  tool: string
+  scope: Scope
+  /** `Bash(run_in_background:true)` also restricts calls whose input has that value. */
+  field?: { name: string; value: string }
+}
+
+const OLD_NAMES: Record<string, string> = {
+  Task: 'Agent',
+  KillShell: 'TaskStop',
+  MultiEdit: 'Edit',
+  NotebookRead: 'Read',
+}
+const ACCESS: Record<string, 'read' | 'write'> = {
+  Read: 'read',
+  Glob: 'read',
+  Grep: 'read',
+  LS: 'read',
+  Edit: 'write',
+  Write: 'write',
+  NotebookEdit: 'write',
+}
+const KNOWN = ['Bash', 'WebFetch', 'WebSearch', 'Agent', 'Skill', ...Object.keys(ACCESS)]
+
+type Context = Omit<Anchors, 'source'> & { disk: Disk }
+
+function scopeOf(
+  tool: string,
+  spec: string,
+  written: WrittenRule,
+  context: Context,
+  complain: (problem: string) => void,
+): Scope | undefined {
+  if (spec === '' || (spec === '*' && !ACCESS[tool])) return { kind: 'tool' }
+  if (tool === 'Bash') return { kind: 'command', pattern: spec.replace(/:\*$/, ' *').replace(/\\([()])/g, '$1') }
+  if (tool === 'Agent' || tool === 'Skill') return { kind: 'name', pattern: spec.replace(/:\*$/, ' *') }
+  if (tool === 'WebFetch') {
+    if (/^domain:[^/\s]+$/.test(spec)) return { kind: 'domain', pattern: spec.slice('domain:'.length) }
+    const host = spec.replace(/^(domain:)?\s*(\w+:\/\/)?/, '').split('/')[0] ?? ''
+    complain(`should be WebFetch(domain:${host})`)
+    return { kind: 'domain', pattern: host }
+  }
+  const access = ACCESS[tool]
+  if (!access) return undefined
+
+  const isRestriction = written.behavior !== 'allow'
+  const isException = spec.startsWith('!')
+  const path = isException ? spec.slice(1) : spec
+  const top = /^\/[^/*]+/.exec(path)?.[0]
+  if (top && context.disk.kindOf(top) && !context.disk.kindOf(written.anchor + top))
+    complain(`means ${written.anchor}${path}. For the absolute path, write ${tool}(/${path})`)
+  return {
+    kind: 'path',
+    access,
+    isException,
+    pattern: compilePath(path, { ...context, source: written.anchor }, isRestriction, context.disk),
+  }
+}
+
+/** A slip in an allow rule grants nothing. A slip in a restriction is mended as far as it can be, so that it still binds. */
+function parseRule(written: WrittenRule, context: Context, report: (problem: string) => void): Rule | undefined {
+  const { text, behavior, origin } = written
+  const say = (problem: string) => report(`${origin}: the ${behavior} rule "${text}" ${problem}.`)
+  const [, name = '', gap, spec = '', close] = /^\s*([\w*-]+)(?:(\s*)\((.*?)(\))?)?\s*$/s.exec(text) ?? []
+  const tool = OLD_NAMES[name] ?? KNOWN.find((known) => known.toLowerCase() === name.toLowerCase()) ?? name
+  const slip =
+    gap !== undefined && !close
+      ? 'lacks its closing parenthesis'
+      : tool !== name && !OLD_NAMES[name] && `should start with ${tool}`
+  if (!name) {
+    const guess = /^\s*(\w+)/.exec(text)?.[1] ?? ''
+    const asks = behavior !== 'allow' && KNOWN.includes(guess)
+    say(`is not of the form Tool or Tool(specifier), ${asks ? `so every ${guess} call will ask` : 'and has no effect'}`)
+    return asks ? { text, behavior: 'ask', origin, tool: guess, scope: { kind: 'tool' } } : undefined
+  }
+  if (slip) say(`${slip}, ${behavior === 'allow' ? 'and has no effect' : 'but applies all the same'}`)
+  if (behavior === 'allow' && slip) return undefined
+  if (behavior === 'allow' && tool.includes('*') && !/^mcp__[^*]+__/.test(tool))
+    return void say('is too wide to allow anything')
+
+  const [, fieldName, value] = (behavior !== 'allow' && /^(\w+):(.+)$/.exec(spec)) || []
+  const field = fieldName && value && value !== '*' ? { field: { name: fieldName, value } } : undefined
+  const scope = scopeOf(tool, spec.trim(), written, context, say)
+  if (scope) return { text, behavior, origin, tool, scope, ...field }
+  if (field) return { text, behavior, origin, tool, scope: { kind: 'name', pattern: '' }, ...field }
+  say(
+    `has a specifier, which ${tool} does not take, ${behavior === 'allow' ? 'and has no effect' : `so it applies to all of ${tool}`}`,
+  )
+  return behavior === 'allow' ? undefined : { text, behavior, origin, tool, scope: { kind: 'tool' } }
+}
+
+export const parseRules = (
+  written: readonly WrittenRule[],
+  context: Context,
+  report: (problem: string) => void,
+): Rule[] => written.flatMap((rule) => parseRule(rule, context, report) ?? [])
+
+export const cite = ({ behavior, text, origin }: Rule): string => `the ${behavior} rule ${text} in ${origin}`

@@ -1,0 +1,107 @@
+/** The corners of the shell where text turns into code, or a name changes its meaning. */
+import type { SyntaxNode } from 'unbash'
+import type { Arg } from './words'
+
+interface Doubt {
+  level: 'unsure' | 'hidden'
+  text: string
+  why: string
+  /** Bash treats a variable's text as arithmetic here, and runs any `a[$(command)]` in it. */
+  evaluates?: boolean
+}
+
+/** Builtins that take variables' names, whose subscripts are evaluated. */
+export const EVALUATES_NAMES = new Set(
+  'declare typeset local export readonly let read mapfile readarray unset getopts wait printf test ['.split(' '),
+)
+
+const HARMLESS =
+  /^(CI|NODE_ENV|LANG|LC_[A-Z]+|TZ|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|DEBUG|RUST_LOG|RUST_BACKTRACE|GOOS|GOARCH|CGO_ENABLED|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=[\w.,:*/+-]*$/
+
+export const isHarmlessVariable = (variable: Arg): boolean => !variable.open && HARMLESS.test(variable.value)
+
+/** Their values are run, or are taken as known when words are expanded. */
+const OBEYED = /^(HOME|PWD|IFS|ENV|PS[0-4]|PROMPT_COMMAND|BASH_(ENV|CMDS|ALIASES|FUNC_\w+)|SHELLOPTS|BASHOPTS)\b/
+
+export const assignmentDoubt = (assignment: string): Doubt['level'] => (OBEYED.test(assignment) ? 'hidden' : 'unsure')
+
+export function textDoubt(text: string): Pick<Doubt, 'level' | 'why'> | undefined {
+  if (/[^\P{Cc}\n\t]/u.test(text)) return { level: 'hidden', why: 'it holds control characters' }
+  if (/[\p{Cf}\p{Default_Ignorable_Code_Point}]|[^\P{Z} ]/u.test(text))
+    return { level: 'unsure', why: 'it holds invisible characters' }
+  return undefined
+}
+
+const unsure = (text: string, why: string, evaluates = false): Doubt => ({ level: 'unsure', text, why, evaluates })
+const hidden = (text: string, why: string): Doubt => ({ level: 'hidden', text, why })
+const arithmetic = (text: string) =>
+  /^[\d\s()+*/%$<>=!&|-]*$/.test(text.replace(/\$(?!\(\()/g, 'x'))
+    ? undefined
+    : unsure(text, 'it evaluates a variable as arithmetic', true)
+
+export function doubtAbout(node: SyntaxNode): Doubt | undefined {
+  switch (node.type) {
+    case 'Script':
+      return node.errors?.[0] && hidden('the script', `it cannot be parsed (${node.errors[0].message})`)
+    case 'CommandExpansion':
+    case 'ArithmeticCommandExpansion':
+    case 'ProcessSubstitution':
+      return node.script ? undefined : hidden(node.text, 'it cannot be parsed')
+    case 'ExtendedGlob':
+      return hidden(node.text, 'zsh would read it as code to run for each file')
+    case 'ParameterExpansion': {
+      const { operation, index, prefix, parameter, text } = node
+      if (operation?.type === 'Unknown' || !/^(\w+|[-@*#?$!])$/.test(parameter))
+        return hidden(text, 'it is not an expansion that bash has')
+      if (operation?.type === 'Default' && operation.operator.includes('='))
+        return { level: assignmentDoubt(parameter), text, why: 'it sets a variable' }
+      const evaluates =
+        prefix === '!' ||
+        (index && !/^[@*\d]+$/.test(index.text)) ||
+        operation?.type === 'Slice' ||
+        operation?.type === 'Transform'
+      return evaluates ? unsure(text, "it evaluates a variable's text", true) : undefined
+    }
+    case 'ArithmeticExpansion':
+      return arithmetic(node.text)
+    case 'ArithmeticCommand':
+      return arithmetic(node.body)
+    case 'ArithmeticFor':
+      return arithmetic('for ((…))')
+    case 'Assignment':
+      return node.index || node.value.type === 'ArrayValue' ? unsure(node.text, 'it sets an array', true) : undefined
+    case 'TestUnary':
+      return /^-[vRt]$/.test(node.operator)
+        ? unsure(`[[ ${node.operator} ]]`, "it evaluates a variable's name", true)
+        : undefined
+    case 'TestBinary':
+      return /^-(eq|ne|[lg][te])$/.test(node.operator)
+        ? arithmetic(`${node.left.text} < ${node.right.text}`)
+        : undefined
+    case 'For':
+    case 'Select':
+      // The loop's variable stays set, and zsh ties `path` to PATH.
+      return /^(?!\w*(path|proxy))[a-z]\w*$/.test(node.name.text)
+        ? undefined
+        : { level: assignmentDoubt(node.name.text), text: `for ${node.name.text}`, why: 'it sets a variable' }
+    case 'Function':
+      return unsure(`${node.name.text}()`, 'it defines a function, which can stand in for any program')
+    case 'Coproc':
+    case 'FileDescriptorVariable':
+      return unsure(node.type === 'Coproc' ? 'coproc' : `{${node.name}}`, 'it sets a variable', true)
+    case 'HereDocBody':
+      return node.parts?.some((part) => part.type !== 'Literal')
+        ? unsure('the here-document', 'its text is not known until it runs')
+        : undefined
+    case 'HereString':
+      return node.target?.text.match(/[$`]/)
+        ? unsure(`<<< ${node.target.text}`, 'its text is not known until it runs')
+        : undefined
+    case 'Redirect':
+      return node.target?.text.startsWith('!')
+        ? unsure(`${node.operator}${node.target.text}`, 'zsh would write to the next word')
+        : undefined
+    default:
+      return undefined
+  }
+}

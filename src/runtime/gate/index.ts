@@ -1,0 +1,90 @@
+/** A session's standing: its mode, its policy, and what the user has granted along the way. */
+import type { Settings, SettingsStore } from '../../config/settings'
+import { ownFile } from '../../config/settings/sources'
+import { messageOf, UserError } from '../../core/errors'
+import type { Grant, UserMode } from '../../core/permission'
+import { openDisk } from '../../host/disk'
+import type { Policy } from '../../permissions/policy'
+import { buildPolicy, type Granted, modeObjection, type PermissionOptions, startingMode } from './policy'
+
+export interface Gate {
+  /** As the settings now stand. */
+  policy(): Policy
+  mode(): UserMode
+  /** Throws if settings, or the way that the run was started, forbid the mode. */
+  setMode(mode: UserMode): void
+  /** Back to the mode from before the planning, unless the user has chosen another. */
+  leavePlanMode(): void
+  grant(grant: Grant): Promise<void>
+}
+
+interface Parts {
+  options: PermissionOptions
+  store: SettingsStore
+  session: { folder: string; planFile: string }
+  warn(message: string): void
+  onModeChange?(mode: UserMode): void
+}
+
+export function openGate({ options, store, session, warn, onModeChange }: Parts): Gate {
+  const disk = openDisk(options.cwd, store.isTrusted)
+  const granted: Granted = { rules: [], folders: [] }
+  const said = new Set<string>()
+  const warnOnce = (message: string) => said.has(message) || (said.add(message) && warn(message))
+  let chosen = startingMode(options, store.current, warn)
+  let beforePlan: UserMode = 'default'
+  let built: { from: Settings; policy: Omit<Policy, 'mode'> } | undefined
+  const mayBypass = chosen === 'bypassPermissions' || options.mayBypass
+
+  // A settings file that changes can take a mode away.
+  const mode = () => (modeObjection(chosen, store.current) ? 'default' : chosen)
+
+  function policy(): Policy {
+    const settings = store.current
+    if (built?.from !== settings)
+      built = { from: settings, policy: buildPolicy({ options, settings, granted, disk, session }, warnOnce) }
+    return { ...built.policy, mode: mode() }
+  }
+
+  function setMode(next: UserMode): void {
+    const objection = modeObjection(next, store.current)
+    if (objection) throw new UserError(objection)
+    if (next === 'bypassPermissions' && !mayBypass)
+      throw new UserError('Switching to bypassPermissions needs --allow-dangerously-skip-permissions at the start.')
+    if (next === chosen) return
+    if (next === 'plan') beforePlan = chosen
+    chosen = next
+    onModeChange?.(next)
+  }
+
+  async function apply(grant: Grant): Promise<void> {
+    if (grant.kind === 'mode') return setMode(grant.mode)
+    // Held here even when saved, since a saved allowance counts only in a trusted folder.
+    if (grant.kind === 'folders') granted.folders.push(...grant.folders)
+    else
+      granted.rules.push(
+        ...grant.rules.map((text) => ({ text, behavior: grant.behavior, origin: 'this session', anchor: options.cwd })),
+      )
+    built = undefined
+    if (grant.scope === 'session') return
+    const { changeJsonFile } = await import('../../config/settings/write')
+    const [name, add] =
+      grant.kind === 'folders' ? ['additionalDirectories', grant.folders] : [grant.behavior, grant.rules]
+    await changeJsonFile(ownFile(grant.scope, options), { path: ['permissions', name], add })
+  }
+
+  policy() // Bad flags and rules are reported at the start.
+  return {
+    policy,
+    mode,
+    setMode,
+    leavePlanMode: () =>
+      chosen === 'plan' && setMode(modeObjection(beforePlan, store.current) ? 'default' : beforePlan),
+    grant: (grant) =>
+      apply(grant).catch((error: unknown) =>
+        warn(
+          `The approval holds, but its change to the permissions was not ${grant.kind === 'mode' ? 'made' : 'saved'}. ${messageOf(error)}`,
+        ),
+      ),
+  }
+}

@@ -1,0 +1,143 @@
+/** Settings, flags and the session's grants, as the one value that `decide()` takes. */
+import { dirname, resolve } from 'node:path'
+import type { Settings } from '../../config/settings'
+import type { SettingsRequest } from '../../config/settings/sources'
+import { UserError } from '../../core/errors'
+import { type Behavior, type Disk, modeNamed, type UserMode } from '../../core/permission'
+import { claudeHome, latigoHome, userHome } from '../../host/app'
+import type { Policy } from '../../permissions/policy'
+import { secretPatterns } from '../../permissions/protected'
+import { parseRules, type WrittenRule } from '../../permissions/rules/parse'
+
+export interface PermissionOptions extends SettingsRequest {
+  allowedTools: string[]
+  disallowedTools: string[]
+  extraFolders: string[]
+  permissionMode?: UserMode | undefined
+  /** Lets the mode be switched to bypass later. */
+  mayBypass?: boolean | undefined
+}
+
+/** What the user has granted in this run. It is held in memory alone, so a resume starts without it. */
+export interface Granted {
+  rules: WrittenRule[]
+  folders: string[]
+}
+
+const BEHAVIORS: Behavior[] = ['deny', 'ask', 'allow']
+const DISABLED_BY = {
+  bypassPermissions: 'permissions.disableBypassPermissionsMode',
+  auto: 'permissions.disableAutoMode',
+} as const
+
+/** Why a mode cannot be used, if it cannot. */
+export function modeObjection(mode: UserMode, settings: Settings): string | undefined {
+  const [setting] = mode === 'bypassPermissions' || mode === 'auto' ? settings.all(DISABLED_BY[mode]) : []
+  return setting && `The ${mode} mode is turned off by ${setting.key} in ${setting.source.file}.`
+}
+
+export function startingMode(
+  { permissionMode }: PermissionOptions,
+  settings: Settings,
+  warn: (message: string) => void,
+): UserMode {
+  const mode = permissionMode ?? modeNamed(settings.get('permissions.defaultMode')) ?? 'default'
+  const objection = modeObjection(mode, settings)
+  if (objection && permissionMode) throw new UserError(objection)
+  if (objection) warn(objection)
+  return objection ? 'default' : mode
+}
+
+function writtenRules(
+  { cwd, allowedTools, disallowedTools }: PermissionOptions,
+  settings: Settings,
+  granted: Granted,
+  warn: (message: string) => void,
+): WrittenRule[] {
+  const fromFlag = (behavior: Behavior, origin: string, texts: string[]) =>
+    texts.map((text) => ({ text, behavior, origin, anchor: cwd, layer: 'flag' }))
+  const rules = [
+    ...BEHAVIORS.flatMap((behavior) =>
+      settings.all(`permissions.${behavior}`).map(({ value, source }) => ({
+        text: value,
+        behavior,
+        origin: source.file,
+        anchor: source.anchor,
+        layer: source.layer,
+      })),
+    ),
+    ...fromFlag('deny', '--disallowedTools', disallowedTools),
+    ...fromFlag('allow', '--allowedTools', allowedTools),
+    ...granted.rules.map((rule) => ({ ...rule, layer: 'session' })),
+  ]
+  if (!settings.get('allowManagedPermissionRulesOnly')) return rules
+  const kept = rules.filter(({ behavior, layer }) => behavior !== 'allow' || layer === 'managed')
+  if (kept.length < rules.length)
+    warn('Managed settings set allowManagedPermissionRulesOnly, so your own allow rules do not apply.')
+  return kept
+}
+
+interface Inputs {
+  options: PermissionOptions
+  settings: Settings
+  granted: Granted
+  disk: Disk
+  session: { folder: string; planFile: string }
+}
+
+export function buildPolicy(
+  { options, settings, granted, disk, session }: Inputs,
+  warn: (message: string) => void,
+): Omit<Policy, 'mode'> {
+  const { cwd, env } = options
+  const home = userHome(env)
+  const real = (path: string, from = cwd) =>
+    disk.realPath(
+      resolve(
+        from,
+        path.replace(/^~(?=\/|$)/, () => home),
+      ),
+    )
+  for (const folder of options.extraFolders)
+    if (disk.kindOf(real(folder)) !== 'folder') throw new UserError(`--add-dir: ${real(folder)} is not a folder.`)
+
+  const added = settings
+    .all('permissions.additionalDirectories')
+    .map(({ value, source }) => real(value, source.layer === 'user' ? cwd : source.anchor))
+  const working = [
+    ...new Set([...[cwd, ...options.extraFolders, ...granted.folders].map((folder) => real(folder)), ...added]),
+  ]
+  const context = { home, working, disk }
+  const secrets = secretPatterns([latigoHome(env), claudeHome(env)]).map(
+    (pattern): WrittenRule => ({
+      text: `Read(${pattern})`,
+      behavior: 'deny',
+      origin: "Latigo's list of key files",
+      anchor: cwd,
+    }),
+  )
+  // Any layer can turn a restriction on, and none can turn it off again.
+  const isOn = (key: Parameters<Settings['list']>[0]) => settings.list(key).includes(true)
+  const flagFile = options.settings && !options.settings.trimStart().startsWith('{') ? [options.settings] : []
+  return {
+    rules: parseRules(writtenRules(options, settings, granted, warn), context, warn),
+    secrets: parseRules(secrets, context, warn),
+    home,
+    latigoHome: real(latigoHome(env)),
+    working,
+    readable: [real(session.folder), real(dirname(session.planFile))],
+    // A settings file can be a link to anywhere.
+    configuration: [
+      claudeHome(env),
+      ...options.managedFolders,
+      ...flagFile,
+      ...new Set(settings.applied.map(({ source }) => source.file)),
+    ].map((path) => real(path)),
+    planFile: real(session.planFile),
+    blockReadsOutside: isOn('permissions.blockReadsOutsideWorkingDirectories'),
+    blockWritesOutside: isOn('permissions.blockWritesOutsideWorkingDirectories'),
+    neverAsk: isOn('permissions.denyInsteadOfPrompting'),
+    allowsSandboxed: settings.get('sandbox.autoAllowBashIfSandboxed') ?? false,
+    disk,
+  }
+}

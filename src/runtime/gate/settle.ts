@@ -1,0 +1,50 @@
+/** Settles what the rules leave open: by the classifier in auto mode, then by the user. With nobody to ask, the answer is no. */
+import type { Answer, Ask, Grant, Question } from '../../core/permission'
+import type { Turn } from '../../loop/ports'
+import type { Classify } from './classifier'
+import type { Gate } from './index'
+
+interface Parts {
+  gate: Gate
+  ask: Ask | undefined
+  classify: Classify
+  interrupt(): void
+}
+
+function unattended({ reason, suggestions }: Question): string {
+  const flag = suggestions.map((rule) => (/^\w+$/.test(rule) ? rule : `'${rule.replaceAll("'", `'\\''`)}'`)).join(' ')
+  return `${reason}. That needs approval, and nobody is there to give it${flag && `; --allowedTools ${flag} would allow it`}`
+}
+
+function describe(grant: Grant): string {
+  if (grant.kind === 'mode') return `chose ${grant.mode} mode`
+  return `added ${grant.kind === 'rules' ? `the ${grant.behavior} rule ${grant.rules.join(', ')}` : grant.folders.join(', ')} (${grant.scope})`
+}
+
+export const settler =
+  ({ gate, ask, classify, interrupt }: Parts): Turn['settle'] =>
+  async (asked, verdict, signal) => {
+    const classified = verdict === 'classify' ? await classify(asked, signal) : undefined
+    if (classified && classified.verdict !== 'ask')
+      return { decision: { verdict: classified.verdict, reason: classified.reason } }
+    const question = { ...asked, reason: classified?.reason ?? asked.reason }
+    if (!ask || signal.aborted || gate.policy().neverAsk)
+      return { decision: { verdict: 'deny', reason: unattended(question) } }
+
+    const answer: Answer = await ask(question, signal)
+    if (answer.verdict === 'deny') {
+      if (answer.interrupt) interrupt()
+      return {
+        decision: {
+          verdict: 'deny',
+          reason: answer.message ? `it was not approved: ${answer.message.replace(/\.$/, '')}` : 'the user declined',
+        },
+      }
+    }
+    const grants = answer.grants ?? []
+    for (const grant of grants) await gate.grant(grant)
+    return {
+      decision: { verdict: 'allow', reason: ['the user approved it', ...grants.map(describe)].join(', and ') },
+      input: answer.input,
+    }
+  }
