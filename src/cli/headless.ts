@@ -76,6 +76,7 @@ export async function runHeadless(
     if (error instanceof UserError && error.topic) printer.refuse(error)
     throw error
   } finally {
-    session?.close()
+    for (const { id, description } of session?.close() ?? [])
+      if (!isSilenced) output.warn(`Background job ${id} (${description}) was still running, and was stopped.`)
   }
 }

@@ -24,7 +24,7 @@ export interface Turn {
   append<F extends Fact>(fact: F): F & Stamp
   sync(): void
   /** Prompts and notices that have arrived since the last step. */
-  takeInput(): Promise<Fact[]>
+  takeInput(): AsyncIterable<Fact>
   /** The model, then its fallbacks. */
   routes: readonly [Route, ...Route[]]
   retry: RetryPolicy

@@ -11,7 +11,7 @@ import { createScheduler } from './schedule'
 export async function* runTurn(turn: Turn): AsyncGenerator<Event, Outcome> {
   const sample = createSampler(turn)
   for (let steps = 0; ; steps++) {
-    for (const fact of await turn.takeInput()) yield turn.append(fact)
+    for await (const fact of turn.takeInput()) yield turn.append(fact)
     const limit = limitReached(turn.limits, steps, turn.ledger)
     if (limit) return limit
     yield* fitContext(turn)

@@ -19,10 +19,8 @@ export interface Driver {
 interface Parts {
   log: Log
   emit: Emit
-  /** Facts that are logged ahead of a turn's input. */
-  opening(): Fact[]
-  /** Catches up with the world before each step, and returns what the model must be told of it. */
-  refresh(): Promise<Fact[]>
+  /** Catches up with the world before each step, and returns what is logged ahead of its input. */
+  brief(): Promise<Iterable<Fact>>
   createTurn(inputs: Pick<Turn, 'signal' | 'takeInput'>): Turn
 }
 
@@ -34,7 +32,7 @@ const internalError = (error: unknown): Outcome => ({
       : `Latigo hit a bug, and the session can be resumed: ${messageOf(error)}`,
 })
 
-export function createDriver({ log, emit, opening, refresh, createTurn }: Parts): Driver {
+export function createDriver({ log, emit, brief, createTurn }: Parts): Driver {
   const inbox: Fact[] = []
   let isTurnDue = false
   let isClosed = false
@@ -42,22 +40,28 @@ export function createDriver({ log, emit, opening, refresh, createTurn }: Parts)
   let running: Promise<void> | undefined
   let current = new AbortController()
 
-  const record = (facts: Fact[]) => {
+  const record = (facts: Iterable<Fact>) => {
     for (const fact of facts) emit(log.append(fact))
   }
   const closeOpenCalls = () => record(log.conversation.open.map(abandon))
 
-  function takeInput(): Fact[] {
+  function* queued(): Generator<Fact> {
     isTurnDue = false
-    return inbox.splice(0)
+    // Each is dropped only once it has been taken, in case the log cannot be written this time.
+    for (let fact = inbox[0]; fact; fact = inbox[0]) {
+      yield fact
+      inbox.shift()
+    }
+  }
+
+  async function* takeInput(): AsyncGenerator<Fact> {
+    yield* await brief()
+    yield* queued()
   }
 
   async function play(): Promise<Outcome> {
     closeOpenCalls() // A process that died can have left some.
-    record(opening())
-    const events = runTurn(
-      createTurn({ signal: current.signal, takeInput: async () => [...(await refresh()), ...takeInput()] }),
-    )
+    const events = runTurn(createTurn({ signal: current.signal, takeInput }))
     for (;;) {
       const next = await events.next()
       if (next.done) return next.value
@@ -105,7 +109,7 @@ export function createDriver({ log, emit, opening, refresh, createTurn }: Parts)
       // After a failure, the log may be what failed, and the turn has said so.
       if (hasFailed || inbox.length === 0) return
       closeOpenCalls()
-      record(takeInput())
+      record(queued())
     },
   }
 }

@@ -1,11 +1,11 @@
 /** The only wiring. Surfaces open a session here, send it commands and listen to its events. */
+
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { openSettings } from '../config/settings'
-import { retryVariables, shellVariables } from '../config/variables'
-import { dateNotice, planModeNotice } from '../context/notices'
+import { retryVariables } from '../config/variables'
 import type { Fact, Notice } from '../core/entry'
-import { type Emit, warning } from '../core/event'
+import { type Emit, type JobInfo, warning } from '../core/event'
 import { type Ledger, record } from '../core/ledger'
 import type { Model } from '../core/model'
 import type { UserMode } from '../core/permission'
@@ -17,7 +17,8 @@ import { preload, secretsOf } from '../providers/routes'
 import { openBlobs } from '../session/blobs'
 import { findSession } from '../session/find'
 import { openLog } from '../session/log'
-import { shellTools } from '../tools/bash'
+import { briefing } from './briefing'
+import { openCommands } from './commands'
 import { createDriver } from './driver'
 import { settingsEnv } from './environment'
 import { nextEpoch } from './epoch'
@@ -27,12 +28,10 @@ import { settler } from './gate/settle'
 import { userMessage } from './input'
 import { openRoutes } from './models'
 import type { Input, SessionOptions } from './options'
-import { commandEnv, lazyShell, without } from './shell'
 import { describeSurroundings } from './surroundings'
 import { createToolset } from './toolset'
 
-export { explain } from './explain'
-export type { PermissionOptions } from './gate/policy'
+export * from './manage'
 export type { Input, SessionOptions }
 
 export interface Session {
@@ -53,8 +52,8 @@ export interface Session {
   prompt(input: Input, options?: { startsTurn: boolean }): Promise<void>
   interrupt(): void
   idle(): Promise<void>
-  /** Ends every process that the session started. */
-  close(): void
+  /** Ends every process that the session started, and returns the jobs that were still running. */
+  close(): JobInfo[]
 }
 
 /** `emit` must not block: the agent does not wait for its audience. */
@@ -75,25 +74,16 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const blobs = openBlobs(join(place.folder, 'blobs'))
   // Replies name their model too, should the epoch be among the lost.
   const resumed = (conversation.epoch ?? conversation.messages.findLast((each) => each.kind === 'assistant'))?.model
-  const routes = openRoutes(options, { env, settings: store.current, resumed, blobs })
+  const routes = await openRoutes(options, { env, settings: store.current, resumed, blobs })
   const [{ model }, ...fallbacks] = routes
 
   const secrets = routes.flatMap((route) => secretsOf(route.model, env))
-  const childEnv = commandEnv(options.env, place.id, secrets)
-  const shell = lazyShell(childEnv, emit)
-  const commands = shellTools({
-    ...shellVariables(env),
-    shell: shell.open,
-    outputFolder: join(place.folder, 'output'),
-    variables: () => without(settingsEnv(store.current), secrets),
-    autoBackgroundSeconds: () => store.current.get('autoBackgroundSeconds'),
-    emit,
-    notify: (news) => driver.submit(news),
-  })
+  const notify = (news: Notice) => driver.submit(news)
+  const commands = await openCommands({ options, store, gate, place, secrets, emit, notify })
   // git answers while the SDK loads.
   const [surroundings, toolset] = await Promise.all([
-    describeSurroundings({ cwd, env: childEnv, shell: shell.path, bare }, warn),
-    createToolset(options, commands, gate, warn),
+    describeSurroundings({ cwd, env: commands.env, shell: commands.shellPath, bare }, warn),
+    createToolset(options, commands.tools, gate, warn),
     preload(model, env),
   ])
   const epoch = nextEpoch(conversation.epoch, model.id, toolset.tools, options)
@@ -102,7 +92,6 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
 
   const ledger: Ledger = new Map()
   const retry = retryVariables(env)
-  const isNews = ({ topic, text }: Notice) => conversation.notices.get(topic) !== text
   const workingDirectory = () => (conversation.cwd && existsSync(conversation.cwd) ? conversation.cwd : cwd)
 
   const append: Turn['append'] = (fact) => {
@@ -120,12 +109,6 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     charge: (charge) => emit(append({ kind: 'usage', ...charge })),
   })
   const settle = settler({ gate, ask: options.ask, classify, interrupt: () => driver.interrupt() })
-
-  async function refresh(): Promise<Fact[]> {
-    await store.refresh()
-    const isPlanning = gate.mode() === 'plan'
-    return isPlanning || conversation.notices.has('mode') ? [planModeNotice(isPlanning, planFile)].filter(isNews) : []
-  }
 
   const createTurn = (inputs: Pick<Turn, 'signal' | 'takeInput'>): Turn => ({
     ...inputs,
@@ -151,8 +134,8 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
       signal: inputs.signal,
     }),
   })
-  const opening = () => [...firstFacts.splice(0), ...[dateNotice(new Date()), ...surroundings].filter(isNews)]
-  const driver = createDriver({ log, emit, opening, refresh, createTurn })
+  const brief = briefing(conversation, firstFacts, surroundings, gate)
+  const driver = createDriver({ log, emit, createTurn, brief: () => store.refresh().then(brief) })
 
   return {
     id: place.id,
@@ -168,9 +151,10 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     interrupt: driver.interrupt,
     idle: driver.idle,
     close() {
-      shell.close()
+      const jobs = commands.close()
       driver.close()
       log.close()
+      return jobs
     },
   }
 }

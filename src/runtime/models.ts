@@ -16,7 +16,10 @@ interface Known {
 }
 
 /** The model, then its fallbacks. A resumed session keeps its model unless `--model` names another. */
-export function openRoutes(options: SessionOptions, { env, settings, resumed, blobs }: Known): [Route, ...Route[]] {
+export async function openRoutes(
+  options: SessionOptions,
+  { env, settings, resumed, blobs }: Known,
+): Promise<[Route, ...Route[]]> {
   const { limits } = options
   const effort = options.effort ?? settings.get('effortLevel')
   const claudeVariable = variable(env, 'ANTHROPIC_MODEL')

@@ -9,14 +9,16 @@ export interface LazyShell {
   close(): void
 }
 
+// With OLDPWD or CDPATH, `cd` would lead somewhere other than where it was judged to.
+export const WITHHELD = ['BUN_BE_BUN', 'OLDPWD', 'CDPATH']
+
 export const without = (env: Env, names: readonly string[]): Env =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !names.includes(name)))
 
 /** What commands inherit. Scripts written for Claude Code look for its variables. */
-export function commandEnv(env: Env, sessionId: string, secrets: readonly string[]): Env {
+export function commandEnv(env: Env, sessionId: string): Env {
   return {
-    // With OLDPWD or CDPATH, `cd` would lead somewhere other than where it was judged to.
-    ...without(env, [...secrets, 'BUN_BE_BUN', 'OLDPWD', 'CDPATH']),
+    ...env,
     // Nobody could close an editor or type a password.
     GIT_EDITOR: 'true',
     GIT_SEQUENCE_EDITOR: 'true',
@@ -32,12 +34,12 @@ export function commandEnv(env: Env, sessionId: string, secrets: readonly string
 }
 
 /** The user's start-up files can take seconds, so they run only when the first command does. */
-export function lazyShell(env: Env, emit: Emit): LazyShell {
+export function lazyShell(env: Env, withheld: readonly string[], emit: Emit): LazyShell {
   const dialect = findShell(env)
   let opening: Promise<Shell> | undefined
   async function open(): Promise<Shell> {
     if (!dialect) throw new Error('Commands need bash or zsh, and neither is on the PATH.')
-    const opened = await (await import('../host/shell')).openShell(dialect, env)
+    const opened = await (await import('../host/shell')).openShell(dialect, env, withheld)
     if (!opened.isCaptured)
       emit(
         warning(

@@ -104,7 +104,7 @@ test('a session begun by another release is resumed with the prompt that it stor
 })
 
 test('what was allowed in one run is not allowed in the next', async () => {
-  const s = await scenario({ script: [ok, { calls: [call('Bash', { command: 'true' })] }, ok] })
+  const s = await scenario({ script: [ok, { calls: [call('Bash', { command: 'touch a' })] }, ok] })
   await s.run(['-p', 'first', '--allowedTools', 'Bash'])
   await s.run(['-p', 'second', '-c'])
   expect(s.requests[2]?.results[0]?.text).toStartWith('Permission denied')

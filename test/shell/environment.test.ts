@@ -87,10 +87,25 @@ describe("the user's start-up files", () => {
     expect(texts).toEqual(['loaded'])
   })
 
+  test('put new folders first, and supply the exports that are missing but for the key', async () => {
+    const { texts } = await runSteps(['echo "$PATH $TOOL $KEPT [$ANTHROPIC_API_KEY]"'], {
+      home: { '.bashrc': 'export PATH=/opt/rc:$PATH:/opt/last TOOL=/opt/tool KEPT=rc ANTHROPIC_API_KEY=secret' },
+      env: { PATH: '/usr/bin:/bin', KEPT: 'inherited' },
+    })
+    expect(texts).toEqual(['/opt/rc:/usr/bin:/bin:/opt/last /opt/tool inherited []'])
+  })
+
+  test('lose the aliases that would wait for a yes', async () => {
+    const { texts } = await runSteps(['touch a; rm a; ls; mv'], {
+      home: { '.bashrc': "alias rm='rm -i' mv='echo kept'" },
+    })
+    expect(texts).toEqual(['kept'])
+  })
+
   test('do not push an activated environment down the PATH', async () => {
     const { texts } = await runSteps(['echo "$PATH"'], {
       home: { '.bashrc': 'PATH=/opt/from-rc:/usr/bin:$PATH' },
-      env: { PATH: '/opt/venv/bin:/usr/bin:/bin' },
+      env: { PATH: '/opt/venv/bin:/usr/bin:/bin', VIRTUAL_ENV: '/opt/venv' },
     })
     expect(texts).toEqual(['/opt/venv/bin:/usr/bin:/bin:/opt/from-rc'])
   })

@@ -56,9 +56,12 @@ export function interactiveFlags({ rc, profiles }: Dialect, home: string): strin
   return isLogin ? ['-l', '-i'] : ['-i']
 }
 
-/** For an interactive shell. The PATH file comes last, and so shows that the capture finished. */
-export const captureScript = (dialect: Dialect, definitionsFile: string, pathFile: string): string =>
-  `builtin set +e; { ${dialect.dump}; } >| ${quote(definitionsFile)}; builtin printf %s "$PATH" >| ${quote(pathFile)}`
+// With nobody to answer, `rm -i` does nothing and reports success.
+const DROP_PROMPTS = `for __name in rm cp mv ln; do builtin alias $__name && case $(builtin alias $__name) in *' -'*[iI]*) builtin unalias $__name;; esac; done`
+
+/** For an interactive shell. The file of variables comes last, and so shows that the capture finished. */
+export const captureScript = (dialect: Dialect, definitionsFile: string, envFile: string): string =>
+  `builtin set +e; ${DROP_PROMPTS}; { ${dialect.dump}; } >| ${quote(definitionsFile)}; /usr/bin/env -0 >| ${quote(envFile)}`
 
 /**
  * Runs the command in `LATIGO_COMMAND`, or else on standard input. In either place it needs no quoting,

@@ -3,13 +3,12 @@ import { closeSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, wr
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import type { Env } from '../../core/env'
-import { userHome } from '../app'
-import { captureScript, commandScript, type Dialect, interactiveFlags } from './dialects'
+import { capture } from './capture'
+import { commandScript, type Dialect } from './dialects'
 import { isGroupAlive } from './group'
 import { pipeOpener } from './pipe'
 import { startWatchdog } from './watchdog'
 
-const CAPTURE_TIMEOUT_MS = 10_000
 /** Well within what a variable may hold. Input has no limit, but holds a descriptor until garbage collection. */
 const VARIABLE_CHARACTERS = 16_000
 
@@ -54,7 +53,7 @@ async function* drain(fd: number): AsyncGenerator<Uint8Array> {
   }
 }
 
-export async function openShell(dialect: Dialect, baseEnv: Env): Promise<Shell> {
+export async function openShell(dialect: Dialect, baseEnv: Env, withheld: readonly string[]): Promise<Shell> {
   const openPipe = pipeOpener()
   const scratch = mkdtempSync(resolve(tmpdir(), 'latigo-'))
   // The run is in the variable's name, so that a Latigo inside a Latigo carries both markers.
@@ -62,22 +61,10 @@ export async function openShell(dialect: Dialect, baseEnv: Env): Promise<Shell> 
   const marked = (env: Env, serial: number): Env => ({ ...env, [`LATIGO_RUN_${run}`]: `${serial}.` })
   const watchdog = startWatchdog(openPipe, `${run}=`, scratch)
 
-  const [definitionsFile, pathFile] = [join(scratch, 'definitions'), join(scratch, 'path')]
-  const home = userHome(baseEnv)
-  const capture = captureScript(dialect, definitionsFile, pathFile)
-  await Bun.spawn([dialect.path, ...interactiveFlags(dialect, home), '-c', capture], {
-    cwd: existsSync(home) ? home : '/',
-    env: marked(baseEnv, 0),
-    stdio: ['ignore', 'ignore', 'ignore'],
-    detached: true,
-    timeout: CAPTURE_TIMEOUT_MS,
-    killSignal: 'SIGKILL',
-  }).exited
-  const capturedPath = takeFile(pathFile)
-  // The inherited order wins, or start-up files would undo an activated virtual environment.
-  const folders = new Set([baseEnv.PATH, capturedPath].flatMap((path) => path?.split(':') ?? []))
-  const env = { ...baseEnv, PATH: [...folders].filter(Boolean).join(':') }
-  const definitions = capturedPath === undefined ? undefined : readFileSync(definitionsFile)
+  const definitionsFile = join(scratch, 'definitions')
+  const captured = await capture(dialect, marked(baseEnv, 0), withheld, definitionsFile)
+  const env = { ...baseEnv, ...captured }
+  const definitions = captured && readFileSync(definitionsFile)
 
   /** A command may empty the temporary folder, and so may the system, in a session of days. */
   function restoreScratch(): void {
@@ -132,5 +119,5 @@ export async function openShell(dialect: Dialect, baseEnv: Env): Promise<Shell> 
     }
   }
 
-  return { isCaptured: capturedPath !== undefined, start, close: () => void watchdog.release() }
+  return { isCaptured: captured !== undefined, start, close: () => void watchdog.release() }
 }

@@ -10,7 +10,7 @@ import { atLeast, defineTool, nonEmpty, optional } from '../define'
 import description from './bash.md' with { type: 'text' }
 import { unseenFailures } from './failures'
 import { awaitTask, type Ending } from './foreground'
-import { createJobs } from './jobs'
+import { createJobs, type Jobs } from './jobs'
 import { foundNothing } from './no-match'
 import { SHOWN_BYTES } from './spool'
 import { startTask, type Task } from './task'
@@ -45,7 +45,7 @@ function report(script: string, { id, spool, command }: Task, ending: Ending, ti
   const failed = !!exit && exit.code !== 0 && !foundNothing(script, exit.code, output)
   const job = `as background job ${id} (process group ${command.group}). Its output goes to ${spool.path}`
   const heading = {
-    exited: failed && `Exit code ${exit.code}`,
+    exited: !!exit?.code && `Exit code ${exit.code}${failed ? '' : ' (no match)'}`,
     timed_out: `The command timed out after ${formatDuration(timeoutMs)}, and was stopped. If it needs longer, set timeout or run_in_background.`,
     interrupted: 'The command was interrupted while it ran, so its effects are unknown.',
     moved: `The command is running ${job}`,
@@ -72,7 +72,7 @@ function report(script: string, { id, spool, command }: Task, ending: Ending, ti
   }
 }
 
-export function shellTools(options: ShellOptions): Tool[] {
+export function shellTools(options: ShellOptions): { tools: Tool[]; abandonJobs: Jobs['abandon'] } {
   const { defaultTimeoutMs, maxTimeoutMs, emit } = options
   const jobs = createJobs(emit, options.notify)
 
@@ -133,5 +133,5 @@ export function shellTools(options: ShellOptions): Tool[] {
     },
   })
 
-  return [bash, taskStop]
+  return { tools: [bash, taskStop], abandonJobs: jobs.abandon }
 }

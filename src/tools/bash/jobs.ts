@@ -11,6 +11,8 @@ export interface Jobs {
   /** `isLeftover` marks processes that outlived their shell, whose exit code nobody can learn. */
   adopt(task: Task, about: Pick<JobInfo, 'callId' | 'description'> & { isLeftover: boolean }): void
   stop(id: string): Promise<JobInfo>
+  /** The run is ending and takes its jobs along. Whoever resumes must not think that they still run. */
+  abandon(): JobInfo[]
 }
 
 export function createJobs(emit: Emit, notify: (notice: Notice) => void): Jobs {
@@ -54,6 +56,13 @@ export function createJobs(emit: Emit, notify: (notice: Notice) => void): Jobs {
       running.set(job.id, { task, job })
       emit({ kind: 'job_start', job })
       void follow(task, job, isLeftover)
+    },
+    abandon() {
+      const jobs = [...running.values()].map(({ job }) => job)
+      running.clear()
+      for (const { id, description } of jobs)
+        notify(notice('job', `Background job ${id} (${description}) was stopped, because the run ended.`))
+      return jobs
     },
     async stop(id) {
       const found = running.get(id)

@@ -7,5 +7,6 @@ export function foundNothing(script: string, code: number, output: string): bool
   // `cd` never fails silently. After anything else and `&&`, the search may not have run at all.
   const bare = script.replace(QUOTED, '_').replace(/^\s*cd\s[^;|&\n]*&&/, '')
   const commands = bare.trim().split(/[|;\n]|(?<!>)&(?!>)/)
-  return !bare.includes('&&') && SEARCH.test(commands.at(-1) ?? '')
+  // Nor may it under `set -e`.
+  return !/&&|\bset\s/.test(bare) && SEARCH.test(commands.at(-1) ?? '')
 }

@@ -1,0 +1,57 @@
+/** A session's shell tools, with the environment that their commands get. */
+import { join } from 'node:path'
+import type { SettingsStore } from '../config/settings'
+import { shellVariables } from '../config/variables'
+import type { Notice } from '../core/entry'
+import type { Env } from '../core/env'
+import type { Emit, JobInfo } from '../core/event'
+import type { Tool } from '../core/tool'
+import type { SessionPlace } from '../session/find'
+import { shellTools } from '../tools/bash'
+import { settingsEnv } from './environment'
+import type { Gate } from './gate'
+import type { SessionOptions } from './options'
+import { commandEnv, lazyShell, WITHHELD, without } from './shell'
+
+interface Parts {
+  options: SessionOptions
+  store: SettingsStore
+  gate: Gate
+  place: SessionPlace
+  /** The variables that hold the models' keys. */
+  secrets: readonly string[]
+  emit: Emit
+  notify(notice: Notice): void
+}
+
+export interface Commands {
+  tools: Tool[]
+  shellPath: string | undefined
+  env: Env
+  /** Ends every process, and returns the jobs that were still running. */
+  close(): JobInfo[]
+}
+
+export async function openCommands({ options, store, place, secrets, emit, notify }: Parts): Promise<Commands> {
+  const withheld = [...secrets, ...WITHHELD]
+  const env = commandEnv(without(options.env, withheld), place.id)
+  const shell = lazyShell(env, withheld, emit)
+  const { tools, abandonJobs } = shellTools({
+    ...shellVariables({ ...options.env, ...settingsEnv(store.current) }),
+    shell: shell.open,
+    outputFolder: join(place.folder, 'output'),
+    variables: () => without(settingsEnv(store.current), withheld),
+    autoBackgroundSeconds: () => store.current.get('autoBackgroundSeconds'),
+    emit,
+    notify,
+  })
+  return {
+    tools,
+    shellPath: shell.path,
+    env,
+    close() {
+      shell.close()
+      return abandonJobs()
+    },
+  }
+}
