@@ -43,6 +43,14 @@ const isWithin = (folders: readonly string[], path: string) => folders.some((fol
 const isReadable = (policy: Policy, real: string) =>
   isWithin(policy.working, real) || isWithin(policy.readable, real) || real === policy.planFile
 
+/** A rule for the whole home folder was not written with keys in mind. One for the file, or for its own folder, was. */
+function opensSecret({ rules, home }: Policy, real: string): boolean {
+  const isNear = ({ base }: { base: string }) =>
+    base === real || (base !== home && base === real.slice(0, real.lastIndexOf('/')))
+  const near = rules.filter(({ scope }) => scope.kind === 'path' && scope.pattern.roots.some(isNear))
+  return matching(near, 'allow', 'read', real) !== undefined
+}
+
 /** What stands in the way of an access, whatever else allows it. */
 export function pathRestriction(policy: Policy, access: Access): Judgement | undefined {
   const { kind, real } = access
@@ -57,7 +65,7 @@ export function pathRestriction(policy: Policy, access: Access): Judgement | und
   if (kind !== 'write') {
     if (policy.blockReadsOutside && !isReadable(policy, real)) return deny('blockReadsOutsideWorkingDirectories is set')
     if (kind === 'list') return undefined
-    if (restricting(policy.secrets, 'deny', 'read', access) && !matching(rules, 'allow', 'read', real))
+    if (restricting(policy.secrets, 'deny', 'read', access) && !opensSecret(policy, real))
       return deny(`it holds keys or tokens, which are closed unless a rule such as Read(/${real}) opens them`)
     return byRule(restricting(rules, 'ask', 'read', access))
   }

@@ -38,7 +38,13 @@ const ACCESS: Record<string, 'read' | 'write'> = {
   Write: 'write',
   NotebookEdit: 'write',
 }
-const KNOWN = ['Bash', 'WebFetch', 'WebSearch', 'Agent', 'Skill', ...Object.keys(ACCESS)]
+const KNOWN = [
+  ...Object.keys(ACCESS),
+  ...`Bash BashOutput WebFetch WebSearch Agent Skill TodoWrite TaskStop TaskCreate TaskGet TaskList TaskUpdate LSP
+    AskUserQuestion EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree Monitor CronCreate CronDelete CronList
+    ToolSearch SendMessage ListAgents ScheduleWakeup Workflow ListMcpResourcesTool ReadMcpResourceTool
+    StructuredOutput`.split(/\s+/),
+]
 
 type Context = Omit<Anchors, 'source'> & { disk: Disk }
 
@@ -85,7 +91,7 @@ function parseRule(written: WrittenRule, context: Context, report: (problem: str
     gap !== undefined && !close
       ? 'lacks its closing parenthesis'
       : tool !== name && !OLD_NAMES[name] && `should start with ${tool}`
-  if (!name) {
+  if (!name || (!close && spec.includes(')'))) {
     const guess = /^\s*(\w+)/.exec(text)?.[1] ?? ''
     const asks = behavior !== 'allow' && KNOWN.includes(guess)
     say(`is not of the form Tool or Tool(specifier), ${asks ? `so every ${guess} call will ask` : 'and has no effect'}`)
@@ -93,6 +99,7 @@ function parseRule(written: WrittenRule, context: Context, report: (problem: str
   }
   if (slip) say(`${slip}, ${behavior === 'allow' ? 'and has no effect' : 'but applies all the same'}`)
   if (behavior === 'allow' && slip) return undefined
+  if (!KNOWN.includes(tool) && !/^mcp__|\*/.test(tool)) return void say('names no tool, and has no effect')
   if (behavior === 'allow' && tool.includes('*') && !/^mcp__[^*]+__/.test(tool))
     return void say('is too wide to allow anything')
 
