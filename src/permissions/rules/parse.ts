@@ -99,7 +99,7 @@ function parseRule(written: WrittenRule, context: Context, report: (problem: str
   }
   if (slip) say(`${slip}, ${behavior === 'allow' ? 'and has no effect' : 'but applies all the same'}`)
   if (behavior === 'allow' && slip) return undefined
-  if (!KNOWN.includes(tool) && !/^mcp__|\*/.test(tool)) return void say('names no tool, and has no effect')
+  if (!spec && !KNOWN.includes(tool) && !/^mcp__|\*/.test(tool)) say('names no tool that Latigo knows')
   if (behavior === 'allow' && tool.includes('*') && !/^mcp__[^*]+__/.test(tool))
     return void say('is too wide to allow anything')
 
