@@ -41,7 +41,7 @@ const CALLS: Record<string, [string, ...Effect[]]> = {
 const MODES: Mode[] = [...USER_MODES, 'delegated']
 
 const manual = readFileSync(join(import.meta.dir, '../../docs/permissions.md'), 'utf8')
-const [header, , ...rows] = (/^\| Call \|.*?\n\n/ms.exec(manual)?.[0] ?? '')
+const [header, , ...rows] = (/^\| Call +\|.*?\n\n/ms.exec(manual)?.[0] ?? '')
   .trim()
   .split('\n')
   .map((line) =>
