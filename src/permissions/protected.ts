@@ -5,8 +5,8 @@ import type { Policy } from './policy'
 const names = (list: string) => new Set(list.split(/\s+/))
 
 // Each of these is run or obeyed by some program that the user starts without a thought.
-const FOLDERS = names('.git .claude .latigo .vscode .idea .husky .cargo .devcontainer .yarn .mvn .ssh')
-const FILES =
+export const PROTECTED_FOLDERS = names('.git .claude .latigo .vscode .idea .husky .cargo .devcontainer .yarn .mvn .ssh')
+export const PROTECTED_FILES =
   names(`.gitconfig .gitmodules .bashrc .bash_profile .bash_login .bash_aliases .bash_logout .zshrc .zprofile .zshenv
   .zlogin .zlogout .profile .envrc .npmrc .yarnrc .yarnrc.yml .pnpmfile.cjs bunfig.toml .bazelrc .pre-commit-config.yaml
   lefthook.yml .lefthook.yml .ripgreprc .mcp.json .claude.json`)
@@ -27,7 +27,8 @@ export function protectedPart(path: string, { latigoHome, configuration }: Polic
   if (settings) return settings
   const segments = rest.replace(/\/\.(claude|latigo)\/worktrees\//g, '/').split('/')
   const name =
-    segments.find((segment) => FOLDERS.has(segment)) ?? segments.slice(-1).find((segment) => FILES.has(segment))
+    segments.find((segment) => PROTECTED_FOLDERS.has(segment)) ??
+    segments.slice(-1).find((segment) => PROTECTED_FILES.has(segment))
   return name ?? (/\/\.config\/git(\/|$)/.test(rest) ? '.config/git' : undefined)
 }
 

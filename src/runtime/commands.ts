@@ -4,13 +4,14 @@ import type { SettingsStore } from '../config/settings'
 import { shellVariables } from '../config/variables'
 import type { Notice } from '../core/entry'
 import type { Env } from '../core/env'
-import type { Emit, JobInfo } from '../core/event'
+import { type Emit, type JobInfo, warning } from '../core/event'
 import type { Tool } from '../core/tool'
 import type { SessionPlace } from '../session/find'
 import { shellTools } from '../tools/bash'
 import { settingsEnv } from './environment'
 import type { Gate } from './gate'
 import type { SessionOptions } from './options'
+import { openSandboxing } from './sandbox'
 import { commandEnv, lazyShell, WITHHELD, without } from './shell'
 
 interface Parts {
@@ -32,13 +33,15 @@ export interface Commands {
   close(): JobInfo[]
 }
 
-export async function openCommands({ options, store, place, secrets, emit, notify }: Parts): Promise<Commands> {
+export async function openCommands({ options, store, gate, place, secrets, emit, notify }: Parts): Promise<Commands> {
   const withheld = [...secrets, ...WITHHELD]
   const env = commandEnv(without(options.env, withheld), place.id)
   const shell = lazyShell(env, withheld, emit)
+  const sandbox = await openSandboxing({ store, gate, env, warn: (message) => emit(warning(message)) })
   const { tools, abandonJobs } = shellTools({
     ...shellVariables({ ...options.env, ...settingsEnv(store.current) }),
     shell: shell.open,
+    sandbox,
     outputFolder: join(place.folder, 'output'),
     variables: () => without(settingsEnv(store.current), withheld),
     autoBackgroundSeconds: () => store.current.get('autoBackgroundSeconds'),
@@ -51,6 +54,7 @@ export async function openCommands({ options, store, place, secrets, emit, notif
     env,
     close() {
       shell.close()
+      sandbox.close()
       return abandonJobs()
     },
   }

@@ -47,7 +47,7 @@ export function findShell(env: Env): Dialect | undefined {
   return undefined
 }
 
-const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`
+export const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`
 
 /** As the user's terminal starts it. Those of macOS start login shells; elsewhere a profile may start a desktop. */
 export function interactiveFlags({ rc, profiles }: Dialect, home: string): string[] {

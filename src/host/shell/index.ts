@@ -1,9 +1,10 @@
 /** Runs commands in the user's shell, each in a process group of its own that cannot outlive Latigo. */
-import { closeSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { closeSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import type { Env } from '../../core/env'
 import { capture } from './capture'
+import { type Confinement, exitCode, explained, lingering } from './confined'
 import { commandScript, type Dialect } from './dialects'
 import { isGroupAlive } from './group'
 import { pipeOpener } from './pipe'
@@ -28,12 +29,13 @@ export interface Shell {
   /** False if the user's start-up files hung or replaced the shell. */
   isCaptured: boolean
   /** `variables` are laid over the environment that the shell was opened with. */
-  start(script: string, cwd: string, variables: Env): Command
+  start(script: string, cwd: string, variables: Env, confinement?: Confinement): Promise<Command>
   close(): void
 }
 
 function takeFile(path: string): string | undefined {
-  if (!existsSync(path)) return undefined
+  // A sandboxed command could leave a link or a pipe in its place.
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return undefined
   const content = readFileSync(path, 'utf8')
   rmSync(path)
   return content
@@ -73,30 +75,36 @@ export async function openShell(dialect: Dialect, baseEnv: Env, withheld: readon
   }
 
   let started = 0
-  function start(script: string, cwd: string, variables: Env): Command {
+  async function start(script: string, cwd: string, variables: Env, confinement?: Confinement): Promise<Command> {
     const serial = ++started
-    const cwdFile = join(scratch, `cwd-${serial}`)
+    const cwdFile = join(confinement?.temp ?? scratch, `.cwd-${serial}`)
     const wrapper = commandScript(dialect, definitions && definitionsFile, cwdFile)
     if (!existsSync(definitions ? definitionsFile : scratch)) restoreScratch()
     const isShort = script.length <= VARIABLE_CHARACTERS
-    const pipe = openPipe()
+    const argv = [dialect.path, ...dialect.quiet, '-c', wrapper]
+    const wrapped = await confinement?.wrap(lingering(argv), { cwd, ownFolder: scratch })
+    const [pipe, status] = [openPipe(), wrapped && openPipe()]
+    const pipes = status ? [pipe, status] : [pipe]
     let child: Bun.Subprocess
     try {
       // Detached, it has no controlling terminal, so nothing in it can wait for the user's keys.
-      child = Bun.spawn([dialect.path, ...dialect.quiet, '-c', wrapper], {
+      child = Bun.spawn(wrapped?.argv ?? argv, {
         cwd,
         env: marked({ ...env, ...variables, PWD: cwd, LATIGO_COMMAND: isShort ? script : '' }, serial),
-        stdio: [isShort ? 'ignore' : Buffer.from(script), pipe.write, pipe.write],
+        stdio: [isShort ? 'ignore' : Buffer.from(script), pipe.write, pipe.write, ...(status ? [status.write] : [])],
         detached: true,
       })
     } catch (error) {
-      closeSync(pipe.read)
+      for (const { read } of pipes) closeSync(read)
+      void wrapped?.release()
       throw existsSync(cwd) ? error : new Error(`Not run: the working directory ${cwd} no longer exists.`)
     } finally {
-      closeSync(pipe.write)
+      for (const { write } of pipes) closeSync(write)
     }
     const group = child.pid
     watchdog.watch(group)
+    const closed = wrapped ? child.exited.finally(wrapped.release) : child.exited
+    const exited = status ? exitCode(drain(status.read), closed) : closed
 
     let hasEnded = false
     function isAlive(): boolean {
@@ -109,12 +117,15 @@ export async function openShell(dialect: Dialect, baseEnv: Env, withheld: readon
     return {
       group,
       isAlive,
-      output: drain(pipe.read),
-      exited: child.exited.then((code) => ({ code, cwd: takeFolder(cwdFile) })),
+      output: wrapped ? explained(drain(pipe.read), wrapped, closed) : drain(pipe.read),
+      exited: exited.then((code) => ({ code, cwd: takeFolder(cwdFile) })),
       stop() {
         const reaper = startWatchdog(openPipe, `${run}=${serial}.`)
         if (isAlive()) reaper.watch(group)
-        return reaper.release().then(isAlive)
+        return reaper
+          .release()
+          .then(() => wrapped && closed)
+          .then(isAlive)
       },
     }
   }

@@ -6,6 +6,7 @@ import type { Emit } from '../../core/event'
 import { clip, formatDuration } from '../../core/text'
 import type { Tool, ToolOutput } from '../../core/tool'
 import type { Shell } from '../../host/shell'
+import type { Confinement } from '../../host/shell/confined'
 import { atLeast, defineTool, nonEmpty, optional } from '../define'
 import description from './bash.md' with { type: 'text' }
 import { unseenFailures } from './failures'
@@ -16,7 +17,15 @@ import { SHOWN_BYTES } from './spool'
 import { startTask, type Task } from './task'
 import stopDescription from './task-stop.md' with { type: 'text' }
 
+export interface Sandboxing {
+  /** Whether the command is to run in the sandbox. Throws if it is, and the sandbox is known not to start. */
+  covers(script: string, cwd: string, asksToLeave: boolean): boolean
+  /** Under the limits as they now stand. Rejects if the sandbox cannot start. */
+  confinement(): Promise<Confinement>
+}
+
 interface ShellOptions {
+  sandbox: Sandboxing
   shell(): Promise<Shell>
   outputFolder: string
   outputFileBytes: number
@@ -37,9 +46,17 @@ function unlessAborted<Value>(signal: AbortSignal, promise: Promise<Value>): Pro
   return Promise.race([aborted.promise, promise]).finally(() => listener[Symbol.dispose]())
 }
 
+const STAYED_INSIDE = '[dangerouslyDisableSandbox was ignored, because sandbox.allowUnsandboxedCommands is false]'
+
 const goesOn = (ending: Ending) => ending.how === 'moved' || (ending.how === 'exited' && ending.hasLeftovers)
 
-function report(script: string, { id, spool, command }: Task, ending: Ending, timeoutMs: number): ToolOutput {
+function report(
+  script: string,
+  { id, spool, command }: Task,
+  ending: Ending,
+  timeoutMs: number,
+  note?: string,
+): ToolOutput {
   const output = spool.text().trimEnd()
   const exit = ending.how === 'exited' ? ending : undefined
   const failed = !!exit && exit.code !== 0 && !foundNothing(script, exit.code, output)
@@ -56,6 +73,7 @@ function report(script: string, { id, spool, command }: Task, ending: Ending, ti
     failed && spool.isSaved() && unseenFailures(spool.path, output),
     exit?.hasLeftovers && `[What it left running goes on ${job}]`,
     exit?.cwd && `[The working directory is now ${exit.cwd}]`,
+    note,
   ]
   const interrupted = ending.how === 'timed_out' || ending.how === 'interrupted'
   return {
@@ -75,6 +93,8 @@ function report(script: string, { id, spool, command }: Task, ending: Ending, ti
 export function shellTools(options: ShellOptions): { tools: Tool[]; abandonJobs: Jobs['abandon'] } {
   const { defaultTimeoutMs, maxTimeoutMs, emit } = options
   const jobs = createJobs(emit, options.notify)
+  // A call runs where it was judged to run, even if the settings have changed since.
+  const sandboxed = new WeakMap<object, boolean>()
 
   const bash = defineTool({
     name: 'Bash',
@@ -86,14 +106,21 @@ export function shellTools(options: ShellOptions): { tools: Tool[]; abandonJobs:
       description: optional(z.string(), 'A few words for the user'),
       timeout: optional(atLeast(0), `In ms; default ${defaultTimeoutMs}, at most ${maxTimeoutMs}`),
       run_in_background: optional(z.boolean()),
+      dangerouslyDisableSandbox: optional(z.boolean(), 'Only after the sandbox refused it'),
     },
-    effects: ({ command }, { cwd }) => [{ kind: 'exec', script: command, cwd }],
+    effects(input, { cwd }) {
+      const isSandboxed = options.sandbox.covers(input.command, cwd, input.dangerouslyDisableSandbox ?? false)
+      sandboxed.set(input, isSandboxed)
+      return [{ kind: 'exec', script: input.command, cwd, ...(isSandboxed && { isSandboxed }) }]
+    },
     async run(input, { callId, cwd, signal }) {
       if (input.command.includes('\0')) throw new Error('A command cannot hold a NUL character.')
       const shell = await unlessAborted(signal, options.shell())
+      const isSandboxed = sandboxed.get(input) ?? options.sandbox.covers(input.command, cwd, false)
+      const confinement = isSandboxed ? await unlessAborted(signal, options.sandbox.confinement()) : undefined
       signal.throwIfAborted()
       const task = startTask(
-        shell.start(input.command, cwd, options.variables()),
+        await shell.start(input.command, cwd, options.variables(), confinement),
         options.outputFolder,
         options.outputFileBytes,
       )
@@ -115,7 +142,8 @@ export function shellTools(options: ShellOptions): { tools: Tool[]; abandonJobs:
       }
       if (goesOn(ending)) jobs.adopt(task, about)
       else void task.drained.then(task.spool.close)
-      return report(input.command, task, ending, timeoutMs)
+      const note = isSandboxed && input.dangerouslyDisableSandbox ? STAYED_INSIDE : undefined
+      return report(input.command, task, ending, timeoutMs, note)
     },
   })
 

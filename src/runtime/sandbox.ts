@@ -1,0 +1,90 @@
+/** Decides where each command runs, and keeps the session's sandbox. With the sandbox off, nothing more is loaded. */
+import type { Settings, SettingsStore } from '../config/settings'
+import type { Env } from '../core/env'
+import { UserError } from '../core/errors'
+import type { Problem, Sandbox } from '../host/sandbox'
+import { allMatch } from '../permissions/shell/judge'
+import type { Sandboxing } from '../tools/bash'
+import type { Gate } from './gate'
+
+interface Parts {
+  store: SettingsStore
+  gate: Gate
+  env: Env
+  warn(message: string): void
+}
+
+const setupOf = (settings: Settings) => ({
+  httpProxyPort: settings.get('sandbox.network.httpProxyPort'),
+  socksProxyPort: settings.get('sandbox.network.socksProxyPort'),
+  isWeaker: settings.get('sandbox.enableWeakerNestedSandbox'),
+})
+
+const diagnosis = ({ problem, remedy }: Problem) => `The sandbox cannot start: ${problem}. ${remedy}`
+
+export async function openSandboxing({ store, gate, env, warn }: Parts): Promise<Sandboxing & { close(): void }> {
+  const started: Promise<Sandbox | Problem>[] = []
+  let current: { key: string; starting: Promise<Sandbox | Problem>; outcome?: Sandbox | Problem } | undefined
+  const keyNow = () => JSON.stringify(setupOf(store.current))
+  const mayLeave = () => store.current.get('sandbox.allowUnsandboxedCommands') ?? true
+
+  const refusal = ({ problem }: Problem) =>
+    new Error(
+      `Not run: sandbox.enabled is set, and the sandbox cannot start (${problem}). ${
+        mayLeave()
+          ? 'To run a command outside it, set dangerouslyDisableSandbox, which needs the usual permission.'
+          : 'dangerouslyDisableSandbox is turned off by sandbox.allowUnsandboxedCommands, so tell the user.'
+      }`,
+    )
+
+  /** An earlier sandbox stays until the session ends, since jobs may be running in it. */
+  function start(report: (problem: Problem) => void): Promise<Sandbox | Problem> {
+    const hasDied = current?.outcome && 'isAlive' in current.outcome && !current.outcome.isAlive()
+    if (current?.key === keyNow() && !hasDied) return current.starting
+    const setup = setupOf(store.current)
+    const starting = import('../host/sandbox').then(({ startSandbox }) => startSandbox(env, setup))
+    started.push(starting)
+    const attempt: NonNullable<typeof current> = {
+      key: keyNow(),
+      starting: starting.then((outcome) => {
+        attempt.outcome = outcome
+        if ('problem' in outcome) report(outcome)
+        return outcome
+      }),
+    }
+    current = attempt
+    return attempt.starting
+  }
+
+  const advise = (problem: Problem) =>
+    warn(
+      `${diagnosis(problem)} Until then commands are refused. To run them without a sandbox, set sandbox.enabled to false${mayLeave() ? ', or approve each call that sets dangerouslyDisableSandbox' : ''}.`,
+    )
+
+  if (store.current.get('sandbox.enabled'))
+    await start((problem) => {
+      if (!store.current.get('sandbox.failIfUnavailable')) return advise(problem)
+      throw new UserError(`${diagnosis(problem)} To run without a sandbox, set sandbox.enabled to false.`)
+    })
+
+  return {
+    covers(script, cwd, asksToLeave) {
+      const settings = store.current
+      if (!settings.get('sandbox.enabled') || (asksToLeave && mayLeave())) return false
+      const excluded = settings.list('sandbox.excludedCommands')
+      if (excluded.length > 0 && allMatch(excluded, script, { cwd, home: gate.policy().home })) return false
+      // Nobody should be asked to approve what cannot run.
+      if (current?.key === keyNow() && current.outcome && 'problem' in current.outcome) throw refusal(current.outcome)
+      return true
+    },
+    async confinement() {
+      const sandbox = await start(advise)
+      if ('problem' in sandbox) throw refusal(sandbox)
+      const { limitsOf } = await import('./sandbox-limits')
+      return sandbox.confinement(await limitsOf(gate.policy(), store.current))
+    },
+    close() {
+      for (const each of started) void each.then((sandbox) => 'close' in sandbox && sandbox.close())
+    },
+  }
+}
