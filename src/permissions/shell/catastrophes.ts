@@ -1,7 +1,8 @@
 /** The few commands that are refused in every mode. It guards against a slip, and is no defence against intent. */
 import type { Disk } from '../../core/permission'
-import { isInside } from '../../core/text'
-import type { CommandPart } from './analyze'
+import { isInside, normalizePath } from '../../core/text'
+import type { Folders } from './folders'
+import type { CommandPart } from './parts'
 import { pathsOf } from './paths'
 import { type Arg, literal, programOf } from './words'
 
@@ -9,6 +10,23 @@ const SYSTEM_FOLDER = /^\/(bin|boot|dev|etc|home|lib|lib64|opt|root|sbin|usr|var
 const DISK_DEVICE = /^\/dev\/((s|h|v|xv)d[a-z]|nvme\d|mmcblk\d|md\d|dm-\d|r?disk|mapper\/)/
 
 export const isDiskDevice = (path: string): boolean => DISK_DEVICE.test(path)
+
+const FIND_FILTER = /^-(i?l?name|i?path|i?regex|[acm](time|min)|empty|size|newer|user|xtype)$/
+
+/** The folders that the operands name as a whole. */
+function wholeFolders(args: Arg[], folders: Folders, disk: Disk): string[] {
+  // `folder/*` empties the folder.
+  const whole = (arg: Arg) =>
+    arg.glob && /(^|\/)\*+\/?$/.test(arg.value) ? literal(arg.value.replace(/\*+\/?$/, '.')) : arg
+  return args
+    .filter(({ value }) => !value.startsWith('-'))
+    .flatMap((arg) => pathsOf(whole(arg), folders, disk) ?? [])
+    .flatMap((path) => {
+      // A link at the end is followed only through a slash.
+      const last = /\/\.{0,2}$/.test(path) ? path.length : path.lastIndexOf('/')
+      return [normalizePath(path), normalizePath(`${disk.realPath(path.slice(0, last) || '/')}${path.slice(last)}`)]
+    })
+}
 
 /** What the command would destroy, if it is one of them. */
 export function catastropheOf(
@@ -18,17 +36,6 @@ export function catastropheOf(
 ): string | undefined {
   const program = programOf(name)
   const has = (flag: RegExp) => args.some(({ value }) => flag.test(value))
-  function vitalFolder(candidates: Arg[]): string | undefined {
-    // `folder/*` empties the folder, and a link to it is followed only through a slash.
-    const wholes = candidates.map((arg) =>
-      arg.glob && /(^|\/)\*+\/?$/.test(arg.value) ? literal(arg.value.replace(/\*+\/?$/, '.')) : arg,
-    )
-    const paths = wholes
-      .flatMap((arg) => pathsOf(arg, folders, disk) ?? [])
-      .map((path) => (/\/\.{0,2}$/.test(path) ? disk.realPath(path) : path.replace(/\/(\.?\/)+/g, '/')))
-    return paths.find((path) => SYSTEM_FOLDER.test(path) || isInside(path, home) || isInside(path, disk.realPath(home)))
-  }
-  const operands = args.filter(({ value }) => !value.startsWith('-'))
 
   if (/^(mkfs(\..+)?|mke2fs|mkswap|newfs(_.+)?|wipefs|blkdiscard|shred)$/.test(program) && has(DISK_DEVICE))
     return 'format a disk'
@@ -36,17 +43,14 @@ export function catastropheOf(
   if (program === 'dd' && args.some(({ value }) => value.startsWith('of=') && isDiskDevice(value.slice(3))))
     return 'overwrite a disk'
 
-  const isRecursive =
-    program === 'rm' ? has(/^-\w*[rR]|^--r/) : /^ch(mod|own|grp)$/.test(program) && has(/^-\w*R|^--rec/)
-  const deletesAll =
-    program === 'find' && has(/^-delete$/) && !has(/^-(i?name|i?path|i?regex|[acm](time|min)|empty|size|newer|user)$/)
-  const folder = isRecursive || deletesAll ? vitalFolder(operands) : undefined
-  return (
-    folder &&
-    (program.startsWith('ch')
-      ? folder === '/' || SYSTEM_FOLDER.test(folder)
-        ? `change every file in ${folder}`
-        : undefined
-      : `wipe ${folder}`)
-  )
+  const isSystem = (path: string) => path === '/' || SYSTEM_FOLDER.test(path)
+  if (/^ch(mod|own|grp)$/.test(program) && has(/^-\w*R|^--rec/)) {
+    const folder = wholeFolders(args, folders, disk).find(isSystem)
+    return folder && `change every file in ${folder}`
+  }
+  const wipes = program === 'rm' ? has(/^-\w*[rR]|^--r/) : program === 'find' && has(/^-delete$/) && !has(FIND_FILTER)
+  if (!wipes) return undefined
+  const holdsHome = (path: string) => isInside(path, home) || isInside(path, disk.realPath(home))
+  const folder = wholeFolders(args, folders, disk).find((path) => isSystem(path) || holdsHome(path))
+  return folder && `wipe ${folder}`
 }

@@ -1,5 +1,5 @@
 /** The corners of the shell where text turns into code, or a name changes its meaning. */
-import type { SyntaxNode } from 'unbash'
+import type { Redirect, SyntaxNode } from 'unbash'
 import type { Arg } from './words'
 
 interface Doubt {
@@ -10,11 +10,6 @@ interface Doubt {
   evaluates?: boolean
 }
 
-/** Builtins that take variables' names, whose subscripts are evaluated. */
-export const EVALUATES_NAMES = new Set(
-  'declare typeset local export readonly let read mapfile readarray unset getopts wait printf test ['.split(' '),
-)
-
 const HARMLESS =
   /^(CI|NODE_ENV|LANG|LC_[A-Z]+|TZ|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|DEBUG|RUST_LOG|RUST_BACKTRACE|GOOS|GOARCH|CGO_ENABLED|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=[\w.,:*/+-]*$/
 
@@ -24,6 +19,26 @@ export const isHarmlessVariable = (variable: Arg): boolean => !variable.open && 
 const OBEYED = /^(HOME|PWD|IFS|ENV|PS[0-4]|PROMPT_COMMAND|BASH_(ENV|CMDS|ALIASES|FUNC_\w+)|SHELLOPTS|BASHOPTS)\b/
 
 export const assignmentDoubt = (assignment: string): Doubt['level'] => (OBEYED.test(assignment) ? 'hidden' : 'unsure')
+
+const TAKES_NAMES = /^(declare|typeset|local|export|readonly|let|read|mapfile|readarray|unset|getopts|wait)$/
+
+/** Whether a builtin is given variables' names, whose subscripts it evaluates. */
+export function takesNames(program: string, args: Arg[]): boolean {
+  const mayBeNameOption = (arg: Arg) => !!arg.open || arg.value.startsWith('-v')
+  if (program === 'printf') return args.slice(0, 1).some(mayBeNameOption)
+  return program === 'test' || program === '[' ? args.some(mayBeNameOption) : TAKES_NAMES.test(program)
+}
+
+/** The name can be attached to an option, or be what a reference is made to. */
+export const namesObeyedVariable = ({ value }: Arg): boolean =>
+  OBEYED.test(value.replace(/^-[a-z]/, '')) || /^\w+=(HOME|PWD|PS4)$/.test(value)
+
+/** Text that is inert where it stands, and would run if the shell evaluated it. */
+export function isDormantCode(node: SyntaxNode): boolean {
+  if (node.type === 'HereDocBody') return /[$`]/.test(node.text)
+  if (node.type === 'Word' && node.parts) return false
+  return 'value' in node && typeof node.value === 'string' && /[$`]/.test(node.value)
+}
 
 export function textDoubt(text: string): Pick<Doubt, 'level' | 'why'> | undefined {
   if (/[^\P{Cc}\n\t]/u.test(text)) return { level: 'hidden', why: 'it holds control characters' }
@@ -38,6 +53,10 @@ const arithmetic = (text: string) =>
   /^[\d\s()+*/%$<>=!&|-]*$/.test(text.replace(/\$(?!\(\()/g, 'x'))
     ? undefined
     : unsure(text, 'it evaluates a variable as arithmetic', true)
+
+const movesInput = ({ operator, descriptor, target }: Redirect) =>
+  (operator === '>&' && /^0+-?$/.test(target?.value ?? '')) ||
+  (operator.startsWith('<') && descriptor?.type === 'FileDescriptor' && descriptor.value !== 0)
 
 export function doubtAbout(node: SyntaxNode): Doubt | undefined {
   switch (node.type) {
@@ -85,6 +104,8 @@ export function doubtAbout(node: SyntaxNode): Doubt | undefined {
         ? undefined
         : { level: assignmentDoubt(node.name.text), text: `for ${node.name.text}`, why: 'it sets a variable' }
     case 'Function':
+      if (node.name.value === 'cat')
+        return hidden('cat()', 'it redefines cat, so a here-document can turn into any text')
       return unsure(`${node.name.text}()`, 'it defines a function, which can stand in for any program')
     case 'Coproc':
     case 'FileDescriptorVariable':
@@ -98,6 +119,9 @@ export function doubtAbout(node: SyntaxNode): Doubt | undefined {
         ? unsure(`<<< ${node.target.text}`, 'its text is not known until it runs')
         : undefined
     case 'Redirect':
+      // Opening /dev/stdout reopens for writing whatever file is behind it.
+      if (movesInput(node))
+        return unsure(`${node.operator}${node.target?.text}`, 'it puts an input file where it could be written')
       return node.target?.text.startsWith('!')
         ? unsure(`${node.operator}${node.target.text}`, 'zsh would write to the next word')
         : undefined

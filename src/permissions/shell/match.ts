@@ -1,9 +1,12 @@
 /** Shell patterns against commands. A rule that allows must match what is written; one that restricts, anything that it could mean. */
 import { matchesWildcard } from '../rules/wildcard'
-import type { CommandPart } from './analyze'
+import { parseOptions } from './options'
+import type { CommandPart } from './parts'
+import { GIT_GLOBALS } from './programs/git'
 import { type Arg, programOf, quoted, sourceOf } from './words'
 
 const MAX_GLOBAL_OPTIONS = 32
+const ANYTHING: Arg = { value: '', source: '', open: 'many' }
 
 /** `foo *` also matches a bare `foo`. */
 const fits = (pattern: string, text: string) =>
@@ -21,8 +24,7 @@ export function allows(pattern: string, { words, variables, wrappedIn }: Command
   const written = (args: Arg[]) => fits(pattern, spelled(args)) || fits(pattern, sourceOf(args))
   if (isFed && !pattern.endsWith('*')) return false
   // A pattern that starts with a wildcard has not named the variables, so it cannot vouch for them.
-  if (variables.length > 0 && !wrappedIn)
-    return startOf(pattern).includes('=') && allowsAfter(pattern, variables, words)
+  if (variables.length > 0 && /^\w+=/.test(pattern)) return allowsAfter(pattern, variables, words)
   const [name, first, ...rest] = words
   if (
     variables.length === 0 &&
@@ -51,13 +53,18 @@ function allowsAfter(pattern: string, variables: Arg[], words: Arg[]): boolean {
 }
 
 /** The arguments from each word that could be the subcommand. Without a table, any option might take a value. */
-function fromSubcommand(args: Arg[]): Arg[][] {
+function fromSubcommand(program: string, args: Arg[]): Arg[][] {
+  const parsed = program === 'git' ? parseOptions(args, GIT_GLOBALS, true) : undefined
+  if (parsed) return [args, parsed.operands]
   const views = [args]
-  for (const [index, arg] of args.slice(0, MAX_GLOBAL_OPTIONS).entries()) {
+  for (const [index, arg] of args.entries()) {
+    if (index >= MAX_GLOBAL_OPTIONS) return [...views, [ANYTHING]]
     const isOption = /^[-+]/.test(arg.value)
-    const previous = args[index - 1]?.value ?? ''
-    if (index > 0 && (!isOption || arg.open)) views.push(args.slice(index))
-    if (!isOption && !(/^-/.test(previous) && !previous.includes('='))) break
+    const mayBeValue = /^-[^=]*$/.test(args[index - 1]?.value ?? '')
+    if (index > 0 && !isOption) views.push(args.slice(index))
+    if (!isOption && !mayBeValue) break
+    // It can split into an option and then a subcommand.
+    if (arg.open === 'many') views.push([ANYTHING])
   }
   return views
 }
@@ -72,7 +79,7 @@ export function restricts(pattern: string, { words: [name, ...args], variables }
   ].filter((program) => program.startsWith(start) || start.startsWith(`${program} `))
   let answer: 'maybe' | 'no' = 'no'
   for (const program of programs) {
-    for (const view of fromSubcommand(args)) {
+    for (const view of fromSubcommand(programOf(name), args)) {
       const text = (words: string[]) => [program, ...words].join(' ')
       if (
         fits(pattern, text(view.map((arg) => (arg.open ? arg.source : arg.value)))) ||

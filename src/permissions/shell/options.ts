@@ -4,6 +4,8 @@ import type { Arg } from './words'
 export interface Grammar {
   short?: string
   long?: string
+  /** No option makes the program run anything or write elsewhere, so `*.ts` may be taken for an operand. */
+  takesWildcards?: boolean
 }
 
 export interface Parsed {
@@ -18,17 +20,22 @@ export interface Parsed {
  */
 export function parseOptions(
   args: readonly Arg[],
-  { short = '', long = '' }: Grammar,
+  { short = '', long = '', takesWildcards }: Grammar,
   stopEarly = false,
 ): Parsed | undefined {
-  const longNames = long.split(' ')
+  const longNames = long.split(/\s+/)
   const rest = args.toReversed()
   const { options, operands }: Parsed = { options: [], operands: [] }
-  const attached = (arg: Arg, value: string): Arg => ({ ...arg, value })
+  const attached = (arg: Arg, value: string): Arg => ({
+    source: arg.source,
+    value,
+    ...(arg.open && { open: arg.open }),
+  })
   for (let arg = rest.pop(); arg; arg = rest.pop()) {
     const { value } = arg
     const isOperand = !value.startsWith('-') || value === '-'
-    const isUncertain = arg.open || arg.glob
+    const staysInPlace = takesWildcards && (isOperand || /^--[\w-]+=/.test(value))
+    const isUncertain = arg.open || (arg.glob && !staysInPlace)
     if (isUncertain && (!isOperand || /^(-|[*?[]|$)/.test(value))) return undefined
     if (isOperand) operands.push(arg)
     if (value === '--' || (isOperand && stopEarly)) break
@@ -55,3 +62,6 @@ export function parseOptions(
 }
 
 export const has = ({ options }: Parsed, ...names: string[]): boolean => options.some(([name]) => names.includes(name))
+
+export const valuesOf = ({ options }: Parsed, ...names: string[]): Arg[] =>
+  options.flatMap(([name, value]) => (value && names.includes(name) ? value : []))

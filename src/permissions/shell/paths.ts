@@ -1,5 +1,5 @@
 import type { Disk } from '../../core/permission'
-import type { Folders } from './analyze'
+import type { Folders } from './folders'
 import type { Arg } from './words'
 
 const MAX_MATCHES = 5000
@@ -38,5 +38,11 @@ export function pathsOf(arg: Arg, folders: Folders, disk: Disk): string[] | unde
   if (!glob) return written
   // A pattern that matches nothing is passed on as it was written.
   const expanded = starts.map((start) => matches(start, glob, disk))
-  return expanded.includes(undefined) ? undefined : [...written, ...expanded.flatMap((paths) => paths ?? [])]
+  // A file that is named like an option would be taken for one.
+  const isDoubtful = expanded.some(
+    (paths, index) => !paths || paths.some((path) => path.startsWith(`${starts[index]}/-`)),
+  )
+  return (isDoubtful && !arg.value.startsWith('./')) || expanded.includes(undefined)
+    ? undefined
+    : [...written, ...expanded.flatMap((paths) => paths ?? [])]
 }

@@ -22,6 +22,12 @@ type Piece = { text: string; isGlob?: true } | { open: 'one' | 'many' } | { alte
 
 export const literal = (value: string): Arg => ({ value, source: value })
 
+/** It is exactly one word, and its value is known. */
+export const isSettled = (arg: Arg): boolean => !arg.open && !arg.glob
+
+/** It names a pipe or a device, whose content is made on the spot. */
+export const isStream = ({ value }: Arg): boolean => /^\/+(dev|proc)\/|(^|\/)(stdin|fd\/+\d+)$/.test(value)
+
 /** `$(cat <<'EOF' … EOF)`, the usual way to write a commit message, is only text. */
 function hereText(script: ParsedScript | undefined): string | undefined {
   const [statement, ...others] = script?.commands ?? []
@@ -72,9 +78,10 @@ function piecesOf(part: WordPart, known: Known, isQuoted: boolean): Piece[] {
 }
 
 function globOf(pieces: { text: string; isGlob?: true }[]): string[] {
-  // A bracket is taken as any one character, which can only match more than the shell does.
+  // A bracket is taken as any one character, which can only match more than the shell does. `.[0]` is not `..`, though.
+  const wildcard = (text: string) => (text === '*' ? '.*' : /^\[\w+\]$/.test(text) ? '[^.]' : '.')
   const pattern = ({ text, isGlob }: (typeof pieces)[number]) =>
-    isGlob ? (text === '*' ? '.*' : '.') : text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')
+    isGlob ? wildcard(text) : text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')
   return pieces.map(pattern).join('').split('/')
 }
 
@@ -91,6 +98,8 @@ function joinPieces(pieces: Piece[], source: string): Arg {
 function wordPieces(word: Word, known: Known): Piece[] {
   const pieces = word.parts?.flatMap((part) => piecesOf(part, known, false)) ?? [{ text: word.value }]
   const [first, ...rest] = pieces
+  // zsh turns `=name` into that program's path.
+  if (/^=[\w'"\\]/.test(word.text)) return [{ open: 'one' }]
   if (!word.text.startsWith('~') || !first || !('text' in first)) return pieces
   return /^~(\/|$)/.test(word.text) ? [{ text: known.HOME + first.text.slice(1) }, ...rest] : [{ open: 'many' }]
 }
