@@ -1,4 +1,4 @@
-import { realpathSync, statSync } from 'node:fs'
+import { existsSync, realpathSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { messageOf } from '../core/errors'
 import { isBlank, isInside } from '../core/text'
@@ -22,7 +22,9 @@ export function loadInstructions(cwd: string, warn: (message: string) => void): 
       const text = readUserFile(path, 'the instruction file')
       if (text.includes('\uFFFD'))
         warn(`${path} is not valid UTF-8, so some of its characters were lost. Save it as UTF-8.`)
-      if (!isBlank(text)) return { path, text }
+      if (path.endsWith('CLAUDE.md') && /^@(\.\/)?AGENTS\.md$/.test(text.trim())) {
+        if (!existsSync(join(root, 'AGENTS.md'))) warn(`${path} only points to AGENTS.md, and there is no such file.`)
+      } else if (!isBlank(text)) return { path, text }
     } catch (error) {
       warn(messageOf(error))
     }

@@ -1,4 +1,4 @@
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser'
+import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser'
 import { isObject, type JsonObject } from '../core/content'
 import { UserError } from '../core/errors'
 
@@ -18,4 +18,19 @@ export function parseJsonObject(text: string, source: string): JsonObject {
   }
   if (value !== undefined && !isObject(value)) throw new UserError(`${source} must hold a JSON object.`)
   return value ?? {}
+}
+
+/** A parser keeps only the last of two like keys, and the first may hold the deny rules. */
+export function repeatedKeys(text: string): string[] {
+  const open: Set<string>[] = []
+  const repeats: string[] = []
+  visit(text, {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty(name, _offset, _length, line) {
+      if (open.at(-1)?.has(name)) repeats.push(`"${name}" appears again at line ${line + 1}`)
+      open.at(-1)?.add(name)
+    },
+  })
+  return repeats
 }

@@ -7,20 +7,23 @@ import { UserError } from '../core/errors'
 import { latigoHome, userHome } from '../host/app'
 import { gitRoot } from '../host/git'
 import { plainText } from '../host/text-file'
-import type { SettingsRequest } from './settings/sources'
+import { realHome, type SettingsRequest } from './settings/sources'
 
 const VERSION = 1
 
 const trustFile = (env: Env) => join(latigoHome(env), 'trust.json')
 
-/** A file that makes no sense trusts nothing. */
-function readJson(path: string): JsonObject {
-  const value = existsSync(path) ? parseJson(plainText(readFileSync(path))) : undefined
-  return isObject(value) ? value : {}
+/** Undefined if it makes no sense. */
+function readJson(path: string): JsonObject | undefined {
+  const value = existsSync(path) ? parseJson(plainText(readFileSync(path))) : {}
+  return isObject(value) ? value : undefined
 }
 
 function readTrust(env: Env): JsonObject {
-  const { version = VERSION, folders } = readJson(trustFile(env))
+  const stored = readJson(trustFile(env))
+  // Taking it as empty would forget what was revoked.
+  if (!stored) throw new UserError(`${trustFile(env)} is not a JSON object. Mend it or delete it.`)
+  const { version = VERSION, folders } = stored
   if (version !== VERSION)
     throw new UserError(
       `${trustFile(env)} has format version ${version}, and this Latigo reads version ${VERSION}. Update Latigo.`,
@@ -31,7 +34,7 @@ function readTrust(env: Env): JsonObject {
 /** Trust reaches down from a folder, but not into a repository cloned below it, and not from the home folder or above. */
 function vouchers(cwd: string, env: Env): string[] {
   const [root, parent] = [gitRoot(cwd), dirname(cwd)]
-  const isTooWide = `${userHome(env)}/`.startsWith(parent.replace(/\/?$/, '/'))
+  const isTooWide = `${realHome(env)}/`.startsWith(parent.replace(/\/?$/, '/'))
   return cwd === root || isTooWide ? [cwd] : [cwd, ...vouchers(parent, env)]
 }
 
@@ -40,7 +43,7 @@ export function isTrusted({ cwd, env, trust, settingSources }: SettingsRequest):
   const [folders, own] = [vouchers(cwd, env), readTrust(env)]
   const nearest = folders.map((folder) => own[folder]).find((verdict) => typeof verdict === 'boolean')
   if (nearest !== undefined) return nearest
-  const { projects } = readJson(join(variable(env, 'CLAUDE_CONFIG_DIR') ?? userHome(env), '.claude.json'))
+  const { projects } = readJson(join(variable(env, 'CLAUDE_CONFIG_DIR') ?? userHome(env), '.claude.json')) ?? {}
   return (
     isObject(projects) &&
     folders
@@ -49,9 +52,14 @@ export function isTrusted({ cwd, env, trust, settingSources }: SettingsRequest):
   )
 }
 
-/** `false` is stored too, so that it can overrule Claude Code's trust. */
-export async function recordTrust(folder: string, verdict: boolean, env: Env): Promise<void> {
-  readTrust(env)
+/** Returns the folder that it is recorded for. `false` is stored too, so that it can overrule Claude Code's trust. */
+export async function recordTrust(cwd: string, verdict: boolean, env: Env): Promise<string> {
+  const [folders, own, root] = [vouchers(cwd, env), readTrust(env), gitRoot(cwd)]
+  // A home folder that is a repository of dotfiles vouches for nothing below it.
+  const folder = root && folders.includes(root) ? root : cwd
+  const overruling = folders.slice(0, folders.indexOf(folder)).filter((nearer) => own[nearer] === !verdict)
   const { changeJsonFile } = await import('./settings/write')
-  await changeJsonFile(trustFile(env), { path: ['folders', folder], set: verdict }, { version: VERSION })
+  for (const each of [folder, ...overruling])
+    await changeJsonFile(trustFile(env), { path: ['folders', each], set: verdict }, { version: VERSION })
+  return folder
 }

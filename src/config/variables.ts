@@ -24,3 +24,8 @@ export function shellVariables(env: Env) {
     outputFileBytes: wholeNumber(env, 'LATIGO_MAX_OUTPUT_FILE_BYTES', 100_000) ?? 32_000_000,
   }
 }
+
+export const keyHelperVariables = (env: Env) => ({
+  ttlMs: wholeNumber(env, 'CLAUDE_CODE_API_KEY_HELPER_TTL_MS', 0) ?? 300_000,
+  timeoutMs: wholeNumber(env, 'LATIGO_API_KEY_HELPER_TIMEOUT_MS') ?? 30_000,
+})

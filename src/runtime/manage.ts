@@ -1,3 +1,8 @@
 /** What the runtime offers outside a session. */
+export type { ShownSetting } from './configure'
 export { explain } from './explain'
 export type { PermissionOptions } from './gate/policy'
+
+// On demand: a session needs neither, and the first loads the schema of every setting.
+export const loadConfigure = () => import('./configure')
+export const loadDoctor = () => import('./doctor')

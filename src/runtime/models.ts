@@ -1,10 +1,14 @@
 import type { Settings } from '../config/settings'
+import { inForce } from '../config/settings/precedence'
 import { modelVariables } from '../config/variables'
-import { type Env, variable } from '../core/env'
+import { type Env, isOn, variable } from '../core/env'
 import { UserError } from '../core/errors'
 import type { Route } from '../core/model'
 import type { Blobs } from '../core/tool'
+import { FAMILIES } from '../providers/catalog'
 import { asAnthropicModel, defaultModel, openRoute } from '../providers/routes'
+import { applyProxySettings } from './environment'
+import { helpedRoute, type KeyHelper, keyHelper } from './key-helper'
 import type { SessionOptions } from './options'
 
 interface Known {
@@ -15,21 +19,76 @@ interface Known {
   blobs: Blobs
 }
 
+type Choices = Pick<SessionOptions, 'cwd' | 'model' | 'fallbackModels' | 'effort' | 'limits'>
+
+const CLOUDS = { BEDROCK: 'Amazon Bedrock', VERTEX: 'Google Vertex AI', FOUNDRY: 'Microsoft Foundry' }
+
+/** Whoever sets one of these may be forbidden to send their code anywhere else. */
+function refuseClouds(env: Env): void {
+  for (const [suffix, cloud] of Object.entries(CLOUDS))
+    if (isOn(env, `CLAUDE_CODE_USE_${suffix}`))
+      throw new UserError(
+        `CLAUDE_CODE_USE_${suffix} is on, but Latigo cannot use ${cloud}, so nothing was sent. To use Anthropic's API, or a gateway in ANTHROPIC_BASE_URL, unset it.`,
+      )
+}
+
+/** By the id that would be sent, so that no variable can point a permitted name at another model. */
+function covers(entry: string, id: string): boolean {
+  const listed = asAnthropicModel(entry.trim().replace(/\[1m\]$/i, ''))
+  const family = listed.replace(/^anthropic\//, '')
+  return Object.hasOwn(FAMILIES, family)
+    ? id.startsWith(`anthropic/claude-${family}-`)
+    : [id, id.replace(/-\d{8}$/, '')].includes(listed)
+}
+
+/** The helper, unless the environment has a key for Anthropic. */
+export function keyHelperFor(settings: Settings, cwd: string, env: Env): KeyHelper | undefined {
+  const setting = settings.all('apiKeyHelper').at(-1)
+  const hasKey = variable(env, 'ANTHROPIC_API_KEY') ?? variable(env, 'ANTHROPIC_AUTH_TOKEN')
+  return setting && !hasKey ? keyHelper(setting, cwd, env) : undefined
+}
+
 /** The model, then its fallbacks. A resumed session keeps its model unless `--model` names another. */
 export async function openRoutes(
-  options: SessionOptions,
+  options: Choices,
   { env, settings, resumed, blobs }: Known,
 ): Promise<[Route, ...Route[]]> {
-  const { limits } = options
-  const effort = options.effort ?? settings.get('effortLevel')
+  applyProxySettings(settings)
+  const tuning = { ...modelVariables(env), effort: options.effort ?? settings.get('effortLevel') }
+  const available = inForce(settings, 'availableModels')
+  const helper = keyHelperFor(settings, options.cwd, env)
+  const withKey = (key: string): Env => ({ ...env, ANTHROPIC_API_KEY: key })
+  // The helper does not run until a request needs it.
+  const envAtStart = helper ? withKey('pending') : env
+
+  function open(spec: string | undefined, role: string): Route {
+    if (!spec?.trim().startsWith('openai/')) refuseClouds(env)
+    const route = openRoute(spec ?? defaultModel(envAtStart), envAtStart, tuning, blobs)
+    const { id } = route.model
+    if (available.length > 0 && !available.some(({ value }) => covers(value, id))) {
+      const files = [...new Set(available.map(({ source }) => source.file))].join(' and ')
+      throw new UserError(
+        `${role} ${id} is not among the availableModels in ${files}. Choose one of: ${available.map(({ value }) => value).join(', ')}.`,
+      )
+    }
+    return helper && id.startsWith('anthropic/')
+      ? helpedRoute(route.model, helper, (key) => openRoute(id, withKey(key), tuning, blobs))
+      : route
+  }
+
   const claudeVariable = variable(env, 'ANTHROPIC_MODEL')
   const fromEnv = variable(env, 'LATIGO_MODEL') ?? (claudeVariable && asAnthropicModel(claudeVariable))
-  const open = (spec: string) => openRoute(spec, env, { ...modelVariables(env), effort }, blobs)
+  const chosen = options.model ?? resumed ?? fromEnv ?? settings.get('model') ?? available[0]?.value
+  const fallbacks =
+    options.fallbackModels.length > 0
+      ? options.fallbackModels
+      : inForce(settings, 'fallbackModel').map(({ value }) => value)
   const routes: [Route, ...Route[]] = [
-    open(options.model ?? resumed ?? fromEnv ?? settings.get('model') ?? defaultModel(env)),
-    ...(options.fallbackModels.length > 0 ? options.fallbackModels : settings.list('fallbackModel')).map(open),
+    open(chosen, resumed && !options.model ? "Pass --model: this session's model" : 'The model'),
+    ...fallbacks.map((spec) => open(spec, 'The fallback model')),
   ]
 
+  const { limits } = options
   const unpriced = routes.find(({ model }) => !model.prices)
   if (unpriced && limits.maxBudgetUsd !== undefined && limits.maxBudgetTokens === undefined)
     throw new UserError(

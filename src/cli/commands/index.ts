@@ -1,7 +1,10 @@
 /** The subcommands, which need no model and start no session. */
 import { newProgram } from '../flags'
 import type { Output } from '../printer'
+import { addDoctor } from './doctor'
 import { addPermissions } from './explain'
+import { addConfig } from './settings'
+import { addTrust } from './trust'
 
 export interface Context extends Output {
   managedFolders: readonly string[]
@@ -16,7 +19,7 @@ export async function runCommand(args: string[], output: Output, managedFolders:
   }
   const context: Context = { ...output, managedFolders, fail }
   const program = newProgram(output)
-  for (const add of [addPermissions]) add(program, context)
+  for (const add of [addConfig, addDoctor, addPermissions, addTrust]) add(program, context)
   await program.parseAsync(args, { from: 'user' })
   return code
 }

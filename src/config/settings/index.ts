@@ -1,6 +1,6 @@
 /** The five layers of settings as one frozen value, in which each item knows its file. */
 import { statSync } from 'node:fs'
-import { messageOf } from '../../core/errors'
+import { messageOf, UserError } from '../../core/errors'
 import { isTrusted } from '../trust'
 import { readUserFile } from '../user-file'
 import type { Setting } from './parse'
@@ -57,33 +57,48 @@ function combine(settings: Setting[], problems: string[], trusted: () => boolean
   }
 }
 
-export function describeSkipped(skipped: readonly Setting[]): string {
+function describeSkipped(skipped: readonly Setting[]): string {
   const files = [...Map.groupBy(skipped, ({ source }) => source.file)]
   const what = files.map(([file, settings]) => `${[...new Set(settings.map(({ key }) => key))].join(', ')} in ${file}`)
   return `This folder is not trusted, so Latigo skipped ${what.join(' and ')}. To trust it, run latigo trust, or pass --trust.`
 }
 
-/** `warn` hears each problem once. A file that cannot be parsed at the start is thrown: its deny rules are unknown. */
-export async function openSettings(request: SettingsRequest, warn: (message: string) => void): Promise<SettingsStore> {
+function textOf({ text, file, layer }: Source, stamp: string): string {
+  // A repository can hold a link to a device, which would be read for ever.
+  if (stamp === 'fixed' && layer !== 'flag')
+    throw new UserError(`Cannot read the settings file ${file}: it is not a regular file.`)
+  return text ?? readUserFile(file, 'the settings file')
+}
+
+/**
+ * `warn` hears each problem once. A file that cannot be parsed at the start is thrown, since its deny rules are
+ * unknown. A caller that runs no tools can take it through `onUnreadable`, and get the other files.
+ */
+export async function openSettings(
+  request: SettingsRequest,
+  warn: (message: string) => void,
+  onUnreadable?: (message: string) => void,
+): Promise<SettingsStore> {
   const parsed = new Map<string, { stamp: string; settings: Setting[]; problems: string[] }>()
   const said = new Set<string>()
   let version: string | undefined
   let trust: boolean | undefined
 
   async function parse(source: Source, stamp: string, isFirst: boolean) {
-    const earlier = parsed.get(source.file)
+    // `--settings` can name a file that is also a layer of its own.
+    const id = `${source.layer} ${source.file}`
+    const earlier = parsed.get(id)
     if (earlier?.stamp === stamp) return earlier
     const fresh = { stamp, settings: earlier?.settings ?? [], problems: [] as string[] }
     try {
       const { parseSettings } = await import('./parse')
-      fresh.settings = parseSettings(source.text ?? readUserFile(source.file, 'the settings file'), source, (problem) =>
-        fresh.problems.push(problem),
-      )
+      fresh.settings = parseSettings(textOf(source, stamp), source, (problem) => fresh.problems.push(problem))
     } catch (error) {
-      if (isFirst) throw error
-      fresh.problems.push(`${messageOf(error)} Its earlier settings stay in force.`)
+      if (!isFirst) fresh.problems.push(`${messageOf(error)} Its earlier settings stay in force.`)
+      else if (onUnreadable) onUnreadable(messageOf(error))
+      else throw error
     }
-    parsed.set(source.file, fresh)
+    parsed.set(id, fresh)
     return fresh
   }
 
@@ -110,7 +125,12 @@ export async function openSettings(request: SettingsRequest, warn: (message: str
     current: combine([], [], () => false),
     // Fixed for the run, and looked up only if something depends on it.
     isTrusted() {
-      trust ??= isTrusted(request)
+      try {
+        trust ??= isTrusted(request)
+      } catch (error) {
+        trust = false
+        warn(`${messageOf(error)} Until then, no folder is trusted.`)
+      }
       return trust
     },
     refresh,

@@ -3,7 +3,7 @@ import * as z from 'zod/mini'
 import { isObject, type JsonObject } from '../../core/content'
 import { UserError } from '../../core/errors'
 import { clip } from '../../core/text'
-import { parseJsonObject } from '../jsonc'
+import { parseJsonObject, repeatedKeys } from '../jsonc'
 import { KEYS, type Key, type KeyName } from './schema'
 import { isFromProject, type Source } from './sources'
 
@@ -13,6 +13,7 @@ export interface Setting<Value = unknown> {
   name?: string
   /** For a list, one item. */
   value: Value
+  shape: Key['shape']
   source: Source
   /** It could run code, redirect a request or loosen a limit, and comes from the folder. */
   needsTrust: boolean
@@ -23,19 +24,25 @@ const UNENFORCEABLE = ['sandbox.credentials']
 
 const MOVES_HOME = /^(HOME|LATIGO_(HOME|TRUST|CONFIG_DIR)|CLAUDE_CONFIG_DIR|XDG_\w+)$/
 
-const isKey = (name: string): name is KeyName => Object.hasOwn(KEYS, name)
-const isGroup = (name: string) => Object.keys(KEYS).some((key) => key.startsWith(`${name}.`))
+export const isKey = (name: string): name is KeyName => Object.hasOwn(KEYS, name)
+export const isGroup = (name: string) => Object.keys(KEYS).some((key) => key.startsWith(`${name}.`))
 
-export function describeType(schema: z.ZodMiniType): string {
+function describeType(schema: z.ZodMiniType): string {
   const json = z.toJSONSchema(schema)
   const choices = json.enum ?? (json.const === undefined ? undefined : [json.const])
   if (choices) return choices.map((choice) => JSON.stringify(choice)).join(' or ')
-  return { boolean: 'true or false', number: 'a number', integer: 'a whole number' }[String(json.type)] ?? 'a string'
+  if (json.anyOf || Array.isArray(json.type)) return 'a string, a number, true or false'
+  if (json.maximum !== undefined) return `a whole number from ${json.minimum} to ${json.maximum}`
+  return (
+    { boolean: 'true or false', number: `a number of at least ${json.minimum}` }[String(json.type)] ??
+    'a non-empty string'
+  )
 }
 
 /** Why this file may not set this, whether or not its folder is trusted. */
-function objection({ key, name, value, source }: Omit<Setting, 'needsTrust'>): string | undefined {
-  const { from }: Key = KEYS[key]
+export function objection({ key, name, value, source }: Omit<Setting, 'needsTrust' | 'shape'>): string | undefined {
+  const { schema, from }: Key = KEYS[key]
+  if (!schema.safeParse(value).success) return `must be ${describeType(schema)}, not ${clip(JSON.stringify(value), 60)}`
   if (from === 'managed' && source.layer !== 'managed') return 'counts only in managed settings'
   if (key === 'env' && (!/^[^=\0]+$/.test(name ?? '') || String(value).includes('\0'))) return 'is not a valid variable'
   if (!isFromProject(source)) return undefined
@@ -46,8 +53,10 @@ function objection({ key, name, value, source }: Omit<Setting, 'needsTrust'>): s
 }
 
 function settingsAt(key: KeyName, given: unknown, source: Source, complain: (problem: string) => void): Setting[] {
-  const { schema, shape, untrusted }: Key = KEYS[key]
+  const { shape, untrusted }: Key = KEYS[key]
   if (shape === 'map' && !isObject(given)) complain(`"${key}" must be an object, and was ignored`)
+  if (key === 'availableModels' && Array.isArray(given) && given.length === 0)
+    complain(`"${key}" is empty, and so limits nothing`)
   // A lone item is taken as a list of one, so that a deny rule without its brackets still binds.
   const items: { name?: string; value: unknown }[] =
     shape === 'map'
@@ -55,11 +64,9 @@ function settingsAt(key: KeyName, given: unknown, source: Source, complain: (pro
       : (shape === 'list' ? [given].flat() : [given]).map((value) => ({ value }))
 
   return items.flatMap((item) => {
-    const setting = { key, ...item, source }
+    const setting = { key, ...item, shape, source }
     const label = `${shape === 'list' ? 'an item of ' : ''}"${item.name === undefined ? key : `${key}.${item.name}`}"`
-    const problem = schema.safeParse(item.value).success
-      ? objection(setting)
-      : `must be ${describeType(schema)}, not ${clip(JSON.stringify(item.value), 60)}`
+    const problem = objection(setting)
     if (problem) complain(`${label} ${problem}, and was ignored`)
     return problem
       ? []
@@ -83,6 +90,8 @@ export function parseSettings(text: string, source: Source, report: (problem: st
       return []
     })
   const settings = walk(parseJsonObject(text, source.file), '')
+  for (const repeat of repeatedKeys(text)) complain(`${repeat}, and only the last counts`)
+  if (text.includes('\uFFFD')) complain('it is not valid UTF-8, so some characters were lost. Save it as UTF-8')
   if (unknown.length > 0) complain(`Latigo has no setting ${unknown.join(', ')}; the rest of the file applies`)
   return settings
 }

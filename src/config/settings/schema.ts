@@ -35,7 +35,7 @@ const PERSONAL: Traits = { from: 'personal' }
 
 export const KEYS = {
   model: value(text, 'The model, as for `--model`.'),
-  fallbackModel: list(text, 'Models that take over, as for `--fallback-model`.'),
+  fallbackModel: list(text, 'Models that take over, as for `--fallback-model`. The highest file replaces the rest.'),
   availableModels: list(text, 'If set, the only models that may be used. A managed list replaces all others.'),
   effortLevel: value(z.enum(EFFORTS), 'How hard the model thinks, as for `--effort`.'),
   apiKeyHelper: value(text, 'A shell command that prints the Anthropic key.'),

@@ -1,7 +1,8 @@
 /** Where settings come from. */
+import { existsSync, realpathSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { Env } from '../../core/env'
-import { claudeHome, latigoHome } from '../../host/app'
+import { claudeHome, latigoHome, userHome } from '../../host/app'
 import { mainCheckout } from '../../host/git'
 import { namesIn } from '../../host/paths'
 
@@ -30,11 +31,13 @@ export interface SettingsRequest {
 
 export const isFromProject = ({ layer }: Source): boolean => layer === 'project' || layer === 'local'
 
+export type Scope = 'user' | 'project' | 'local'
+
+/** As a working directory would spell it. `HOME` often leads through a link. */
+export const realHome = (env: Env): string => (existsSync(userHome(env)) ? realpathSync(userHome(env)) : userHome(env))
+
 /** Latigo's own file at each scope. It never writes to Claude Code's. */
-export function ownFile(
-  scope: 'user' | 'project' | 'local',
-  { cwd, env }: Pick<SettingsRequest, 'cwd' | 'env'>,
-): string {
+export function ownFile(scope: Scope, { cwd, env }: Pick<SettingsRequest, 'cwd' | 'env'>): string {
   if (scope === 'user') return join(latigoHome(env), 'settings.json')
   return scope === 'project'
     ? join(cwd, '.latigo/settings.json')
@@ -49,7 +52,7 @@ export function sourcesOf({ cwd, env, managedFolders, settings, settingSources }
     (home): Source => ({ layer: 'user', file: join(home, 'settings.json'), anchor: home }),
   )
   // In the home folder, the project's files are the user's.
-  const project = inProject('project', cwd, 'settings.json').filter(
+  const project = inProject('project', cwd === realHome(env) ? userHome(env) : cwd, 'settings.json').filter(
     ({ file }) => !user.some((each) => each.file === file),
   )
   const local = [...new Set([cwd, mainCheckout(cwd) ?? cwd])].flatMap((folder) =>

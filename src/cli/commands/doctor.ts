@@ -1,0 +1,24 @@
+import type { Command } from 'commander'
+import { loadDoctor } from '../../runtime'
+import { type SettingsFlags, settingsOptions } from '../flags'
+import { permissionRequest } from '../options'
+import type { Context } from './index'
+import { visible } from './lines'
+
+export function addDoctor(program: Command, { out, fail, managedFolders }: Context): void {
+  const command = program
+    .command('doctor')
+    .description('check the set-up, and say how to mend it')
+    .option('--model <model>', 'check the credentials for this model')
+  for (const option of settingsOptions()) command.addOption(option)
+
+  command.action(async (flags: SettingsFlags & { model?: string }) => {
+    const { diagnose } = await loadDoctor()
+    const findings = await diagnose({ ...permissionRequest(flags, managedFolders), model: flags.model })
+    for (const { status, check, detail, remedy } of findings) {
+      const lines = [detail, remedy ?? []].flat().flatMap((text) => text.split('\n').map(visible))
+      out(`${status.padEnd(6)}${check.padEnd(10)}${lines.join(`\n${' '.repeat(16)}`)}\n`)
+    }
+    if (findings.some(({ status }) => status === 'fail')) fail()
+  })
+}
