@@ -42,6 +42,9 @@ export function isDormantCode(node: SyntaxNode): boolean {
 
 export function textDoubt(text: string): Pick<Doubt, 'level' | 'why'> | undefined {
   if (/[^\P{Cc}\n\t]/u.test(text)) return { level: 'hidden', why: 'it holds control characters' }
+  // Bash joins continued lines before it reads anything else, and the parser does not.
+  if (/(\$\w*|[<>()]|\{\w*\}?|\b\d+)\\\n/.test(text))
+    return { level: 'hidden', why: 'a continued line splits an expansion or an operator' }
   if (/[\p{Cf}\p{Default_Ignorable_Code_Point}]|[^\P{Z} ]/u.test(text))
     return { level: 'unsure', why: 'it holds invisible characters' }
   return undefined
@@ -76,6 +79,8 @@ export function doubtAbout(node: SyntaxNode): Doubt | undefined {
         return { level: assignmentDoubt(parameter), text, why: 'it sets a variable' }
       const evaluates =
         prefix === '!' ||
+        // Whether single quotes quote here depends on what is around the expansion.
+        text.includes("'") ||
         (index && !/^[@*\d]+$/.test(index.text)) ||
         operation?.type === 'Slice' ||
         operation?.type === 'Transform'
@@ -110,6 +115,10 @@ export function doubtAbout(node: SyntaxNode): Doubt | undefined {
     case 'Coproc':
     case 'FileDescriptorVariable':
       return unsure(node.type === 'Coproc' ? 'coproc' : `{${node.name}}`, 'it sets a variable', true)
+    case 'HereDocDelimiter':
+      return /[$`\n]/.test(node.text)
+        ? hidden(node.text, 'there is no telling where the here-document ends')
+        : undefined
     case 'HereDocBody':
       return node.parts?.some((part) => part.type !== 'Literal')
         ? unsure('the here-document', 'its text is not known until it runs')

@@ -147,6 +147,8 @@ const RARE_STRUCTURES: Form[] = [
     ok <<H¶$( §¶)¶H
     ok <<H¶'$( §¶)'¶H
     ok <<H¶H\\¶¶§¶H
+    ok "$\\¶( §¶)"
+    ok <<H¶\${none:-'$( §¶)'}¶H
     f() { §¶}; f
     function g { §¶}; g
     { §¶} & wait

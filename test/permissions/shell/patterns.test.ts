@@ -37,6 +37,7 @@ const ONLY_FOO = lines`
   foo *.txt
   foo $HOME
   foo {a,b}
+  foo -n 5 \¶  > /dev/null
   foo a &
   (foo a)
   { foo a; }
@@ -194,6 +195,10 @@ const HIDDEN = [
     HOME=/x
     cat() { :; }
     x='a[$(y)]'; echo $((x))
+    foo "$\¶(x)"
+    2\¶>&1 x
+    foo <<$(a)¶$(a)
+    foo "\${x:-$'\x24(y)'}"
     foo "unclosed
     foo $(a
     if foo; then

@@ -32,10 +32,10 @@ async function runAll(root: string, scripts: string[]): Promise<string[]> {
   for (const name of ['a.txt', 'bad', 'other', 'push', '-exec']) write(`app/${name}`)
   for (const [index, script] of scripts.entries()) write(`runs/${index}`, script)
 
-  const loop = `for ((n = 0; n < ${scripts.length}; n++)); do
+  const loop = `for lane in 0 1; do for ((n = lane; n < ${scripts.length}; n += 2)); do
     IFS= read -rd '' script < ../runs/$n
     bash -c "$script" </dev/null >/dev/null 2>&1 9>>../runs/$n.log
-  done; exit 0`
+  done & done; wait`
   const walls = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--unshare-all', '--die-with-parent']
   const { code, stderr } = await startProcess('bwrap', [...walls, '--bind', root, root, 'bash', '-c', loop], {
     cwd: join(root, 'app'),

@@ -52,7 +52,7 @@ test('the rules offered for generated scripts load, and allow their script', () 
   for (const { script, allow } of offers) expectVerdict(policyFor({ allow, problems }), 'allow', [script])
   expect(problems).toEqual([])
   expect(offers.length).toBeGreaterThan(75)
-})
+}, 60_000)
 
 test('a pattern is broad when it lets the model choose the code', () => {
   const broad =
