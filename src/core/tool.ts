@@ -25,9 +25,20 @@ export interface Hunk {
 /** The half of a result that is for people. */
 export type View = { type: 'diff'; path: string; hunks: Hunk[] } | { type: 'shell'; exitCode: number | null }
 
+/** A run of a file's lines or cells that the model was shown uncut, counted from 1. */
+export interface Page {
+  path: string
+  digest: string
+  first: number
+  last: number
+  total: number
+}
+
 /** What a call changed in the session's own state. It counts only once its result is logged. */
 export interface StateChange {
   seen?: Record<string, string>
+  /** The file is seen once its pages cover it. */
+  page?: Page
   todos?: Todo[]
   cwd?: string
 }

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs'
+import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { codeOf } from '../core/errors'
 
@@ -33,11 +33,46 @@ function spelledOnDisk(path: string): string {
   throw new Error(`Several names in ${folder} look like "${name}". Pass the exact one:\n${choices.join('\n')}`)
 }
 
+/** The system follows a link before it takes `..`. Other links keep their names, which rules may go by. */
+function parentOf(path: string): string {
+  const spelled = spelledOnDisk(path)
+  return dirname(isPresent(spelled) && lstatSync(spelled).isSymbolicLink() ? realPath(spelled) : spelled)
+}
+
 /** The absolute path that a model or user means, spelled as it is on disk. It need not exist. */
 export function locate(path: string, from: { cwd: string; home: string }): string {
   if (path.includes('\0')) throw new Error('A path cannot hold a NUL character.')
   const expanded = path === '~' || path.startsWith('~/') ? from.home + path.slice(1) : path
-  return spelledOnDisk(resolve(from.cwd, expanded))
+  const start = expanded.startsWith('/') ? '/' : resolve(from.cwd)
+  return spelledOnDisk(
+    expanded.split('/').reduce((here, name) => (name === '..' ? parentOf(here) : resolve(here, name)), start),
+  )
+}
+
+const nearestPresent = (path: string): string => (isPresent(path) ? path : nearestPresent(dirname(path)))
+
+/** The system's words for these name neither the part of the path at fault nor what is wrong with it. */
+function explained(error: unknown, path: string): unknown {
+  const code = codeOf(error)
+  if (code !== 'ENOTDIR' && code !== 'ELOOP') return error
+  const fault = code === 'ELOOP' ? 'leads into a loop of symbolic links' : 'is a file, not a folder'
+  return Object.assign(new Error(`${path} cannot be reached: ${nearestPresent(path)} ${fault}.`), { code })
+}
+
+/** Follows links. Undefined if nothing is there. */
+export function statPath(path: string): Stats | undefined {
+  try {
+    return statSync(path)
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined
+    throw explained(error, path)
+  }
+}
+
+/** What a path points to, if it or a folder above it is a link to nothing. */
+export function brokenLinkIn(path: string): { link: string; target: string } | undefined {
+  const link = nearestPresent(path)
+  return statPath(link) ? undefined : { link, target: readlinkSync(link) }
 }
 
 /** The path with every link followed, even one whose target does not exist yet: a write would create it. */
@@ -48,7 +83,7 @@ export function realPath(path: string): string {
   try {
     return realpathSync(path)
   } catch (error) {
-    if (codeOf(error) !== 'ENOENT' || path === dirname(path)) throw error
+    if (codeOf(error) !== 'ENOENT' || path === dirname(path)) throw explained(error, path)
   }
   const folder = realPath(dirname(path))
   const here = join(folder, basename(path))

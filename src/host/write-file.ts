@@ -1,16 +1,14 @@
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
-import { codeOf } from '../core/errors'
+import { codeOf, messageOf } from '../core/errors'
 
-/** Writes beside the target and renames, so that a crash or a full disk leaves the old content whole. */
-export function writeAtomically(path: string, data: Uint8Array | string, like?: fs.Stats): void {
-  const temporary = join(dirname(path), `.latigo-${crypto.randomUUID()}.tmp`)
+const temporaryBeside = (path: string) => join(dirname(path), `.latigo-${crypto.randomUUID()}.tmp`)
+
+/** Writes a private file beside the target and renames it, so that nobody sees a part of it. */
+export function writeAtomically(path: string, data: Uint8Array | string): void {
+  const temporary = temporaryBeside(path)
   try {
     fs.writeFileSync(temporary, data, { flag: 'wx', mode: 0o600 })
-    if (like) {
-      fs.chownSync(temporary, like.uid, like.gid)
-      fs.chmodSync(temporary, like.mode)
-    }
     fs.renameSync(temporary, path)
   } catch (error) {
     fs.rmSync(temporary, { force: true })
@@ -18,39 +16,64 @@ export function writeAtomically(path: string, data: Uint8Array | string, like?: 
   }
 }
 
-function writeInPlace(path: string, bytes: Uint8Array, previous: Uint8Array): void {
-  // Without truncating first: the old blocks stay allocated, so the old content fits back on a full disk.
-  const overwrite = (data: Uint8Array) => {
-    const fd = fs.openSync(path, 'r+')
-    try {
-      for (let done = 0; done < data.length; ) done += fs.writeSync(fd, data, done)
-      fs.ftruncateSync(fd, data.length)
-    } finally {
-      fs.closeSync(fd)
-    }
-  }
+function withFile(path: string, flags: string, mode: number, use: (fd: number) => void): void {
+  const fd = fs.openSync(path, flags, mode)
   try {
-    overwrite(bytes)
+    use(fd)
+  } finally {
+    fs.closeSync(fd)
+  }
+}
+
+/** Truncates last: the old blocks stay allocated, so the old content fits back on a full disk. */
+function fill(fd: number, data: Uint8Array): void {
+  for (let done = 0; done < data.length; ) done += fs.writeSync(fd, data, done, data.length - done, done)
+  fs.ftruncateSync(fd, data.length)
+  fs.fdatasyncSync(fd)
+}
+
+/** Undefined if the folder is not ours to write in. */
+function saveSpare(path: string, content: Uint8Array): string | undefined {
+  const spare = temporaryBeside(path)
+  try {
+    withFile(spare, 'wx', 0o600, (fd) => fill(fd, content))
+    return spare
   } catch (error) {
-    overwrite(previous)
+    if (fs.existsSync(spare)) fs.rmSync(spare)
+    if (['EACCES', 'EPERM', 'EROFS'].includes(codeOf(error) ?? '')) return undefined
     throw error
   }
 }
 
-// The folder is not ours to write in, the owner cannot be kept, or the file is a mount point.
-const CANNOT_RENAME = new Set(['EACCES', 'EPERM', 'EINVAL', 'EROFS', 'EBUSY', 'EXDEV'])
-
-/** Replaces the content of the file at a real path, and keeps its mode, owner and hard links. */
-export function replaceFile(path: string, bytes: Uint8Array, previous: Uint8Array): void {
-  fs.accessSync(path, fs.constants.W_OK) // A rename would get around a read-only mode.
-  const stats = fs.statSync(path)
+function putBack(fd: number, previous: Uint8Array, spare: string | undefined): void {
   try {
-    if (stats.nlink > 1) writeInPlace(path, bytes, previous)
-    else writeAtomically(path, bytes, stats)
+    fill(fd, previous)
   } catch (error) {
-    if (!CANNOT_RENAME.has(codeOf(error) ?? '')) throw error
-    writeInPlace(path, bytes, previous)
+    const whereabouts = spare ? ` It is in ${spare}.` : ''
+    throw new Error(`The old content could not be put back (${messageOf(error)}).${whereabouts}`)
   }
+}
+
+/**
+ * Replaces a file's content in place. A rename would drop its ACL, extended attributes and hard links.
+ * The spare copy is for a crash, and for a full copy-on-write disk, where even the old content may not fit back.
+ */
+export function replaceFile(path: string, bytes: Uint8Array, previous: Uint8Array): void {
+  withFile(path, 'r+', 0, (fd) => {
+    const { mode, uid } = fs.fstatSync(fd)
+    const spare = saveSpare(path, previous)
+    const dropSpare = () => spare && fs.rmSync(spare, { force: true })
+    try {
+      fill(fd, bytes)
+    } catch (error) {
+      putBack(fd, previous, spare)
+      dropSpare()
+      throw error
+    }
+    dropSpare()
+    // A write clears the set-id bits, and only the owner can set them again.
+    if (fs.fstatSync(fd).mode !== mode && uid === process.geteuid?.()) fs.fchmodSync(fd, mode)
+  })
   const { size } = fs.statSync(path)
   if (size !== bytes.length) throw new Error(`${path} holds ${size} bytes after ${bytes.length} were written.`)
 }
@@ -58,7 +81,7 @@ export function replaceFile(path: string, bytes: Uint8Array, previous: Uint8Arra
 export function createFile(path: string, bytes: Uint8Array): void {
   fs.mkdirSync(dirname(path), { recursive: true })
   try {
-    fs.writeFileSync(path, bytes, { flag: 'wx' })
+    withFile(path, 'wx', 0o666, (fd) => fill(fd, bytes))
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') fs.rmSync(path, { force: true })
     throw error

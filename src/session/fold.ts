@@ -2,6 +2,7 @@
 import { type Content, callsOf, text } from '../core/content'
 import { abandon, type Conversation } from '../core/conversation'
 import { type AssistantMessage, type Fact, type Message, notice, type ToolResult } from '../core/entry'
+import type { Page } from '../core/tool'
 
 export const emptyConversation = (): Conversation => ({
   messages: [],
@@ -63,9 +64,24 @@ function addReply(conversation: Conversation, reply: AssistantMessage): void {
   for (const { call } of conversation.open) conversation.callIds.add(call.id)
 }
 
+/** Judged here and not by Read, since the pages of one reply are read side by side. */
+function completesFile(page: Page, earlier: readonly Message[]): boolean {
+  if (page.first === 1 && page.last >= page.total) return true
+  const pages = [page]
+  for (const message of earlier) {
+    const other = message.kind === 'tool_result' ? message.state?.page : undefined
+    if (other?.path === page.path && other.digest === page.digest) pages.push(other)
+  }
+  const covered = pages
+    .sort((a, b) => a.first - b.first)
+    .reduce((end, { first, last }) => (first <= end + 1 ? Math.max(end, last) : end), 0)
+  return covered >= page.total
+}
+
 function addResult(conversation: Conversation, result: ToolResult): void {
-  const { seen = {}, todos, cwd } = result.state ?? {}
+  const { seen = {}, page, todos, cwd } = result.state ?? {}
   for (const [path, digest] of Object.entries(seen)) conversation.seen.set(path, digest)
+  if (page && completesFile(page, conversation.messages)) conversation.seen.set(page.path, page.digest)
   if (todos) conversation.todos = todos
   if (cwd) conversation.cwd = cwd
 

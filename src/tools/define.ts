@@ -1,5 +1,5 @@
 import * as z from 'zod/mini'
-import { isObject, type JsonObject } from '../core/content'
+import { isObject, type JsonObject, parseJson } from '../core/content'
 import type { Tool } from '../core/tool'
 
 type Definition<Shape extends z.core.$ZodShape> = Omit<
@@ -45,6 +45,16 @@ function withoutNulls(value: unknown): unknown {
   )
 }
 
+/** Small models quote numbers and booleans. Only the exact spelling counts, so a rule about the input reads the same. */
+function unquote(input: unknown, issue: z.core.$ZodIssue): void {
+  if (issue.code !== 'invalid_type' || typeof issue.input !== 'string') return
+  const value = parseJson(issue.input)
+  const isMeant = (typeof value === 'number' || typeof value === 'boolean') && typeof value === issue.expected
+  if (!isMeant || String(value) !== issue.input) return
+  const holder = issue.path.slice(0, -1).reduce((outer, key) => Reflect.get(outer, key), input as object)
+  Reflect.set(holder, issue.path.at(-1) ?? '', value)
+}
+
 /** A built-in tool, whose schema and validation come from one zod shape. */
 export function defineTool<Shape extends z.core.$ZodShape>({ input, description, ...tool }: Definition<Shape>): Tool {
   // Strict, because a misspelt option that is silently dropped changes what the call does.
@@ -63,7 +73,10 @@ export function defineTool<Shape extends z.core.$ZodShape>({ input, description,
       return schema
     },
     validate(given: JsonObject) {
-      const parsed = parser.safeParse(withoutNulls(given), { reportInput: true })
+      const copy = withoutNulls(given)
+      const parse = () => parser.safeParse(copy, { reportInput: true })
+      for (const issue of parse().error?.issues ?? []) unquote(copy, issue)
+      const parsed = parse()
       if (parsed.success) return parsed.data as z.output<z.ZodMiniObject<Shape>>
       throw new Error(
         `Invalid input for ${tool.name}: ${parsed.error.issues.map((issue) => explain(issue, Object.keys(input))).join('; ')}.`,

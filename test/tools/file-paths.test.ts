@@ -73,16 +73,23 @@ needs('mkfifo')('a pipe or a folder is refused at once, and a search steps over 
 test('a bad path gets an error that names the cause', async () => {
   const s = await scenario({ files: { 'src/auth.ts': 'x' } })
   symlinkSync('loop', s.path('loop'))
+  symlinkSync('gone', s.path('dangling'))
+  const inFile = `${s.path('src/auth.ts')} is a file, not a folder`
+  const loop = `${s.path('loop')} leads into a loop of symbolic links`
+  const dangling = `${s.path('dangling')} is a symbolic link to gone, which does not exist`
+  const uses = (path: string) => [read(path), edit(path, 'a', 'b'), grep('x', { path }), glob('*', { path })]
   const cases = [
     [read('src/auth.js'), 'Did you mean src/auth.ts?'],
     [read('nowhere/a'), `The working directory is ${s.repo}`],
     [grep('x', { path: 'scr/x' }), 'does not exist'],
     [glob('*', { path: 'nowhere' }), 'does not exist'],
     [glob('*', { path: 'src/auth.ts' }), 'must be a folder'],
-    [write('src/auth.ts/a', 'x'), 'not a directory'],
+    [write('src/auth.ts/a', 'x'), inFile],
     [write('new/', 'x'), 'names a folder'],
     [write('n'.repeat(300), 'x'), 'name too long'],
-    [read('loop'), 'symbolic links'],
+    ...Object.entries({ 'src/auth.ts/a/b': inFile, loop, 'loop/a': loop, dangling, 'dangling/a': dangling }).flatMap(
+      ([path, cause]) => uses(path).map((use) => [use, cause] as const),
+    ),
     [read('a\0b'), 'NUL'],
   ] as const
   const results = await play(
@@ -90,5 +97,18 @@ test('a bad path gets an error that names the cause', async () => {
     cases.map(([call]) => call),
   )
   expect(results).toMatchObject(cases.map(([, cause]) => ({ isError: true, text: expect.stringContaining(cause) })))
-  expect(readdirSync(s.repo).sort()).toEqual(['loop', 'src'])
+  expect(readdirSync(s.repo).sort()).toEqual(['dangling', 'loop', 'src'])
+})
+
+test('`..` after a link names the file that the shell would open, and is judged as that', async () => {
+  const s = await scenario({ files: { f: 'near', '../outside/f': 'far', '../outside/deep/g': '' } })
+  symlinkSync('../outside/deep', s.path('link'))
+  expect((await play(s, [read('link/../f')], { args: [] }))[0]!.text).toMatch(/^Permission denied: .*\/outside\/f/)
+  const results = await play(s, [
+    call('Bash', { command: 'cat link/../f' }),
+    read('link/../f'),
+    edit('link/../f', 'a', 'o'),
+  ])
+  expect(texts(results).slice(0, 2)).toEqual(['far', '1\tfar'])
+  expect(['f', '../outside/f'].map(s.read)).toEqual(['near', 'for'])
 })

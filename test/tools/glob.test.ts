@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test'
-import { utimesSync } from 'node:fs'
+import { symlinkSync, utimesSync } from 'node:fs'
 import { runCalls, scenario } from '../support/scenario'
 import { glob, play, REPOSITORY, texts } from './file-calls'
 
@@ -57,4 +57,26 @@ test('ignored files are listed only when nothing else matches, and packages only
   )
   const [none, note] = ['No files match.', '\n[Only ignored files match.]']
   expect(texts(results)).toEqual(['a.js', `.env${note}`, none, none, `node_modules/p/index.js${note}`])
+})
+
+test('links to files are listed, unless ignored or denied, and no other link is', async () => {
+  const s = await scenario({
+    files: {
+      ...REPOSITORY,
+      ...empty(['AGENTS.md', 'secret.md', 'sub/a.txt', '../outside/far.md']),
+      '.gitignore': 'ignored.md\n',
+    },
+  })
+  const links = {
+    'CLAUDE.md': 'AGENTS.md',
+    'sub/é: x.md': '../AGENTS.md',
+    'ignored.md': 'AGENTS.md',
+    'alias.md': 'secret.md',
+    'door.md': '../outside',
+    'dangling.md': 'gone',
+    'loop.md': 'loop.md',
+  }
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, s.path(name))
+  const results = await play(s, [glob('*.md'), glob('sub/*.md')], { args: ['--disallowedTools', 'Read(./secret.md)'] })
+  expect(texts(results)).toEqual(['AGENTS.md\nCLAUDE.md\nsub/é: x.md', 'sub/é: x.md'])
 })

@@ -1,6 +1,7 @@
 import { expect, test } from 'bun:test'
+import { spawnSync } from 'node:child_process'
 import { chmodSync, existsSync } from 'node:fs'
-import { runCalls, scenario } from '../support/scenario'
+import { alive, needs, runCalls, scenario, until } from '../support/scenario'
 import { failed, glob, grep, play, REPOSITORY, read, texts } from './file-calls'
 
 const content = { output_mode: 'content' }
@@ -23,6 +24,7 @@ test('each option shapes the result', async () => {
     ['cat', { head_limit: 1 }, 'a.txt\n[Partial: 1-1 of 2. Narrow the search, or continue with offset 1.]'],
     ['cat', { head_limit: 1, offset: 1 }, 'b.py'],
     ['cat', { offset: 5 }, 'offset 5 is past the 2 results.'],
+    ['(?<=a )cat(?!s)', content, 'a.txt:2:a cat'],
     ['dog', {}, 'No matches.'],
   ]
   const { results } = await runCalls(
@@ -91,7 +93,7 @@ test('a pattern, path or glob that begins with a dash is never taken for a flag'
     [{}, { path: '--help' }, { glob: '--h*' }, { path: '-' }].map((options) => grep('--version', options)),
     { files: { '--help': 'use --version\n', '-': 'or --version\n' } },
   )
-  expect(texts(results)).toEqual(['-\n--help', '--help', '--help', './-'])
+  expect(texts(results)).toEqual(['-\n--help', '--help', '--help', '-'])
 })
 
 test('a bad regex or type is an error that names it', async () => {
@@ -133,3 +135,18 @@ test('a large result shows its head and tail, and names a file that needs no per
   expect(text).not.toContain('needle 1000 ')
   expect(s.requests[2]!.results[0]!.text).toStartWith(`1000\ta:1000:${lines[999]}\n`)
 })
+
+for (const signal of ['SIGKILL', 'SIGINT'] as const)
+  needs('pgrep')(`a search that hangs does not outlive ${signal}`, async () => {
+    const pattern = crypto.randomUUID()
+    const s = await scenario({ files: { 'folder/a': '' }, script: [{ calls: [grep(pattern, { path: 'folder' })] }] })
+    // ripgrep waits for ever to open this.
+    spawnSync('mkfifo', [s.path('folder/.ignore')])
+    const cli = s.start(['-p', 'go'])
+    const find = (words: string) => spawnSync('pgrep', ['-f', words]).stdout.toString().match(/\d+/g)?.map(Number)
+    await until(() => find(`^[^ ]*/rg .*${pattern}`))
+    const pids = find(pattern) ?? []
+    expect(pids.some(alive)).toBe(true)
+    cli.kill(signal)
+    await until(() => !pids.some(alive))
+  })

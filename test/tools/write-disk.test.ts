@@ -1,4 +1,5 @@
 import { expect, test } from 'bun:test'
+import { execFileSync } from 'node:child_process'
 import * as fs from 'node:fs'
 import { needs, scenario } from '../support/scenario'
 import { edit, failed, play, read, write } from './file-calls'
@@ -85,4 +86,27 @@ under(PRIVATE_MOUNTS)('a full disk leaves the old content whole, and no partial 
     expect(results[index]!.text).toContain(`disk/${name} could not be written: no space left on device`)
   expect(fs.readdirSync(s.path('after')).sort()).toEqual(['alone', 'linked', 'twin'])
   expect(['after/alone', 'after/linked'].map(s.read)).toEqual([before, before])
+})
+
+// As Linux stores an ACL: the owner and user 1234 may read and write, and the group may not.
+const ACL = '0200000001000600ffffffff02000600d204000004000000ffffffff10000600ffffffff20000000ffffffff'
+const onLinux = process.platform === 'linux' ? needs('python3') : test.skip
+
+onLinux('an edit keeps the ACL and extended attributes', async () => {
+  const s = await scenario({ files: { a: 'old' } })
+  const attributes = { 'system.posix_acl_access': ACL, 'user.note': 'abcd' }
+  const python = (code: string) =>
+    execFileSync('python3', ['-c', `import json, os; ${code}`], { cwd: s.repo, env: s.env }).toString()
+  python(`[os.setxattr('a', key, bytes.fromhex(value)) for key, value in ${JSON.stringify(attributes)}.items()]`)
+  await play(s, [edit('a', 'old', 'new')])
+  expect(s.read('a')).toBe('new')
+  const kept = python("print(json.dumps({key: os.getxattr('a', key).hex() for key in os.listxattr('a')}))")
+  expect(JSON.parse(kept)).toMatchObject(attributes)
+})
+
+under(ORDINARY_USER)('an edit keeps the set-id bits, which a write clears', async () => {
+  const s = await scenario({ files: { a: 'old' } })
+  execFileSync('chmod', ['4755', s.path('a')])
+  await play(s, [edit('a', 'old', 'new')], { through: ORDINARY_USER })
+  expect([s.read('a'), fs.statSync(s.path('a')).mode & 0o7777]).toEqual(['new', 0o4755])
 })

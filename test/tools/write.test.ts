@@ -64,3 +64,36 @@ test('a touched file is unchanged, and an outside change survives both Edit and 
   expect(results[2]!.text).toContain('had changed since you last read it')
   expect(['touched', 'changed'].map(s.read)).toEqual(['c\n', 'b\noutside\n'])
 })
+
+test.each<[string, string, object[], boolean]>([
+  ['its last line', 'a\nb\nc\n', [{ offset: 3 }], false],
+  ['both ends', 'a\nb\nc\n', [{ limit: 1 }, { offset: 3 }], false],
+  ['a clipped line', `${'x'.repeat(10_001)}\n`, [{}], false],
+  ['pages that overlap, in any order', 'a\nb\nc\n', [{ offset: 3 }, { limit: 2 }, { offset: 2, limit: 1 }], true],
+])('whether reading %s lets a file be replaced', async (_, text, ranges, isReplaced) => {
+  const { s } = await runCalls([...ranges.map((range) => read('a', range)), write('a', 'new')], { files: { a: text } })
+  expect(s.read('a')).toBe(isReplaced ? 'new' : text)
+})
+
+test('pages add up across a resume, but not across a change to the file', async () => {
+  const s = await scenario({ files: { same: 'a\nb\n', changed: 'a\nb\n' } })
+  await play(s, [read('same', { limit: 1 }), read('changed', { limit: 1 })])
+  s.write('changed', 'x\nb\n')
+  await play(
+    s,
+    ['same', 'changed'].flatMap((name) => [read(name, { offset: 2 }), write(name, 'new')]),
+    CONTINUE,
+  )
+  expect(['same', 'changed'].map(s.read)).toEqual(['new', 'x\nb\n'])
+})
+
+test("a notebook's last cell is not enough to overwrite it, and all of its cells are", async () => {
+  const cells = ['a', 'b'].map((source) => ({ cell_type: 'markdown', source }))
+  const name = 'n.ipynb'
+  const { results } = await runCalls(
+    [read(name, { offset: 2 }), write(name, '{}'), read(name, { limit: 1 }), write(name, '{}')],
+    { files: { [name]: JSON.stringify({ cells, nbformat: 4 }) } },
+  )
+  expect(results[0]!.text).toContain('markdown cell')
+  expect(failed(results)).toEqual([false, true, false, false])
+})

@@ -7,7 +7,7 @@ import { withLineEndingsOf } from './replace'
 import description from './write.md' with { type: 'text' }
 
 const UNSEEN = {
-  never: 'already exists, and you have not read it to its end',
+  never: 'already exists, and you have not read it whole',
   stale: 'has changed since you last read it',
 }
 
@@ -21,7 +21,7 @@ export const write = defineTool({
     const { existing } = target
     if (existing?.text && existing.seen !== 'current')
       throw new Error(
-        `${target.path} ${UNSEEN[existing.seen]}. Nothing was written. Read all of it first, so that nothing in it is lost.`,
+        `${target.path} ${UNSEEN[existing.seen]}. Nothing was written. Read all of it first, so that nothing in it is lost. If Read cuts some of it short, use Edit.`,
       )
     const body = existing?.bom ? content.replace(/^\uFEFF/, '') : content
     requireEncodable(target, body)

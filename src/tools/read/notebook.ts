@@ -45,6 +45,7 @@ export async function readNotebook(
   }
 
   let next = range.first - 1
+  let lastWhole = next
   for (const cell of cells.slice(next, next + range.limit)) {
     if (!hasRoom()) break
     const source = joined(cell.source)
@@ -58,12 +59,21 @@ export async function readNotebook(
     }
     if (source.length > range.room || shown < outputs.length)
       add(text('[Partial: the rest of this cell does not fit. See it with jq in the shell.]'))
+    else lastWhole = next
   }
   if (next < cells.length)
     content.push(text(`[Partial: cells ${range.first}-${next} of ${cells.length}. Continue with offset ${next + 1}.]`))
+  // A cell that does not fit uses up the room, so only the last can be cut.
+  const page = {
+    path: realpathSync(path),
+    digest: digest(bytes),
+    first: range.first,
+    last: lastWhole,
+    total: cells.length,
+  }
   return {
     content: cells.length > 0 ? content : 'The notebook has no cells.',
     details: { type: 'notebook', file: { filePath: path, cells: cells.slice(range.first - 1, next) } },
-    ...(next >= cells.length && { state: { seen: { [realpathSync(path)]: digest(bytes) } } }),
+    state: { page },
   }
 }

@@ -110,7 +110,8 @@ export async function readText(path: string, size: number, range: Range, signal:
         totalLines: isCounted ? total : null,
       },
     },
-    // A look at its first lines does not tell the model what overwriting the file would lose.
-    ...(digest && last >= total && { state: { seen: { [realpathSync(path)]: digest } } }),
+    // A clipped line does not tell the model what overwriting the file would lose.
+    ...(digest &&
+      clipped === 0 && { state: { page: { path: realpathSync(path), digest, first: range.first, last, total } } }),
   }
 }

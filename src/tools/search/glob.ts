@@ -2,7 +2,7 @@ import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
 import type { ToolContext } from '../../core/tool'
-import { locate } from '../../host/paths'
+import { locate, statPath } from '../../host/paths'
 import { defineTool, nonEmpty, optional } from '../define'
 import { notFound, shown } from '../files'
 import description from './glob.md' with { type: 'text' }
@@ -25,13 +25,13 @@ export const glob = defineTool({
   async run(input, context) {
     const startedAt = performance.now()
     const base = locate(input.path || '.', context)
-    const stats = statSync(base, { throwIfNoEntry: false })
+    const stats = statPath(base)
     if (!stats) throw await notFound(base, context.cwd)
     if (!stats.isDirectory()) throw new Error(`path must be a folder, and ${base} is a file.`)
 
     const { folder, glob } = split(input, context)
-    const { files, notes } = statSync(folder, { throwIfNoEntry: false })?.isDirectory()
-      ? await listFiles(folder, { pattern: input.pattern, fits: await matcherFor([glob]) }, context)
+    const { files, notes } = statPath(folder)?.isDirectory()
+      ? await listFiles(folder, { pattern: input.pattern, fits: await matcherFor([glob]), withLinks: true }, context)
       : { files: [], notes: [] }
 
     const filenames = files

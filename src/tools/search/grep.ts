@@ -1,8 +1,7 @@
-import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import * as z from 'zod/mini'
 import type { ToolContext } from '../../core/tool'
-import { locate } from '../../host/paths'
+import { locate, statPath } from '../../host/paths'
 import { atLeast, defineTool, nonEmpty, optional } from '../define'
 import { notFound, shown, statFile } from '../files'
 import description from './grep.md' with { type: 'text' }
@@ -41,6 +40,8 @@ const patternFlags = (input: Input): string[] =>
     input['-i'] && '--ignore-case',
     ...(input.multiline ? ['--multiline', '--multiline-dotall'] : []),
     '--crlf',
+    // PCRE2 takes over for look-around and backreferences.
+    '--engine=auto',
     `--regexp=${input.pattern}`,
   ])
 
@@ -76,7 +77,7 @@ async function filesMatching(input: Input, path: string, isFolder: boolean, cont
 /** Finds the files first, on every core, so that only those which the rules let through are quoted. */
 async function search(input: Input, mode: Mode, context: ToolContext): Promise<Found> {
   const path = locate(input.path || '.', context)
-  const isFolder = !!statSync(path, { throwIfNoEntry: false })?.isDirectory()
+  const isFolder = !!statPath(path)?.isDirectory()
   if (!isFolder && !statFile(path)) throw await notFound(path, context.cwd)
 
   const { files, notes } = await filesMatching(input, path, isFolder, context)

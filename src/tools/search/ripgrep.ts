@@ -17,7 +17,16 @@ export interface Found {
 /** ripgrep's own lookup would find the copy in the user's project, if it had one. */
 const executable = () => dependencyFile(`@vscode/ripgrep-${process.platform}-${process.arch}/bin/rg`)
 
-export async function ripgrep(args: string[], cwd: string, { home, signal }: ToolContext): Promise<Found> {
+const DEBUG_LINE = /^rg: DEBUG\|.*\n/gm
+/** The debug log has a line for each ignored file, and counts towards the limit. */
+const MAX_DEBUG_BYTES = 8 * MAX_BYTES
+
+/** `log` is what `--debug` wrote. */
+export async function ripgrep(
+  args: string[],
+  cwd: string,
+  { home, signal }: ToolContext,
+): Promise<Found & { log: string }> {
   // The user's config file could change the output's form. HOME is for git's global ignore file.
   const command = [executable(), '--no-config', '--hidden', '--glob=!.git', ...args]
   const { code, stdout, stderr } = await run(command, {
@@ -25,16 +34,20 @@ export async function ripgrep(args: string[], cwd: string, { home, signal }: Too
     env: { HOME: home },
     signal,
     timeoutMs: TIMEOUT_MS,
-    maxBytes: MAX_BYTES,
+    maxBytes: args[0] === '--debug' ? MAX_DEBUG_BYTES : MAX_BYTES,
+    isTethered: true,
   })
   signal.throwIfAborted()
-  if (code === null) return { output: stdout, notes: [STOPPED] }
-  const complaint = stderr.trim().replace(/^rg: /gm, '')
+  // Past 128, it is the shell's word for a death by signal.
+  if (code === null || code > 128) return { output: stdout, notes: [STOPPED], log: stderr }
+  const complaint = stderr.replace(DEBUG_LINE, '').trim().replace(/^rg: /gm, '')
+  if (code > 2) throw new Error(`ripgrep could not be run: ${complaint}`)
   const isNothingToSearch = complaint.startsWith('No files were searched')
   // An unreadable file is also status 2, and spoils nothing that was found.
   if (code === 2 && !stdout && !isNothingToSearch && !/\(os error \d+\)$/.test(complaint)) throw new Error(complaint)
   return {
     output: stdout,
+    log: stderr,
     notes: code === 2 && !isNothingToSearch ? [`Some files were skipped: ${complaint.split('\n')[0]}`] : [],
   }
 }
