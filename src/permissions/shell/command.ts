@@ -5,7 +5,7 @@ import type { Policy } from '../policy'
 import { cite } from '../rules/parse'
 import { accessesOf, restrictionOn } from './accesses'
 import { catastropheOf } from './catastrophes'
-import { allows, restricts } from './match'
+import { allows, isForAnother, restricts } from './match'
 import type { CommandPart } from './parts'
 import { pathsOf } from './paths'
 import { useOf } from './programs'
@@ -16,7 +16,7 @@ import { literal, sourceOf } from './words'
 
 function ruleRestriction({ patterns }: Script, part: CommandPart): Judgement | undefined {
   const hits = patterns.flatMap(({ rule, pattern }) => {
-    const hit = rule.behavior === 'allow' ? 'no' : restricts(pattern, part)
+    const hit = rule.behavior === 'allow' || isForAnother(pattern, part) ? 'no' : restricts(pattern, part)
     if (hit === 'maybe') return ask(`once expanded, it could come under ${cite(rule)}`)
     return (hit === 'yes' && byRule(rule)) || []
   })
@@ -55,7 +55,10 @@ export function judgeCommand(script: Script, part: CommandPart): Judged {
   const onlyReads = !obstacle && use.nature === 'reads' && !/^(cd|sleep)$/.test(part.words[0].value)
   const pattern = script.patterns.find(
     ({ rule, pattern }) =>
-      rule.behavior === 'allow' && !(policy.mode === 'auto' && isBroad(pattern)) && allows(pattern, part),
+      rule.behavior === 'allow' &&
+      !isForAnother(pattern, part) &&
+      !(policy.mode === 'auto' && isBroad(pattern)) &&
+      allows(pattern, part),
   )
   const granted = byRule(pattern?.rule) ?? (obstacle === UNRESOLVED ? undefined : script.exact)
   if (granted) return { ...granted, onlyReads }

@@ -16,7 +16,17 @@ const fits = (pattern: string, text: string) =>
 export const spelled = (args: readonly Arg[]): string =>
   args.map((arg) => (arg.open ? arg.source : quoted(arg.value))).join(' ')
 
-const startOf = (pattern: string) => pattern.split('*', 1)[0] ?? ''
+function startOf(pattern: string): string {
+  const star = pattern.indexOf('*')
+  return star < 0 ? pattern : pattern.slice(0, star)
+}
+
+/** A quick test that spares most commands most rules: the pattern plainly starts with another program's name. */
+export function isForAnother(pattern: string, { words: [name], variables, wrappedIn }: CommandPart): boolean {
+  if (variables.length > 0 || wrappedIn || name.source !== name.value || !/^[a-z][a-z\d-]*$/.test(name.value))
+    return false
+  return !pattern.startsWith(name.value) && !name.value.startsWith(startOf(pattern))
+}
 
 export function allows(pattern: string, { words, variables, wrappedIn }: CommandPart): boolean {
   if ([...variables, ...words].some(({ open }) => open && open !== 'fed')) return false

@@ -23,7 +23,6 @@ export function parseOptions(
   { short = '', long = '', takesWildcards }: Grammar,
   stopEarly = false,
 ): Parsed | undefined {
-  const longNames = long.split(/\s+/)
   const rest = args.toReversed()
   const { options, operands }: Parsed = { options: [], operands: [] }
   const attached = (arg: Arg, value: string): Arg => ({
@@ -42,6 +41,7 @@ export function parseOptions(
     if (isOperand) continue
 
     if (value.startsWith('--')) {
+      const longNames = long.split(/\s+/)
       const [, name = '', given] = /^--([^=]*)(?:=(.*))?$/s.exec(value) ?? []
       if (longNames.includes(`${name}=`)) options.push([name, given === undefined ? rest.pop() : attached(arg, given)])
       else if (longNames.includes(name)) options.push([name, given === undefined ? undefined : attached(arg, given)])

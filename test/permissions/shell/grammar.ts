@@ -200,7 +200,9 @@ export function generate(seed: number, count: number): string[] {
     if (depth === 0 || chance(0.15)) return command()
     if (chance(0.25))
       return `${command()}${pick(['; ', ' && ', ' || ', ' | ', ' |& ', '\n', ' &&\n'])}${script(depth - 1)}`
-    return pick(chance(0.22) ? RARE_STRUCTURES : STRUCTURES)(script(depth - 1))
+    if (!chance(0.22)) return pick(STRUCTURES)(script(depth - 1))
+    // Grouped, or `ok || f() { … }; f` would skip the definition and call an enclosing `f` without end.
+    return `{ ${pick(RARE_STRUCTURES)(script(depth - 1))}\n}`
   }
 
   return Array.from({ length: count }, () => script(pick([1, 2, 3])))

@@ -34,7 +34,7 @@ async function runAll(root: string, scripts: string[]): Promise<string[]> {
 
   const loop = `for lane in 0 1; do for ((n = lane; n < ${scripts.length}; n += 2)); do
     IFS= read -rd '' script < ../runs/$n
-    bash -c "$script" </dev/null >/dev/null 2>&1 9>>../runs/$n.log
+    timeout -s KILL 10 bash -c "$script" </dev/null >/dev/null 2>&1 9>>../runs/$n.log
   done & done; wait`
   const walls = ['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc', '--unshare-all', '--die-with-parent']
   const { code, stderr } = await startProcess('bwrap', [...walls, '--bind', root, root, 'bash', '-c', loop], {
