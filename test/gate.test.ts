@@ -84,7 +84,8 @@ test('changing directory does not widen what may be read', async () => {
 
 test('writes and commands are denied, and each denial is in the output and the log', async () => {
   const { s, run, texts } = await attempt(changes)
-  expect(texts).toEqual(changes.map(({ name }) => expect.stringMatching(`^Permission denied.*--allowedTools ${name}`)))
+  const rules = [...['new.txt', 'src/**', 'n.ipynb'].map((path) => `Edit(/${s.path(path)})`), 'Bash(touch ran)']
+  expect(texts.map((text) => /^Permission denied.*--allowedTools '(.*)' would allow it/.exec(text)?.[1])).toEqual(rules)
   expect(['new.txt', 'ran'].filter((name) => existsSync(s.path(name)))).toEqual([])
   expect(s.read('src/a.txt')).toBe('alpha\n')
 

@@ -19,6 +19,13 @@ function ruleShape(rule: string): JsonObject {
   return { toolName, ruleContent }
 }
 
+/** A specifier of the wrong type must not fall away, and leave a rule for the whole tool. */
+function ruleText({ toolName, ruleContent }: JsonObject): string | undefined {
+  if (typeof toolName !== 'string') return undefined
+  if (ruleContent === undefined || ruleContent === null) return toolName
+  return typeof ruleContent === 'string' ? `${toolName}(${ruleContent})` : undefined
+}
+
 const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : [])
 
 function grantOf(update: JsonObject): Grant | undefined {
@@ -28,9 +35,8 @@ function grantOf(update: JsonObject): Grant | undefined {
   if (update.type === 'addDirectories' && Array.isArray(update.directories))
     return { kind: 'folders', folders: update.directories.map(String), scope }
   if (update.type !== 'addRules' || !['allow', 'ask', 'deny'].includes(String(update.behavior))) return undefined
-  const rules = objectsIn(update.rules).map(({ toolName, ruleContent }) =>
-    ruleContent ? `${toolName}(${ruleContent})` : String(toolName),
-  )
+  const rules = objectsIn(update.rules).map(ruleText)
+  if (!rules.every((rule) => rule !== undefined)) return undefined
   return { kind: 'rules', behavior: update.behavior as Behavior, rules, scope }
 }
 
@@ -61,7 +67,7 @@ function serve(request: JsonObject, session: Session): JsonObject {
   const mode = modeNamed(request.mode)
   if (request.subtype === 'interrupt') {
     session.interrupt()
-    return {}
+    return { still_queued: [] }
   }
   if (request.subtype !== 'set_permission_mode')
     throw new Error(`Latigo does not support the control request "${request.subtype}".`)

@@ -177,7 +177,7 @@ export const newProgram = (output: { out(text: string): void }): Command =>
 export function parseFlags(
   args: string[],
   output: { out(text: string): void; warn(message: string): void },
-): { flags: Flags; prompt: string } {
+): { flags: Flags; words: string[] } {
   const program = newProgram(output)
     .usage('-p [prompt] [options]')
     .description(
@@ -191,5 +191,5 @@ export function parseFlags(
   for (const { option, onUse } of foreignOptions(output.warn))
     program.addOption(option).on(`option:${option.name()}`, onUse)
   program.parse(args, { from: 'user' })
-  return { flags: program.opts<Flags>(), prompt: program.args.join(' ') }
+  return { flags: program.opts<Flags>(), words: program.args }
 }

@@ -18,10 +18,12 @@ async function feed(
   control: Control,
   first: Input | undefined,
   more: AsyncIterable<Message> | [],
+  isHalted: () => boolean,
 ): Promise<void> {
   try {
     if (first) await session.prompt(first)
     for await (const message of more) {
+      if (isHalted()) break
       if ('control' in message) control.receive(message.control, session)
       else await session.prompt(message.input, message)
     }
@@ -49,6 +51,7 @@ export async function runHeadless(
   const isStreamed = flags.inputFormat === 'stream-json'
   let session: Session | undefined
   let isSilenced = false
+  let isHalted = false
 
   async function run(): Promise<number> {
     const first: Input | undefined = isStreamed
@@ -58,12 +61,13 @@ export async function runHeadless(
       : await readPrompt(argument, flags, output.warn)
     session = await openSession(options, (event) => isSilenced || printer.print(event))
     printer.attach(session)
-    await feed(session, control, first, isStreamed ? readMessages() : [])
+    await feed(session, control, first, isStreamed ? readMessages() : [], () => isHalted)
     return printer.hasFailed() ? 1 : 0
   }
 
   async function halt({ code, isSilent }: Halt): Promise<number> {
     isSilenced = isSilent
+    isHalted = true
     session?.interrupt()
     await session?.idle()
     return code

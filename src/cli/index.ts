@@ -3,14 +3,12 @@ import { codeOf, messageOf, UserError } from '../core/errors'
 import { openStderr, openStdout } from '../host/stdio'
 import { parseFlags } from './flags'
 import { type Halt, runHeadless } from './headless'
+import { inert } from './inert'
 import type { Output } from './printer'
+import { isCommand, refuseCommand, saysPrint } from './subcommands'
 
 const SIGNALS = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 }
 const CLOSED_PIPE = 141
-const COMMANDS = ['config', 'doctor', 'permissions', 'trust']
-
-/** Messages quote servers, files and the model, none of which may drive the terminal. */
-const inert = (text: string) => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD')
 
 function describe(error: unknown): string {
   if (error instanceof CommanderError) {
@@ -28,10 +26,15 @@ async function run(
   managedFolders: readonly string[],
 ): Promise<number> {
   try {
-    if (COMMANDS.includes(args[0] ?? ''))
-      return await (await import('./commands')).runCommand(args, output, managedFolders)
-    const { flags, prompt } = parseFlags(args, output)
-    return await runHeadless(flags, prompt, output, halted, managedFolders)
+    const isPrompt = saysPrint(args)
+    if (args[0] === 'help' && !isPrompt)
+      return await run(isCommand(args[1]) ? [...args.slice(1), '--help'] : ['--help'], output, halted, managedFolders)
+    if (isCommand(args[0])) return await (await import('./commands')).runCommand(args, output, managedFolders)
+    // Before parsing, since a command's own options are unknown here, and after, since options can come ahead of it.
+    if (!isPrompt) refuseCommand(args[0])
+    const { flags, words } = parseFlags(args, output)
+    if (!isPrompt) refuseCommand(words[0])
+    return await runHeadless(flags, words.join(' '), output, halted, managedFolders)
   } catch (error) {
     if (error instanceof CommanderError && /help|version/.test(error.code)) return error.exitCode
     output.warn(describe(error))

@@ -45,6 +45,7 @@ export function createPrinter(flags: Flags, { out, warn }: Output): Printer {
   function finish(result: Result): void {
     hasFailed = result.is_error
     const said = result.result ?? result.errors?.join('\n') ?? ''
+    if (format === 'text' && result.partial_result) out(`${result.partial_result}\n`)
     if (format !== 'text') send(result)
     else if (!result.is_error) out(`${said}\n`)
     else if (LIMITS.includes(result.terminal_reason ?? '')) out(`Error: ${said}\n`)

@@ -1,5 +1,5 @@
 /** What auto mode's classifier is shown, and how its answers are read. */
-import { callsOf, textOf } from '../core/content'
+import { callsOf, type JsonObject, textOf } from '../core/content'
 import type { Message } from '../core/entry'
 import type { Question } from '../core/permission'
 import { clip } from '../core/text'
@@ -29,6 +29,9 @@ export function classifierSystem({ environment, allow, block }: Guidance): strin
   ].join('\n\n')
 }
 
+/** A command's description is the agent's prose too, and changes nothing about what runs. */
+const essence = (tool: string, input: JsonObject) => (tool === 'Bash' ? { ...input, description: undefined } : input)
+
 /**
  * Tool results and the agent's prose are left out: that is where an attacker's text would be, and
  * the agent's excuses. As JSON, nothing in a line can pass for another line.
@@ -48,18 +51,19 @@ export function classifierCase(
       .flatMap(({ id, name, input }) => {
         const isEarlier = hasPassedPending
         hasPassedPending ||= id === pending.callId
-        const shown = clip(JSON.stringify(input), EARLIER_CALL_LIMIT)
+        const shown = clip(JSON.stringify(essence(name, input)), EARLIER_CALL_LIMIT)
         room -= shown.length
         // The user's words are always kept. Of the calls, the newest are.
         return isEarlier && room > 0 ? [{ earlier_call: name, input: shown }] : []
       })
   })
-  return [...lines.reverse(), { pending_call: pending.tool, input: pending.input }]
+  return [...lines.reverse(), { pending_call: pending.tool, input: essence(pending.tool, pending.input) }]
     .map((line) => JSON.stringify(line))
     .join('\n')
 }
 
-export const isQuickAllow = (answer: string): boolean => /^\W*ALLOW\W*$/i.test(answer)
+/** Only emphasis may surround the word. Anything else, in any script, could negate it. */
+export const isQuickAllow = (answer: string): boolean => /^[\s*_`]*ALLOW[\s*_`.]*$/i.test(answer)
 
 /** Only the last line counts, since the reasoning above it may quote anything. */
 export function reasonedVerdict(answer: string): { isAllowed: boolean; why: string } | undefined {

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util'
 import { errorResult } from '../core/entry'
-import type { Decision } from '../core/permission'
+import type { Decision, Ruling } from '../core/permission'
 import { suggestionsFor } from '../permissions/decide'
 import { type Finished, type Plan, plan } from './pipeline'
 import type { Turn } from './ports'
@@ -14,6 +15,14 @@ const denied = (callId: string, reason: string): Authorized => ({
   decision: { verdict: 'deny', reason },
   outcome: { result: errorResult(callId, `Permission denied: ${reason}.`) },
 })
+
+/** Whether the later ruling leaves open something that the earlier one did not. */
+const asksMore = (earlier: Ruling, later: Ruling) =>
+  later.findings.some(
+    ({ verdict, subject, reason }) =>
+      verdict !== 'allow' &&
+      !earlier.findings.some((old) => old.verdict !== 'allow' && old.subject === subject && old.reason === reason),
+  )
 
 /** Turns a ruling into a decision, asking if it must. */
 export async function authorize(turn: Turn, planned: Plan): Promise<Authorized> {
@@ -35,13 +44,9 @@ export async function authorize(turn: Turn, planned: Plan): Promise<Authorized> 
 
   // Judged again: the answer may have rewritten the call, and the disk may have changed in the wait.
   const again = plan(turn, { ...call, input: input ?? call.input })
-  if ('ruling' in again && again.ruling.verdict === 'deny') return denied(call.id, again.ruling.reason)
-  const isRewritten = !!input && JSON.stringify(input) !== JSON.stringify(call.input)
-  return {
-    decision,
-    outcome:
-      'ruling' in again && isRewritten
-        ? { ...again, note: `[The user changed this call's input to ${JSON.stringify(input)}]` }
-        : again,
-  }
+  if ('result' in again) return { decision, outcome: again }
+  if (again.ruling.verdict === 'deny') return denied(call.id, again.ruling.reason)
+  if (input && !isDeepStrictEqual(input, call.input))
+    return { decision, outcome: { ...again, note: `[The user changed this call's input to ${JSON.stringify(input)}]` } }
+  return asksMore(ruling, again.ruling) ? authorize(turn, again) : { decision, outcome: again }
 }

@@ -1,14 +1,14 @@
 /** Orders the calls of one reply: reads side by side, anything else alone, results in call order. */
-import { callsOf, type ToolCall, text } from '../core/content'
+import { callsOf, type ToolCall } from '../core/content'
 import { abandon } from '../core/conversation'
 import type { AssistantMessage, ToolResult } from '../core/entry'
 import type { Event } from '../core/event'
 import { authorize } from './authorize'
+import { lostFolder } from './lost-folder'
 import { execute, type Finished, type Plan, plan, refuse } from './pipeline'
 import type { Turn } from './ports'
 
 const MAX_PARALLEL = 10
-const FOLDER_GONE = 'the working directory was deleted, and this call may have been meant for it'
 
 /** Lets reads begin while their reply is still streaming. */
 export interface EarlyReads {
@@ -39,18 +39,6 @@ const runsAlone = (planned: Plan | Finished | undefined) =>
   !!planned && 'ruling' in planned && !planned.ruling.onlyReads
 
 const isCommand = (planned: Plan | undefined) => !!planned?.effects.some(({ kind }) => kind === 'exec')
-
-/** Where calls now start from, if the folder that the model moved to has been deleted since. */
-function fallbackFolder({ conversation, toolContext }: Turn, callId: string): string | undefined {
-  const cwd = conversation.cwd && toolContext(callId).cwd
-  return cwd === conversation.cwd ? undefined : cwd
-}
-
-const movedBack = (result: ToolResult, from: string | undefined, cwd: string): ToolResult => ({
-  ...result,
-  content: [...result.content, text(`[${from} no longer exists, so the working directory is back at ${cwd}]`)],
-  state: { ...result.state, cwd },
-})
 
 export function createScheduler(turn: Turn): Scheduler {
   const early = new Map<ToolCall, Required<Running>>()
@@ -84,7 +72,7 @@ export function createScheduler(turn: Turn): Scheduler {
   ): AsyncGenerator<Event, Running> {
     if (turn.signal.aborted) return { finished: { result: abandon({ call, started: false }) } }
     if ('result' in planned) return { finished: planned }
-    const obstacle = runsAlone(planned) && (halt ?? (fallbackFolder(turn, call.id) && FOLDER_GONE))
+    const obstacle = runsAlone(planned) && (halt ?? lostFolder(turn, call.id)?.obstacle)
     if (obstacle) return { finished: refuse(call, `Not run: ${obstacle}.`) }
     const { decision, outcome } = await authorize(turn, planned)
     if (turn.signal.aborted && decision.verdict === 'allow')
@@ -109,7 +97,7 @@ export function createScheduler(turn: Turn): Scheduler {
       // A call is planned only when its turn comes, since an earlier one may move or relink its paths.
       for (
         let call = waiting[0];
-        call && running.length < MAX_PARALLEL && !runsAlone(running[0]?.plan);
+        call && running.length < MAX_PARALLEL && !runsAlone(running.at(-1)?.plan);
         call = waiting[0]
       ) {
         const planned = early.get(call)?.plan ?? plan(turn, call)
@@ -119,13 +107,11 @@ export function createScheduler(turn: Turn): Scheduler {
       }
       const next = running.shift()
       if (!next) return results
-      let { result, details } = await next.finished
-      if (result.isError && isCommand(next.plan)) halt ??= 'an earlier shell command in this reply failed'
-      const fallback = !result.state?.cwd && fallbackFolder(turn, result.callId)
-      if (fallback) {
-        result = movedBack(result, turn.conversation.cwd, fallback)
-        halt ??= FOLDER_GONE
-      }
+      const { result: outcome, details } = await next.finished
+      if (outcome.isError && isCommand(next.plan)) halt ??= 'an earlier shell command in this reply failed'
+      const lost = outcome.state?.cwd ? undefined : lostFolder(turn, outcome.callId)
+      halt ??= lost?.obstacle
+      const result = lost?.report(outcome) ?? outcome
       results.push(result)
       yield { ...turn.append(result), details }
     }

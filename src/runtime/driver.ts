@@ -10,6 +10,7 @@ import type { Log } from '../session/log'
 export interface Driver {
   /** Queues a fact for the next step. With `startsTurn`, there will be one, even if no turn is running. */
   submit(fact: Fact, startsTurn?: boolean): void
+  /** Stops the turn. Prompts queued before it wait for the next one; a prompt after it starts that one. */
   interrupt(): void
   idle(): Promise<void>
   /** Logs what is still queued, for whoever resumes the session, and takes no more. */
@@ -46,7 +47,8 @@ export function createDriver({ log, emit, brief, createTurn }: Parts): Driver {
   const closeOpenCalls = () => record(log.conversation.open.map(abandon))
 
   function* queued(): Generator<Fact> {
-    isTurnDue = false
+    // A turn that is already interrupted will not answer a prompt that came after the interrupt.
+    if (!current.signal.aborted) isTurnDue = false
     // Each is dropped only once it has been taken, in case the log cannot be written this time.
     for (let fact = inbox[0]; fact; fact = inbox[0]) {
       yield fact
@@ -88,7 +90,7 @@ export function createDriver({ log, emit, brief, createTurn }: Parts): Driver {
     while (isTurnDue) {
       const { reason } = await turn()
       hasFailed = reason === 'internal_error'
-      if (hasFailed || reason === 'interrupted') break
+      if (hasFailed) break
     }
     running = undefined
   }
@@ -101,10 +103,14 @@ export function createDriver({ log, emit, brief, createTurn }: Parts): Driver {
       isTurnDue = true
       running ??= drain()
     },
-    interrupt: () => current.abort(),
+    interrupt() {
+      isTurnDue = false
+      current.abort()
+    },
     idle: async () => running,
     close() {
       isClosed = true
+      isTurnDue = false
       current.abort()
       // After a failure, the log may be what failed, and the turn has said so.
       if (hasFailed || inbox.length === 0) return

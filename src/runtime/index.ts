@@ -65,7 +65,8 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   // Latigo's own folders go by the environment that it was started with.
   const place = findSession(projectFolder(options.env, cwd), options.session)
   const planFile = join(latigoHome(options.env), 'plans', `${place.id}.md`)
-  const onModeChange = (mode: UserMode) => emit({ kind: 'mode', mode })
+  // Whoever asked for the change is answered first.
+  const onModeChange = (mode: UserMode) => queueMicrotask(() => emit({ kind: 'mode', mode }))
   const gate = openGate({ options, store, session: { folder: place.folder, planFile }, warn, onModeChange })
   if (gate.mode() === 'bypassPermissions' && process.getuid?.() === 0)
     warn('Permissions are skipped and Latigo runs as root: the model can change anything on this machine.')

@@ -64,8 +64,8 @@ test.each([
 })
 
 test('a denied call does not fail the run', async () => {
-  const s = await scenario({ script: [{ calls: [call('Bash', { command: 'true' })] }, { text: 'I may not.' }] })
+  const s = await scenario({ script: [{ calls: [call('Bash', { command: 'touch a' })] }, { text: 'I may not.' }] })
   const run = await s.run(['-p', 'go'])
   expect(run).toMatchObject({ code: 0, stdout: 'I may not.\n' })
-  expect(run.stderr).toMatch(/Denied: .*--allowedTools Bash/)
+  expect(run.stderr).toMatch(/Denied: .*--allowedTools 'Bash\(touch a\)'/)
 })

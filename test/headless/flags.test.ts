@@ -21,8 +21,8 @@ test.each([
   [['go', '--add-dir', 'gone'], /gone is not a folder/],
   [['go', '--add-dir', 'file/inside'], /inside is not a folder/],
   [['go', '--settings', '{"model" 1}'], /--settings is not valid JSON.*line 1, column 10/],
-  [['go', '--settings', '{"permissions":{"deny":["Bash"]}}'], 'cannot enforce "permissions"'],
-  [['go', '--permission-mode', 'plan'], 'does not support --permission-mode plan'],
+  [['go', '--permission-mode', 'yolo'], /yolo.*default, plan, acceptEdits/],
+  [['go', '--permission-prompt-tool', 'stdio'], 'only with --input-format stream-json'],
   [['go', '--session-id', '7c9e6679-7425-40de-944b-e07fc1f90ae7'], 'does not support --session-id'],
   [['go', '--no-session-persistence'], 'does not support --no-session-persistence'],
   [['go', '--restricted'], 'does not support --restricted'],
@@ -58,7 +58,7 @@ test('a prompt may start with a dash after --, and may be several words', async 
 
 test("Claude Code's harmless flags are ignored, with one line each", async () => {
   const s = await scenario({ script: [{ text: 'ok' }] })
-  const flags = ['--ide', '--no-chrome', '--autocompact=auto', '--setting-sources=', '--permission-mode=acceptEdits']
+  const flags = ['--ide', '--no-chrome', '--autocompact=auto']
   const run = await s.run(['-p', 'go', ...flags])
   expect(run).toMatchObject({ code: 0, stdout: 'ok\n' })
   expect(run.stderr.trimEnd().split('\n')).toEqual(
@@ -71,12 +71,37 @@ test('settings load despite a BOM, comments and a wrong key', async () => {
   s.write(`${s.home}/.latigo/settings.json`, '\uFEFF{ // mine\r\n "model": "opus", "colour": 1, }')
   const run = await s.run(['-p', 'go'], { model: false })
   expect(s.requests[0]?.body.model).toStartWith('claude-opus')
-  expect(run.stderr).toContain('"colour" is not a setting')
+  expect(run.stderr).toContain('no setting "colour"')
 })
 
 test.each([[['--version']], [['-v']], [['-p', '--version']]])('%j prints the version first', async (args) => {
   const run = await (await scenario()).run(args, { model: false })
   expect(run).toMatchObject({ code: 0, stdout: `${version} (Latigo)\n`, stderr: '' })
+})
+
+test.each([
+  ['mcp add -s user db -- npx -p server', 'no "mcp" command'],
+  ['plugin install a@b', 'no "plugin" command'],
+  ['auth login', 'no "auth" command'],
+  ['update', 'no "update" command'],
+  ['install --help', 'no "install" command'],
+  ['--verbose agents', 'no "agents" command'],
+  ['--verbose doctor', 'Put the command first'],
+])('latigo %s is refused, and is not sent as a prompt', async (line, cause) => {
+  expectRefusal(await (await scenario()).run(line.split(' '), { model: false }), cause)
+})
+
+test.each(['-p update the docs', 'install it --print', 'help me -p'])('latigo %s is a prompt', async (line) => {
+  const s = await scenario({ script: [{ text: 'ok' }] })
+  expect(await s.run(line.split(' '), { model: false })).toMatchObject({ code: 0, stdout: 'ok\n' })
+})
+
+test.each([
+  ['help', 'Usage: latigo -p'],
+  ['help permissions explain', 'Usage: latigo permissions explain'],
+])('latigo %s prints the help', async (line, usage) => {
+  const run = await (await scenario()).run(line.split(' '), { model: false })
+  expect(run).toMatchObject({ code: 0, stdout: expect.stringContaining(usage), stderr: '' })
 })
 
 test('--help needs no key, fits 100 columns, and shows only flags that work', async () => {

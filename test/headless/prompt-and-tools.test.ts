@@ -64,12 +64,16 @@ test.each(['CLAUDE_CODE_SIMPLE', 'LATIGO_SIMPLE'])('%s leaves three tools and no
 test('a tool that Latigo lacks can be named, with a note', async () => {
   const request = await firstRequest(['--disallowedTools', 'WebFetch', 'mcp__*', '--tools', 'Read,Reed'])
   expect(request.toolNames).toEqual(['Read'])
-  expect(request.stderr).toMatch(/"WebFetch" has no effect.*"Reed" has no effect/s)
+  expect(request.stderr).toMatch(/^latigo: --tools: "Reed" has no effect.*\n$/)
 })
 
-test.each(['Bash(rm *)', '*', 'Note*', 'bash'])('--disallowedTools %s is refused, never ignored', async (rule) => {
-  const run = await (await scenario()).run(['-p', 'go', '--disallowedTools', rule])
-  expectRefusal(run, `"${rule}" cannot be enforced`)
+test.each([
+  ['Bash(rm *)', ALL],
+  ['*', []],
+  ['Note*', without('NotebookEdit')],
+  ['bash', without('Bash')],
+])('--disallowedTools %s leaves %j', async (rule, toolNames) => {
+  expect((await firstRequest(['--disallowedTools', rule])).toolNames).toEqual(toolNames)
 })
 
 test('a disallowed tool does not run, whatever else allows it', async () => {

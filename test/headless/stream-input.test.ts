@@ -99,7 +99,7 @@ test('a bad line fails the run, after the work before it is finished', async () 
 })
 
 test.each([
-  ['another type', '{"type":"assistant"}', 'only "user"'],
+  ['another type', '{"type":"assistant"}', '"assistant", which Latigo does not take'],
   ['no content', '{"type":"user"}', 'no message.content'],
   ['an unknown block', user([{ type: 'audio' }]), 'neither text nor'],
   ['blank text', user(' '), 'empty'],

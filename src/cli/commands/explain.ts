@@ -1,8 +1,12 @@
 import type { Command } from 'commander'
 import { explain } from '../../runtime'
 import { type PermissionFlags, permissionOptions, settingsOptions } from '../flags'
+import { escaped } from '../inert'
 import { permissionRequest } from '../options'
 import type { Context } from './index'
+
+/** Indented, so that no line of a command can pass for a line of the explanation. */
+const shown = (text: string) => escaped(text).replaceAll('\n', '\n         ')
 
 export function addPermissions(program: Command, { out, warn, managedFolders }: Context): void {
   const command = program
@@ -16,13 +20,12 @@ export function addPermissions(program: Command, { out, warn, managedFolders }: 
 
   command.action(async (call: string, flags: PermissionFlags & { json?: true }) => {
     const { onlyReads: _, ...explanation } = await explain(call, permissionRequest(flags, managedFolders), warn)
-    if (flags.json) return out(`${JSON.stringify(explanation)}\n`)
+    if (flags.json) return out(`${escaped(JSON.stringify(explanation))}\n`)
     const { findings, verdict, mode, suggestions } = explanation
     const parts = findings.map(
-      (finding) =>
-        `${finding.verdict.padEnd(9)}${finding.subject.replaceAll('\n', '\n         ')}\n         ${finding.reason}\n`,
+      (finding) => `${finding.verdict.padEnd(9)}${shown(finding.subject)}\n         ${shown(finding.reason)}\n`,
     )
-    const offer = suggestions.length > 0 ? `To allow it from now on: ${suggestions.join(', ')}\n` : ''
+    const offer = suggestions.length > 0 ? `To allow it from now on: ${shown(suggestions.join(', '))}\n` : ''
     out(`${parts.join('')}\nVerdict: ${verdict}, in ${mode} mode.\n${offer}`)
   })
 }

@@ -24,6 +24,8 @@ export interface Result extends Frame {
   terminal_reason?: string
   result?: string
   errors?: string[]
+  /** What had arrived of a reply that was cut off and never finished. */
+  partial_result?: string
 }
 
 export const newTally = (): Tally => ({
@@ -127,6 +129,9 @@ function modelUsage({ ledger, models }: Session): JsonObject {
 export const resultFrame = (tally: Tally, outcome: Outcome, session: Session): Result => ({
   type: 'result',
   ...verdict(outcome, tally.text),
+  ...(outcome.reason !== 'completed' &&
+    tally.lastReply?.stop === 'output_cap' &&
+    tally.text && { partial_result: tally.text }),
   // As in Claude Code, the step that the limit refused is counted.
   num_turns: tally.steps + (outcome.reason === 'max_turns' ? 1 : 0),
   duration_ms: Math.round(performance.now() - tally.startedAt),

@@ -2,9 +2,10 @@
 import type { Settings, SettingsStore } from '../../config/settings'
 import { ownFile } from '../../config/settings/sources'
 import { messageOf, UserError } from '../../core/errors'
-import type { Grant, UserMode } from '../../core/permission'
+import type { Behavior, Grant, UserMode } from '../../core/permission'
 import { openDisk } from '../../host/disk'
 import type { Policy } from '../../permissions/policy'
+import { parseRules } from '../../permissions/rules/parse'
 import { buildPolicy, type Granted, modeObjection, type PermissionOptions, startingMode } from './policy'
 
 export interface Gate {
@@ -57,19 +58,28 @@ export function openGate({ options, store, session, warn, onModeChange }: Parts)
     onModeChange?.(next)
   }
 
+  function holdFolders(folders: string[]): string[] {
+    granted.folders.push(...folders)
+    return folders
+  }
+
+  /** Returns those that are rules at all. The others are reported, and never reach a file. */
+  function holdRules(texts: string[], behavior: Behavior): string[] {
+    const valid = texts
+      .map((text) => ({ text, behavior, origin: 'this session', anchor: options.cwd }))
+      .filter((rule) => parseRules([rule], policy(), warnOnce).length > 0)
+    granted.rules.push(...valid)
+    return valid.map(({ text }) => text)
+  }
+
   async function apply(grant: Grant): Promise<void> {
     if (grant.kind === 'mode') return setMode(grant.mode)
     // Held here even when saved, since a saved allowance counts only in a trusted folder.
-    if (grant.kind === 'folders') granted.folders.push(...grant.folders)
-    else
-      granted.rules.push(
-        ...grant.rules.map((text) => ({ text, behavior: grant.behavior, origin: 'this session', anchor: options.cwd })),
-      )
+    const add = grant.kind === 'folders' ? holdFolders(grant.folders) : holdRules(grant.rules, grant.behavior)
     built = undefined
-    if (grant.scope === 'session') return
+    if (grant.scope === 'session' || add.length === 0) return
     const { changeJsonFile } = await import('../../config/settings/write')
-    const [name, add] =
-      grant.kind === 'folders' ? ['additionalDirectories', grant.folders] : [grant.behavior, grant.rules]
+    const name = grant.kind === 'folders' ? 'additionalDirectories' : grant.behavior
     await changeJsonFile(ownFile(grant.scope, options), { path: ['permissions', name], add })
   }
 

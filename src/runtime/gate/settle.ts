@@ -28,8 +28,12 @@ export const settler =
     if (classified && classified.verdict !== 'ask')
       return { decision: { verdict: classified.verdict, reason: classified.reason } }
     const question = { ...asked, reason: classified?.reason ?? asked.reason }
-    if (!ask || signal.aborted || gate.policy().neverAsk)
-      return { decision: { verdict: 'deny', reason: unattended(question) } }
+    if (signal.aborted) return { decision: { verdict: 'deny', reason: 'the turn was interrupted first' } }
+    if (gate.policy().neverAsk)
+      return {
+        decision: { verdict: 'deny', reason: `${question.reason}, and denyInsteadOfPrompting denies what would ask` },
+      }
+    if (!ask) return { decision: { verdict: 'deny', reason: unattended(question) } }
 
     const answer: Answer = await ask(question, signal)
     if (answer.verdict === 'deny') {
