@@ -90,6 +90,8 @@ export interface Failure {
   retryAfterMs?: number
   /** The part of the history that the server objects to. */
   culprit?: 'image' | 'thinking'
+  /** What the server had counted before the reply broke off. */
+  usage?: Usage
 }
 
 /** One attempt at a reply. A provider never retries and never throws on the server's account. */

@@ -7,7 +7,26 @@ const MAX_CONTINUATIONS = 3
 const NUDGE_AT = 3
 const STOP_AT = 6
 
+/** For a reply that falls short: one that was cut off, or one that holds nothing. */
 export function continueCutReplies(): StepCheck {
+  const checks = [continueAtOutputCap(), nudgeEmptyReplies()]
+  return (step) => checks.map((check) => check(step)).find(Boolean)
+}
+
+function nudgeEmptyReplies(): StepCheck {
+  let [hasDoneAnything, wasNudged] = [false, false]
+  return ({ reply }) => {
+    const isEmpty = reply.parts.every((part) => part.type === 'thinking')
+    hasDoneAnything ||= !isEmpty
+    if (!isEmpty || reply.stop === 'output_cap') return undefined
+    if (wasNudged)
+      return hasDoneAnything ? undefined : { reason: 'unfinished', message: 'The model gave an empty reply twice.' }
+    wasNudged = true
+    return notice('empty_reply', 'Your reply had no text and no tool call. Go on with the task, or give your answer.')
+  }
+}
+
+function continueAtOutputCap(): StepCheck {
   let cutsInARow = 0
   return ({ reply }) => {
     cutsInARow = reply.stop === 'output_cap' ? cutsInARow + 1 : 0
@@ -27,8 +46,11 @@ export function continueCutReplies(): StepCheck {
 /** Durations and clock times differ from run to run. Any other number, such as a count of failures, is news. */
 const TIMINGS = /\d+(?:[.:]\d+)+|\d+ ?[mµn]?s\b/g
 
+/** So do the names that Latigo adds: a command's id, which names its output file, its process group, and a blob. */
+const OWN_NAMES = /\bb[\da-f]{7}\b|process group \d+|\/[\da-f]{32}\b/g
+
 const failureKey = (call: ToolCall, result: ToolResult): string =>
-  JSON.stringify([call.name, call.input, textOf(result.content).replace(TIMINGS, '')])
+  JSON.stringify([call.name, call.input, textOf(result.content).replace(OWN_NAMES, '').replace(TIMINGS, '')])
 
 /**
  * Counts the replies in which a call fails in the same way. A call that may have changed something starts

@@ -152,7 +152,7 @@ export function transportFailure(error: unknown, connection: Connection, hasAnsw
   if (hasAnswered) return brokenStream(connection, cause)
   // A refused tunnel carries the proxy's own status, and a 4xx will not pass with time.
   if (isObject(root) && /^4\d\d$/.test(String(root.status)))
-    return failure('bad_request', `${cause}. Check HTTPS_PROXY and its login, or list the host in NO_PROXY`)
+    return failure('bad_request', `${cause}. Check the proxy and its login`)
   if (/CERT|TLS|SSL|SIGNATURE/.test(code))
     return failure(
       'bad_request',
@@ -161,7 +161,7 @@ export function transportFailure(error: unknown, connection: Connection, hasAnsw
   if (/Refused|REFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|FailedToOpenSocket/.test(code))
     return failure(
       'unreachable',
-      `nothing answers there (${code}). Check the network, any proxy, and ${connection.endpoint.urlVariable}`,
+      `nothing answers there (${code}). Check the network and ${connection.endpoint.urlVariable}`,
     )
   return failure('network', cause)
 }

@@ -1,9 +1,15 @@
 /** What the adapters share in turning messages to and from a vendor's shapes. */
 import { type Image, isObject, parseJson, type ReplyPart, type ToolCall } from '../core/content'
 import type { AssistantMessage, Message } from '../core/entry'
+import type { Usage } from '../core/model'
 import { isBlank } from '../core/text'
 import type { Blobs } from '../core/tool'
 import { digest } from '../host/digest'
+
+/** A reader keeps this up to date, so that the counts outlast a stream that throws. */
+export interface Spent {
+  usage: Usage
+}
 
 export const MISSING_IMAGE = '[An image was here, but its file is gone.]'
 

@@ -119,7 +119,8 @@ export function openRoute(spec: string, env: Env, tuning: Tuning, blobs: Blobs):
     model,
     async *stream(prompt, signal) {
       provider ??= (await vendor.load()).connect({ ...tuning, model, endpoint, blobs })
-      return yield* provider(prompt, signal)
+      const result = yield* provider(prompt, signal)
+      return result.kind === 'failure' ? (await import('./proxy')).namingProxy(result, endpoint.baseUrl, env) : result
     },
   }
 }

@@ -26,9 +26,14 @@ describe.each(protocols)('broken streams over %s', (protocol) => {
 
   test('after two, the reply is asked for whole, and the next step streams again', async () => {
     const whole = { thinking: 'Plan.', text: 'Now.', calls: [write('a'), write('b')], usage: { input: 9, output: 4 } }
-    const s = await scenario({ protocol, script: [{ cut: true }, { close: true }, whole, { text: 'ok', usage: {} }] })
+    const s = await scenario({
+      protocol,
+      script: [{ cut: true, usage: {} }, { close: true, usage: {} }, whole, { text: 'ok', usage: {} }],
+    })
     const { json } = await s.run(AS_JSON)
-    expect(json).toMatchObject({ result: 'ok', usage: { input_tokens: 9, output_tokens: 4 } })
+    // Each broken Anthropic stream had reported one token of output at its start.
+    const output_tokens = protocol === 'anthropic' ? 6 : 4
+    expect(json).toMatchObject({ result: 'ok', usage: { input_tokens: 9, output_tokens } })
     expect(s.requests.map((request) => !!request.body.stream)).toEqual([true, true, false, true])
     expect([s.read('a'), s.read('b')]).toEqual(['written', 'written'])
     expect(JSON.stringify(s.requests[3]?.body)).toContain('Plan.')

@@ -94,3 +94,34 @@ describe('usage and cost', () => {
     expect(run.stderr.match(/no token counts/g)).toHaveLength(1)
   })
 })
+
+describe('a stream that breaks', () => {
+  const usage = { input: 1000 }
+
+  test.each(['cut', 'close', 'streamError'])('by a %s is paid for', async (fault) => {
+    const s = await scenario({
+      script: [
+        { [fault]: true, usage },
+        { text: 'done', usage },
+      ],
+    })
+    const { json } = await s.run(AS_JSON)
+    expect(json).toMatchObject({ result: 'done', usage: { input_tokens: 2000 } })
+    expect(json.total_cost_usd).toBeCloseTo(0.004, 4)
+    expect(s.logEntries().filter(({ kind }) => kind === 'usage')).toMatchObject([{ usage }])
+  })
+
+  test('is not retried once the budget is spent', async () => {
+    const s = await scenario({ script: [{ close: true, usage, repeat: true }] })
+    const { json } = await s.run([...AS_JSON, '--max-budget-tokens', '1500'])
+    expect(json.errors).toEqual([expect.stringContaining('Reached the budget of 1500 tokens')])
+    expect(s.requests).toHaveLength(2)
+  })
+
+  test('is counted over Chat, if the server had sent counts', async () => {
+    const body = `data: ${JSON.stringify({ choices: [{ delta: { content: 'a' } }], usage: { prompt_tokens: 70 } })}\n\n`
+    const broken = { status: 200, headers: { 'content-type': 'text/event-stream' }, body }
+    const s = await scenario({ protocol: 'chat', script: [broken, { text: 'done', usage }] })
+    expect((await s.run(AS_JSON)).json.usage.input_tokens).toBe(1070)
+  })
+})

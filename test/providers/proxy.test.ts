@@ -1,4 +1,4 @@
-import { describe, expect } from 'bun:test'
+import { describe, expect, test } from 'bun:test'
 import { execFileSync } from 'node:child_process'
 import { createServer as createHttpServer } from 'node:http'
 import { connect } from 'node:net'
@@ -72,4 +72,21 @@ describe.each(protocols)('proxies and certificates over %s', (protocol) => {
     expect(complaint).toContain('HTTPS_PROXY')
     expect(complaint).not.toContain('secret')
   })
+})
+
+test.each([
+  [{}, true],
+  [{ NO_PROXY: 'localhost,0.0.1,10.0.0.0/8' }, true],
+  [{ NO_PROXY: 'localhost, 127.0.0.1' }, false],
+  [{ no_proxy: '127.0.0.0/8' }, false],
+  [{ NO_PROXY: '*' }, false],
+  [{ HTTP_PROXY: undefined }, false],
+])('with %j, a failure names the proxy only if it was used', async (changes, isUsed) => {
+  const s = await scenario({ script: isUsed ? [] : [{ status: 502 }] })
+  const host = `127.0.0.1:${await listen(createHttpServer((_, response) => response.writeHead(502).end('no route')))}`
+  const url = `http://me:secret@${host}`
+  const env = { HTTP_PROXY: url, HTTPS_PROXY: url, CLAUDE_CODE_MAX_RETRIES: '0', ...changes }
+  const complaint = onlyComplaint(await s.run(TEXT, { env }))
+  expect(complaint.includes(`proxy ${host} (HTTP_PROXY); to go direct, add 127.0.0.1 to NO_PROXY`)).toBe(isUsed)
+  expect(complaint).not.toContain('secret')
 })

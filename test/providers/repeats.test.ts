@@ -18,6 +18,11 @@ describe('a loop', () => {
     expect((await s.run([...AS_JSON, '--continue'])).json.result).toBe('ok')
   })
 
+  test('is seen though each long output is saved under a new name', async () => {
+    const s = await scenario({ script: times(6, () => ({ calls: [bash('seq 10000; exit 1')] })) })
+    expect((await s.run(AS_JSON)).json.terminal_reason).toBe('repeating')
+  })
+
   test.each([
     ['reads', read('a')],
     ['another failing command', bash('exit 2')],

@@ -34,12 +34,18 @@ describe.each(protocols)('reading a reply over %s', (protocol) => {
     expect(s.requests[1]?.results).toMatchObject([{ text: expect.stringContaining('no output'), isError: false }])
   })
 
-  test('a reply with nothing in it is not sent back', async () => {
-    const s = await scenario({ protocol, script: [{}, { thinking: 'Hm.' }, { text: 'here' }] })
-    await s.run(TEXT)
-    await s.run([...TEXT, '--continue'])
-    expect((await s.run([...TEXT, '--continue'])).stdout).toBe('here\n')
-    expect(s.requests[2]?.body.messages.map((message: any) => message.role)).not.toContain('assistant')
+  test('an empty reply is not sent back, and gets a nudge', async () => {
+    const s = await scenario({ protocol, script: [{ thinking: 'Hm.' }, { text: 'here' }] })
+    expect(await s.run(TEXT)).toMatchObject({ code: 0, stdout: 'here\n' })
+    expect(s.requests[1]?.userText).toContain('topic="empty_reply"')
+    expect(s.requests[1]?.body.messages.map((message: any) => message.role)).not.toContain('assistant')
+  })
+
+  test('a second empty reply is an error, unless the turn has done something', async () => {
+    const s = await scenario({ protocol, script: [{}, { text: ' \n' }, { calls: [bash('true')] }, {}, {}] })
+    expect(onlyComplaint(await s.run(TEXT))).toContain('empty reply twice')
+    expect(s.logEntries().at(-1).outcome.reason).toBe('unfinished')
+    expect(await s.run([...TEXT, '--continue'])).toMatchObject({ code: 0, stderr: '' })
   })
 
   test('half a character from the model does not spoil later requests', async () => {

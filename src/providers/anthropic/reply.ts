@@ -1,8 +1,7 @@
 import type { Anthropic } from '@anthropic-ai/sdk'
 import { type ReplyPart, text } from '../../core/content'
-import { NO_USAGE } from '../../core/ledger'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
-import { isWorthKeeping, toolCall, uniqueCallId } from '../parts'
+import { isWorthKeeping, type Spent, toolCall, uniqueCallId } from '../parts'
 
 type StreamEvent = Anthropic.RawMessageStreamEvent
 export type Events = AsyncIterable<StreamEvent> | Iterable<StreamEvent>
@@ -76,20 +75,20 @@ function absorb(draft: Draft, index: number, delta: Anthropic.RawContentBlockDel
 export async function* readReply(
   events: Events,
   usedCallIds: ReadonlySet<string>,
+  spent: Spent,
 ): AsyncGenerator<Delta | CallReady, Reply | undefined> {
   const drafts = new Map<number, Draft>()
   const isTaken = (id: string) =>
     usedCallIds.has(id) || [...drafts.values()].some(({ start }) => 'id' in start && start.id === id)
-  let usage: Usage = NO_USAGE
   let ending: Partial<Pick<Anthropic.Message, 'stop_reason' | 'stop_details'>> = {}
 
   for await (const event of events) {
     const draft = 'index' in event ? drafts.get(event.index) : undefined
     if (event.type === 'message_start') {
-      usage = withCounts(usage, event.message.usage)
+      spent.usage = withCounts(spent.usage, event.message.usage)
       ending = event.message
     } else if (event.type === 'message_delta') {
-      usage = withCounts(usage, event.usage)
+      spent.usage = withCounts(spent.usage, event.usage)
       if (event.delta?.stop_reason) ending = event.delta
     } else if (event.type === 'content_block_start') {
       const block = event.content_block
@@ -109,7 +108,7 @@ export async function* readReply(
         parts,
         stop: STOPS[reason] ?? 'other',
         stopDetail: ending.stop_details?.category ?? reason,
-        usage,
+        usage: spent.usage,
       }
     }
   }

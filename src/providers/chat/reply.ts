@@ -1,9 +1,8 @@
 /** Reads a reply as servers really send it, which is looser than the SDK's types say. */
 import type { OpenAI } from 'openai'
 import { type ReplyPart, type Thinking, text } from '../../core/content'
-import { NO_USAGE } from '../../core/ledger'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
-import { isWorthKeeping, uniqueCallId } from '../parts'
+import { isWorthKeeping, type Spent, uniqueCallId } from '../parts'
 import { argumentsOf, type CallPiece, continued, type Draft, finish } from './calls'
 
 interface Piece {
@@ -62,11 +61,11 @@ function splitThinking(content: string): ReplyPart[] {
 export async function* readReply(
   chunks: AsyncIterable<Chunk> | Iterable<Chunk>,
   usedCallIds: ReadonlySet<string>,
+  spent: Spent,
 ): AsyncGenerator<Delta | CallReady, Reply | undefined> {
   const drafts: Draft[] = []
   let thinking: Thinking | undefined
   let content = ''
-  let usage: Usage = NO_USAGE
   let reason: string | undefined
 
   function* absorbCall(piece: CallPiece): Generator<Delta | CallReady> {
@@ -104,7 +103,7 @@ export async function* readReply(
       const choice = chunk.choices?.[0]
       const piece = choice?.delta ?? {}
       const counts = chunk.usage ?? choice?.usage
-      if (counts) usage = usageOf(counts)
+      if (counts) spent.usage = usageOf(counts)
       reason = choice?.finish_reason || reason
 
       const field = REASONING_FIELDS.find((name) => piece[name])
@@ -126,5 +125,5 @@ export async function* readReply(
   if (!reason) return undefined
   const thoughts = thinking ? [{ ...thinking, text: thinking.text.toWellFormed() }] : []
   const parts = [...thoughts, ...splitThinking(content), ...drafts.map(finish)].filter(isWorthKeeping)
-  return { kind: 'reply', parts, stop: STOPS[reason] ?? 'end', stopDetail: reason, usage }
+  return { kind: 'reply', parts, stop: STOPS[reason] ?? 'end', stopDetail: reason, usage: spent.usage }
 }
