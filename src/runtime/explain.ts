@@ -1,12 +1,13 @@
 /** What the gate would say to a call, without a session or a model. */
 import { join } from 'node:path'
-import { openSettings } from '../config/settings'
+import { openSettings, type Settings } from '../config/settings'
 import type { JsonObject } from '../core/content'
 import { UserError } from '../core/errors'
 import type { Effect, Ruling, UserMode } from '../core/permission'
 import { latigoHome, projectFolder, userHome } from '../host/app'
 import { locate } from '../host/paths'
 import { decide, suggestionsFor } from '../permissions/decide'
+import { allMatch } from '../permissions/shell/judge'
 import { openGate } from './gate'
 import type { PermissionOptions } from './gate/policy'
 
@@ -33,6 +34,13 @@ function effectOf(
   return tool === 'Skill' ? { effect: { kind: 'skill', name, args: args.join(' ') }, input: {} } : undefined
 }
 
+/** As a session would place it, taking for granted that the sandbox starts. */
+function placed(effect: Effect, settings: Settings, home: string): Effect {
+  if (effect.kind !== 'exec' || !settings.get('sandbox.enabled')) return effect
+  const isExcluded = allMatch(settings.list('sandbox.excludedCommands'), effect.script, { cwd: effect.cwd, home })
+  return { ...effect, isSandboxed: !isExcluded }
+}
+
 /** `call` is written like a rule: `Bash(git push)`, `Edit(src/a.ts)`. */
 export async function explain(
   call: string,
@@ -52,6 +60,11 @@ export async function explain(
     planFile: join(latigoHome(options.env), 'plans/<session id>.md'),
   }
   const gate = openGate({ options, store, session, warn })
-  const ruling = decide(gate.policy(), { tool, input: meant.input, effects: [meant.effect] })
+  const policy = gate.policy()
+  const ruling = decide(policy, {
+    tool,
+    input: meant.input,
+    effects: [placed(meant.effect, store.current, policy.home)],
+  })
   return { ...ruling, mode: gate.mode(), suggestions: suggestionsFor(ruling) }
 }

@@ -53,6 +53,14 @@ test.each([
 })
 
 test.each([
+  ['Bash(make)', 'allow'],
+  ['Bash(docker ps)', 'ask'],
+])('with a sandbox that lets commands run unasked, %s is %s', async (call, verdict) => {
+  const sandbox = { enabled: true, autoAllowBashIfSandboxed: true, excludedCommands: ['docker'] }
+  expect((await explain(call, '--json', '--settings', JSON.stringify({ sandbox }))).run.json.verdict).toBe(verdict)
+})
+
+test.each([
   [[], 'missing required argument'],
   [['git push'], /Write Bash\(COMMAND\)/],
   [['Bash(ls'], 'not a call'],
