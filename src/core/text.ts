@@ -23,7 +23,7 @@ export const numberLines = (lines: readonly string[], first: number): string =>
   lines.map((line, index) => `${first + index}\t${line}`).join('\n')
 
 export const isInside = (folder: string, path: string): boolean =>
-  path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`)
+  path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder.endsWith('/'))
 
 /** An absolute path without `.` and `..`, taken off as written: links are not followed. */
 export function normalizePath(path: string): string {

@@ -28,3 +28,6 @@ export function projectFolder(env: Env, root: string): string {
   const name = [...basename(root).replace(/[^\p{L}\p{N}._-]+/gu, '-')].slice(0, 40).join('')
   return join(latigoHome(env), 'projects', `${name}-${digest(root).slice(0, 12)}`)
 }
+
+/** ripgrep's own lookup would find the copy in the user's project, if it had one. */
+export const ripgrepPath = (): string => dependencyFile(`@vscode/ripgrep-${process.platform}-${process.arch}/bin/rg`)

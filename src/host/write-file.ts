@@ -4,11 +4,13 @@ import { codeOf, messageOf } from '../core/errors'
 
 const temporaryBeside = (path: string) => join(dirname(path), `.latigo-${crypto.randomUUID()}.tmp`)
 
-/** Writes a private file beside the target and renames it, so that nobody sees a part of it. */
-export function writeAtomically(path: string, data: Uint8Array | string): void {
+/** Writes beside the target and renames, so that nobody sees a part of it. The file is private, or else is `like` another. */
+export function writeAtomically(path: string, data: Uint8Array | string, like?: fs.Stats): void {
   const temporary = temporaryBeside(path)
   try {
-    fs.writeFileSync(temporary, data, { flag: 'wx', mode: 0o600 })
+    fs.writeFileSync(temporary, data, { flag: 'wx', mode: 0o600, flush: !!like })
+    if (like && process.geteuid?.() === 0) fs.chownSync(temporary, like.uid, like.gid)
+    if (like) fs.chmodSync(temporary, like.mode)
     fs.renameSync(temporary, path)
   } catch (error) {
     fs.rmSync(temporary, { force: true })

@@ -1,7 +1,7 @@
 import { fitImages } from '../context/images'
 import type { Outcome } from '../core/entry'
 import { type Event, warning } from '../core/event'
-import type { Step } from '../core/step'
+import type { Step, StepCheck } from '../core/step'
 import { limitReached } from './limits'
 import type { Turn } from './ports'
 import { createSampler } from './sample'
@@ -36,7 +36,7 @@ function* fitContext(turn: Turn): Generator<Event> {
 
 /** The first check with something to say has the last word. With none, a reply without calls ends the turn. */
 function* mayStop(turn: Turn, step: Step): Generator<Event, Outcome | undefined> {
-  const verdict = turn.checks.map((check) => check(step)).find(Boolean)
+  const verdict = turn.checks.reduce<ReturnType<StepCheck>>((found, check) => found ?? check(step), undefined)
   if (!verdict) return step.results.length > 0 ? undefined : { reason: 'completed' }
   if ('reason' in verdict) return verdict
   yield turn.append(verdict)

@@ -4,7 +4,7 @@ import { openSettings, type SettingsStore } from '../config/settings'
 import { retryVariables, shellVariables } from '../config/variables'
 import { type Env, variable } from '../core/env'
 import { messageOf } from '../core/errors'
-import { dependencyFile, latigoHome, projectFolder } from '../host/app'
+import { latigoHome, projectFolder, ripgrepPath } from '../host/app'
 import { run, which } from '../host/process'
 import { sandboxProblem } from '../host/sandbox/check'
 import { findShell } from '../host/shell/dialects'
@@ -103,7 +103,7 @@ async function version(find: () => string | undefined, { options }: Setup, other
 }
 
 const ripgrep = (setup: Setup) =>
-  version(() => dependencyFile(`@vscode/ripgrep-${process.platform}-${process.arch}/bin/rg`), setup, {
+  version(ripgrepPath, setup, {
     status: 'fail',
     detail: 'The copy that comes with Latigo is missing or does not run, so Grep and Glob cannot work.',
     remedy: 'Install Latigo again, without --omit=optional.',

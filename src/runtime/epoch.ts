@@ -1,6 +1,7 @@
 import { readUserFile } from '../config/user-file'
 import { systemPrompt } from '../context/system'
 import type { Epoch } from '../core/entry'
+import { isBlank } from '../core/text'
 import type { Tool } from '../core/tool'
 import { digest } from '../host/digest'
 import type { SessionOptions } from './options'
@@ -14,10 +15,14 @@ export function nextEpoch(
   model: string,
   tools: readonly Tool[],
   options: SessionOptions,
+  warn: (message: string) => void,
 ): Epoch | undefined {
   const given = (part: 'replace' | 'append') => {
     const file = options.systemPromptFiles[part]
-    return file === undefined ? options.systemPrompt[part] : readUserFile(file, 'the system prompt file')
+    if (file === undefined) return options.systemPrompt[part]
+    const text = readUserFile(file, 'the system prompt file')
+    if (isBlank(text)) warn(`The system prompt file ${file} is empty.`)
+    return text
   }
   const choice = { replace: given('replace'), append: given('append') }
   const recipe = digest(JSON.stringify([choice, tools.map(({ name }) => name), options.answerSchema])).slice(0, 16)

@@ -87,7 +87,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     createToolset(options, commands.tools, gate, warn),
     preload(model, env),
   ])
-  const epoch = nextEpoch(conversation.epoch, model.id, toolset.tools, options)
+  const epoch = nextEpoch(conversation.epoch, model.id, toolset.tools, options, warn)
   const firstFacts: Fact[] = [...(log.recovery?.facts ?? []), ...(epoch ? [epoch] : [])]
   if (log.recovery) warn(log.recovery.message)
 

@@ -98,3 +98,9 @@ test.each([
 ])('%j is explained', async (settings, words) => {
   expect((await (await world({ [USER]: settings })).latigo(['config', 'list'])).stderr).toContain(words)
 })
+
+test.each(['--system-prompt-file', '--append-system-prompt-file'])('an empty %s is pointed out', async (flag) => {
+  const s = await world({ 'p.md': ' \n' }, [{ text: 'ok' }])
+  const stderr = 'latigo: The system prompt file p.md is empty.\n'
+  expect(await s.run(['-p', 'go', flag, 'p.md'])).toMatchObject({ code: 0, stderr })
+})

@@ -1,13 +1,13 @@
 /** Changes one value in a JSON file that a person also edits, and other processes too. */
 
-import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { lock } from 'proper-lockfile'
 import { isObject, type JsonObject } from '../../core/content'
 import { messageOf, UserError } from '../../core/errors'
 import { realPath } from '../../host/paths'
 import { decodeText, encodeText } from '../../host/text-file'
-import { replaceFile, writeAtomically } from '../../host/write-file'
+import { writeAtomically } from '../../host/write-file'
 import { parseJsonObject, repeatedKeys } from '../jsonc'
 import { put, remove } from './edit'
 
@@ -46,8 +46,9 @@ function rewrite(target: string, file: string, change: Change, whenNew: JsonObje
   if (!before || before.encoding === 'legacy') throw new UserError(`${file} was not changed. Save it as UTF-8 first.`)
   const text = applyChange(before.text, change, file)
   if (text === before.text) return false
-  if (bytes) replaceFile(target, encodeText({ ...before, text }), bytes)
-  else writeAtomically(target, text)
+  // A rename would get around a read-only mode.
+  if (bytes) accessSync(target, constants.W_OK)
+  writeAtomically(target, encodeText({ ...before, text }), bytes && statSync(target))
   return true
 }
 

@@ -19,6 +19,12 @@ export interface PathPattern {
   reachesInto(folder: string): boolean
 }
 
+/** The bare expressions: picomatch's own matcher allocates more on each call than the match costs. */
+function matcher(globs: string[], options: picomatch.PicomatchOptions): (path: string) => boolean {
+  const expressions = globs.map((glob) => picomatch.makeRe(glob, options))
+  return (path) => expressions.some((expression) => expression.test(path))
+}
+
 function anchorOf(spec: string, anchors: Anchors, isRestriction: boolean): { starts: readonly string[]; rest: string } {
   if (spec.startsWith('//')) return { starts: ['/'], rest: spec.slice(2) }
   if (spec === '~' || spec.startsWith('~/')) return { starts: [anchors.home], rest: spec.slice(2) }
@@ -57,7 +63,7 @@ export function compilePath(spec: string, anchors: Anchors, isRestriction: boole
     nonegate: true,
     flags: isRestriction ? 'is' : 's',
   }
-  const matchesBelow = glob ? picomatch([literalParens, `${literalParens}/**`], options) : () => true
+  const matchesBelow = glob ? matcher([literalParens, `${literalParens}/**`], options) : () => true
   return {
     roots,
     matches(path) {

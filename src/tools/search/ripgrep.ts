@@ -1,5 +1,5 @@
 import type { ToolContext } from '../../core/tool'
-import { dependencyFile } from '../../host/app'
+import { ripgrepPath } from '../../host/app'
 import { run } from '../../host/process'
 
 const TIMEOUT_MS = 60_000
@@ -14,9 +14,6 @@ export interface Found {
   notes: string[]
 }
 
-/** ripgrep's own lookup would find the copy in the user's project, if it had one. */
-const executable = () => dependencyFile(`@vscode/ripgrep-${process.platform}-${process.arch}/bin/rg`)
-
 const DEBUG_LINE = /^rg: DEBUG\|.*\n/gm
 /** The debug log has a line for each ignored file, and counts towards the limit. */
 const MAX_DEBUG_BYTES = 8 * MAX_BYTES
@@ -28,7 +25,7 @@ export async function ripgrep(
   { home, signal }: ToolContext,
 ): Promise<Found & { log: string }> {
   // The user's config file could change the output's form. HOME is for git's global ignore file.
-  const command = [executable(), '--no-config', '--hidden', '--glob=!.git', ...args]
+  const command = [ripgrepPath(), '--no-config', '--hidden', '--glob=!.git', ...args]
   const { code, stdout, stderr } = await run(command, {
     cwd,
     env: { HOME: home },
