@@ -5,7 +5,7 @@ import type { Policy } from '../policy'
 import { cite } from '../rules/parse'
 import { accessesOf, restrictionOn } from './accesses'
 import { catastropheOf } from './catastrophes'
-import { allows, isForAnother, restricts } from './match'
+import { allows, mayConcern, restricts } from './match'
 import type { CommandPart } from './parts'
 import { pathsOf } from './paths'
 import { useOf } from './programs'
@@ -14,9 +14,9 @@ import { type Judged, type Script, UNRESOLVED, unsettled } from './script'
 import { isBroad, suggestPattern } from './suggest'
 import { literal, sourceOf } from './words'
 
-function ruleRestriction({ patterns }: Script, part: CommandPart): Judgement | undefined {
+function ruleRestriction(patterns: Script['patterns'], part: CommandPart): Judgement | undefined {
   const hits = patterns.flatMap(({ rule, pattern }) => {
-    const hit = rule.behavior === 'allow' || isForAnother(pattern, part) ? 'no' : restricts(pattern, part)
+    const hit = rule.behavior === 'allow' ? 'no' : restricts(pattern, part)
     if (hit === 'maybe') return ask(`once expanded, it could come under ${cite(rule)}`)
     return (hit === 'yes' && byRule(rule)) || []
   })
@@ -46,19 +46,19 @@ export function judgeCommand(script: Script, part: CommandPart): Judged {
 
   const use = part.isWrapper ? reads() : (moveOf(part, policy) ?? useOf(part.words))
   const { accesses, isComplete } = accessesOf(use.touches, part.folders, policy)
-  const restriction = strictest([ruleRestriction(script, part) ?? [], restrictionOn(policy, accesses) ?? []].flat())
+  const patterns = mayConcern(script.patterns, part)
+  const restriction = strictest(
+    [ruleRestriction(patterns, part), restrictionOn(policy, accesses)].filter((each) => !!each),
+  )
   if (restriction) return restriction
   if (part.isWrapper) return { ...allow('it only runs another command, which is judged in its place'), onlyReads: true }
 
   const obstacle = obstacleTo(policy, part, use, isComplete)
   // Later calls may count on a move or a wait, so neither runs beside them.
   const onlyReads = !obstacle && use.nature === 'reads' && !/^(cd|sleep)$/.test(part.words[0].value)
-  const pattern = script.patterns.find(
+  const pattern = patterns.find(
     ({ rule, pattern }) =>
-      rule.behavior === 'allow' &&
-      !isForAnother(pattern, part) &&
-      !(policy.mode === 'auto' && isBroad(pattern)) &&
-      allows(pattern, part),
+      rule.behavior === 'allow' && !(policy.mode === 'auto' && isBroad(pattern)) && allows(pattern, part),
   )
   const granted = byRule(pattern?.rule) ?? (obstacle === UNRESOLVED ? undefined : script.exact)
   if (granted) return { ...granted, onlyReads }

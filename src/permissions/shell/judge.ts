@@ -57,9 +57,9 @@ export function judgeScript(
   wholeTool: Judgement | undefined,
 ): { findings: Finding[]; onlyReads: boolean } {
   const text = exec.script.trim()
-  const patterns = policy.rules.flatMap((rule) =>
-    rule.scope.kind === 'command' ? { rule, pattern: rule.scope.pattern } : [],
-  )
+  const patterns: Script['patterns'] = []
+  for (const rule of policy.rules)
+    if (rule.scope.kind === 'command') patterns.push({ rule, pattern: rule.scope.pattern })
   const spellsOut = ({ scope }: Rule) => scope.kind === 'command' && scope.pattern === text && !text.includes('*')
   const sandboxed =
     exec.isSandboxed && policy.allowsSandboxed && policy.mode !== 'plan' ? allow('it runs in the sandbox') : undefined

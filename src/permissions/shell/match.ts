@@ -21,11 +21,18 @@ function startOf(pattern: string): string {
   return star < 0 ? pattern : pattern.slice(0, star)
 }
 
-/** A quick test that spares most commands most rules: the pattern plainly starts with another program's name. */
-export function isForAnother(pattern: string, { words: [name], variables, wrappedIn }: CommandPart): boolean {
-  if (variables.length > 0 || wrappedIn || name.source !== name.value || !/^[a-z][a-z\d-]*$/.test(name.value))
-    return false
-  return !pattern.startsWith(name.value) && !name.value.startsWith(startOf(pattern))
+/** Spares most commands most rules, by dropping those that plainly start with another program's name. */
+export function mayConcern<Item extends { pattern: string }>(
+  items: Item[],
+  { words: [name], variables, wrappedIn }: CommandPart,
+): Item[] {
+  const program = name.value
+  if (variables.length > 0 || wrappedIn || name.source !== program || !/^[a-z][a-z\d-]*$/.test(program)) return items
+  return items.filter(
+    ({ pattern }) =>
+      pattern[0] === '*' ||
+      (pattern[0] === program[0] && (pattern.startsWith(program) || program.startsWith(startOf(pattern)))),
+  )
 }
 
 export function allows(pattern: string, { words, variables, wrappedIn }: CommandPart): boolean {
