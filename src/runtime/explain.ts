@@ -7,9 +7,9 @@ import type { Effect, Ruling, UserMode } from '../core/permission'
 import { latigoHome, projectFolder, userHome } from '../host/app'
 import { locate } from '../host/paths'
 import { decide, suggestionsFor } from '../permissions/decide'
-import { allMatch } from '../permissions/shell/judge'
 import { openGate } from './gate'
 import type { PermissionOptions } from './gate/policy'
+import { isForSandbox } from './sandbox'
 
 export interface Explanation extends Ruling {
   mode: UserMode
@@ -35,11 +35,10 @@ function effectOf(
 }
 
 /** As a session would place it, taking for granted that the sandbox starts. */
-function placed(effect: Effect, settings: Settings, home: string): Effect {
-  if (effect.kind !== 'exec' || !settings.get('sandbox.enabled')) return effect
-  const isExcluded = allMatch(settings.list('sandbox.excludedCommands'), effect.script, { cwd: effect.cwd, home })
-  return { ...effect, isSandboxed: !isExcluded }
-}
+const placed = (effect: Effect, settings: Settings, home: string): Effect =>
+  effect.kind === 'exec'
+    ? { ...effect, isSandboxed: isForSandbox(settings, effect.script, { cwd: effect.cwd, home }) }
+    : effect
 
 /** `call` is written like a rule: `Bash(git push)`, `Edit(src/a.ts)`. */
 export async function explain(

@@ -20,6 +20,12 @@ const setupOf = (settings: Settings) => ({
   isWeaker: settings.get('sandbox.enableWeakerNestedSandbox'),
 })
 
+export function isForSandbox(settings: Settings, script: string, place: { cwd: string; home: string }): boolean {
+  if (!settings.get('sandbox.enabled')) return false
+  const excluded = settings.list('sandbox.excludedCommands')
+  return excluded.length === 0 || !allMatch(excluded, script, place)
+}
+
 const diagnosis = ({ problem, remedy }: Problem) => `The sandbox cannot start: ${problem}. ${remedy}`
 
 export async function openSandboxing({ store, gate, env, warn }: Parts): Promise<Sandboxing & { close(): void }> {
@@ -69,10 +75,8 @@ export async function openSandboxing({ store, gate, env, warn }: Parts): Promise
 
   return {
     covers(script, cwd, asksToLeave) {
-      const settings = store.current
-      if (!settings.get('sandbox.enabled') || (asksToLeave && mayLeave())) return false
-      const excluded = settings.list('sandbox.excludedCommands')
-      if (excluded.length > 0 && allMatch(excluded, script, { cwd, home: gate.policy().home })) return false
+      if ((asksToLeave && mayLeave()) || !isForSandbox(store.current, script, { cwd, home: gate.policy().home }))
+        return false
       // Nobody should be asked to approve what cannot run.
       if (current?.key === keyNow() && current.outcome && 'problem' in current.outcome) throw refusal(current.outcome)
       return true

@@ -1,9 +1,9 @@
 import type { Command } from 'commander'
 import { loadDoctor } from '../../runtime'
 import { type SettingsFlags, settingsOptions } from '../flags'
+import { escaped } from '../inert'
 import { permissionRequest } from '../options'
 import type { Context } from './index'
-import { visible } from './lines'
 
 export function addDoctor(program: Command, { out, fail, managedFolders }: Context): void {
   const command = program
@@ -16,7 +16,7 @@ export function addDoctor(program: Command, { out, fail, managedFolders }: Conte
     const { diagnose } = await loadDoctor()
     const findings = await diagnose({ ...permissionRequest(flags, managedFolders), model: flags.model })
     for (const { status, check, detail, remedy } of findings) {
-      const lines = [detail, remedy ?? []].flat().flatMap((text) => text.split('\n').map(visible))
+      const lines = [detail, remedy ?? []].flat().flatMap((text) => text.split('\n').map(escaped))
       out(`${status.padEnd(6)}${check.padEnd(10)}${lines.join(`\n${' '.repeat(16)}`)}\n`)
     }
     if (findings.some(({ status }) => status === 'fail')) fail()

@@ -1,9 +1,10 @@
 import type { Command } from 'commander'
 import { isOn } from '../../core/env'
 import { loadConfigure } from '../../runtime'
+import { escaped } from '../inert'
 import { permissionRequest } from '../options'
 import type { Context } from './index'
-import { settingLines, visible } from './lines'
+import { settingLines } from './lines'
 
 export function addTrust(program: Command, { out, warn, managedFolders }: Context): void {
   program
@@ -18,7 +19,7 @@ export function addTrust(program: Command, { out, warn, managedFolders }: Contex
         request,
         warn,
       )
-      out(`${visible(folder)} is ${revoke ? 'not' : 'now'} trusted.\n`)
+      out(`${escaped(folder)} is ${revoke ? 'not' : 'now'} trusted.\n`)
       if (settings.length > 0) out(`These ${revoke ? 'are skipped' : 'now apply'}:\n${settingLines(settings)}`)
       else if (!revoke) out('None of its settings needs that yet. Any that are added will apply.\n')
       if (revoke && isOn(request.env, 'LATIGO_TRUST')) warn('LATIGO_TRUST is on, and trusts every folder all the same.')
