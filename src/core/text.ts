@@ -34,3 +34,6 @@ export function normalizePath(path: string): string {
   }
   return `/${names.join('/')}`
 }
+
+export const isWithin = (folders: readonly string[], path: string): boolean =>
+  folders.some((folder) => isInside(folder, path))

@@ -1,5 +1,5 @@
 /** The real disk, as a permission decision sees it. */
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { Disk } from '../core/permission'
 import { gitRoot } from './git'
@@ -9,19 +9,26 @@ import { namesIn, realPath } from './paths'
 const HARMLESS_LINE =
   /^\s*(?:[#;].*|\[(?:core|user|remote|branch|pull|push|init|extensions|submodule|lfs|gc|color)(?: "[^"\\]*")?\]|(?:repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|eol|name|email|url|pushurl|fetch|remote|merge|rebase|default|defaultbranch|objectformat|vscode-merge-base|gh-resolved|tagopt|active)\s*=[^\\]*)?\s*$/i
 
+/** The mode of an index entry that is another repository. Git opens those, each with its own configuration. */
+const GITLINK = Buffer.from([0, 0, 0xe0, 0])
+
 function namesNoProgram(root: string): boolean {
   const inGit = (name: string) => join(root, '.git', name)
   try {
-    // Even `git status` runs this hook, and opens each submodule with its own configuration.
-    const others = [
-      ...['hooks/post-index-change', 'commondir', 'config.worktree'].map(inGit),
-      join(root, '.gitmodules'),
-    ]
+    const names = readdirSync(inGit(''))
+    // Git passes over a `.git` that is no repository, and would use another.
+    const isRepository =
+      /^(ref: refs\/|[0-9a-f]{40})/.test(readFileSync(inGit('HEAD'), 'utf8')) &&
+      ['objects/.', 'refs/.'].every((name) => existsSync(`${inGit('')}/${name}`))
     return (
-      !others.some(existsSync) &&
+      isRepository &&
+      !names.some((name) => /^(commondir|config\.worktree|sharedindex\..*)$/i.test(name)) &&
+      // Even `git status` runs this hook.
+      !existsSync(inGit('hooks/post-index-change')) &&
       readFileSync(inGit('config'), 'utf8')
         .split('\n')
-        .every((line) => HARMLESS_LINE.test(line))
+        .every((line) => HARMLESS_LINE.test(line)) &&
+      !(existsSync(inGit('index')) && readFileSync(inGit('index')).includes(GITLINK))
     )
   } catch {
     return false
@@ -29,7 +36,7 @@ function namesNoProgram(root: string): boolean {
 }
 
 function gitMayRunCode(folder: string, trustedRoot: () => string | undefined): boolean {
-  if (existsSync(join(folder, '.git'))) return !namesNoProgram(folder) && folder !== trustedRoot()
+  if (existsSync(join(folder, '.git'))) return folder !== trustedRoot() && !namesNoProgram(folder)
   // Any folder that looks like a repository is one, and such a folder can be committed.
   if (existsSync(join(folder, 'HEAD'))) return true
   return folder !== dirname(folder) && gitMayRunCode(dirname(folder), trustedRoot)

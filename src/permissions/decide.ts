@@ -2,7 +2,7 @@
 import type { Behavior, Effect, Finding, Request, Ruling } from '../core/permission'
 import { allow, ask, byMode, deny, firstRule, type Judgement, strictest } from './finding'
 import { type Access, pathPermission, pathRestriction } from './paths'
-import type { Policy } from './policy'
+import { type Policy, skipsBroadRules } from './policy'
 import type { Rule } from './rules/parse'
 import { matchesDomain, matchesWildcard } from './rules/wildcard'
 import { judgeScript } from './shell/judge'
@@ -90,7 +90,7 @@ function judgeEffect(
   switch (effect.kind) {
     case 'exec':
       // In auto mode, a rule for all of Bash would leave the classifier nothing to see.
-      return judgeScript(policy, effect, policy.mode === 'auto' ? undefined : wholeTool)
+      return judgeScript(policy, effect, skipsBroadRules(policy) ? undefined : wholeTool)
     case 'read':
     case 'write': {
       const access = accessTo(policy, effect.kind, effect.path)

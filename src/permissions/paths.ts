@@ -1,10 +1,10 @@
 /** Judges reading and writing a path, for a file tool and a shell command alike. */
 import type { Behavior } from '../core/permission'
-import { isInside } from '../core/text'
+import { isWithin } from '../core/text'
 import { allow, ask, byMode, byRule, deny, type Judgement } from './finding'
 import type { Policy } from './policy'
 import { protectedPart } from './protected'
-import { cite, type Rule } from './rules/parse'
+import type { Rule } from './rules/parse'
 import { isDiskDevice } from './shell/catastrophes'
 
 export interface Access {
@@ -38,15 +38,13 @@ function matching(
 const restricting = (rules: readonly Rule[], behavior: Behavior, access: 'read' | 'write', { path, real }: Access) =>
   matching(rules, behavior, access, real) ?? (path === real ? undefined : matching(rules, behavior, access, path))
 
-const isWithin = (folders: readonly string[], path: string) => folders.some((folder) => isInside(folder, path))
-
 const isReadable = (policy: Policy, real: string) =>
   isWithin(policy.working, real) || isWithin(policy.readable, real) || real === policy.planFile
 
 /** A rule for the whole home folder was not written with keys in mind. One for the file, or for its own folder, was. */
-function opensSecret({ rules, home }: Policy, real: string): boolean {
+function opensSecret({ rules, home, disk }: Policy, real: string): boolean {
   const isNear = ({ base }: { base: string }) =>
-    base === real || (base !== home && base === real.slice(0, real.lastIndexOf('/')))
+    base === real || (base !== disk.realPath(home) && base === real.slice(0, real.lastIndexOf('/')))
   const near = rules.filter(({ scope }) => scope.kind === 'path' && scope.pattern.roots.some(isNear))
   return matching(near, 'allow', 'read', real) !== undefined
 }
@@ -81,19 +79,6 @@ export function pathRestriction(policy: Policy, access: Access): Judgement | und
   )
 }
 
-/** A rule that could apply to something inside the folder, unseen. */
-function ruleBelow(policy: Policy, { kind, real, isDeep }: Access): Rule | undefined {
-  if (!isDeep || kind === 'list') return undefined
-  const reaches = ({ behavior, scope }: Rule) =>
-    behavior !== 'allow' &&
-    scope.kind === 'path' &&
-    !scope.isException &&
-    (kind === 'write' || scope.access === 'read') &&
-    scope.pattern.reachesInto(real)
-  const rule = policy.rules.find(reaches) ?? policy.secrets.find(reaches)
-  return rule && policy.disk.kindOf(real) === 'folder' ? rule : undefined
-}
-
 /** For a file in a subfolder of the project, that folder; otherwise the one file. */
 function suggestRule({ working }: Policy, { kind, real }: Access): string | undefined {
   const folder = real.slice(0, real.lastIndexOf('/'))
@@ -105,12 +90,6 @@ function suggestRule({ working }: Policy, { kind, real }: Access): string | unde
 /** For an access that nothing restricts. */
 export function pathPermission(policy: Policy, access: Access): Judgement {
   const { kind, real } = access
-  const below = ruleBelow(policy, access)
-  if (below)
-    return byMode(
-      policy,
-      `it could reach files in ${real} that come under ${cite(below)}${kind === 'read' ? '. The Grep tool skips those' : ''}`,
-    )
   const allowed = byRule(matching(policy.rules, 'allow', kind === 'write' ? 'write' : 'read', real))
   if (allowed) return allowed
 

@@ -4,6 +4,8 @@ import type { Rule } from './rules/parse'
 /** All that a decision depends on. Every path in it is real. */
 export interface Policy {
   mode: Mode
+  /** The user chose auto mode, and a folder's settings or the model's planning has set it aside. */
+  isAutoSuspended?: boolean
   rules: readonly Rule[]
   /** Files that hold keys. They cannot be read unless a path rule allows it. */
   secrets: readonly Rule[]
@@ -23,3 +25,6 @@ export interface Policy {
   allowsSandboxed: boolean
   disk: Disk
 }
+
+/** Whoever chose auto mode counts on its classifier to see what a rule such as `Bash(python *)` would let through. */
+export const skipsBroadRules = ({ mode, isAutoSuspended }: Policy): boolean => mode === 'auto' || !!isAutoSuspended

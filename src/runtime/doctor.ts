@@ -44,7 +44,13 @@ function settings({ store, env, unreadable }: Setup): Finding[] {
     ...unreadable.map(
       (detail): Finding => ({ status: 'fail', detail, remedy: 'Mend the file. No session starts until then.' }),
     ),
-    ...problems.map((detail): Finding => ({ status: 'warn', detail, remedy: 'Mend or remove that part of the file.' })),
+    ...problems.map(
+      (detail): Finding => ({
+        status: 'warn',
+        detail,
+        remedy: 'Mend or remove that part of the file, unless it is there for Claude Code.',
+      }),
+    ),
   ]
   try {
     retryVariables(env)

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
 import type { Settings } from '../config/settings'
 import type { Behavior } from '../core/permission'
-import { isInside } from '../core/text'
+import { isInside, isWithin } from '../core/text'
 import { findBelow } from '../host/sandbox/find'
 import { gitControls, gitFolderOf } from '../host/sandbox/git'
 import type { Limits } from '../host/sandbox/limits'
@@ -19,7 +19,6 @@ const SETTINGS = ['.latigo', '.claude', '.mcp.json']
 /** How far below a working folder protected names and nested repositories are looked for. */
 const PROTECTED_DEPTH = 3
 
-const isWithin = (folders: readonly string[], path: string) => folders.some((folder) => isInside(folder, path))
 const unique = (paths: string[]) => [...new Set(paths)]
 
 /** A plain path stands for itself, and a glob for what matches it now. Each folder is searched once. */
@@ -74,7 +73,10 @@ async function readLimits(policy: Policy, settings: Settings): Promise<Pick<Limi
     expand(configured(policy, settings, 'denyRead')),
     expand(configured(policy, settings, 'allowRead')),
   ])
-  const shown = [...allowed, ...exceptions.filter((path) => !isWithin(denied, path))]
+  const shown = [
+    ...allowed,
+    ...exceptions.filter((path) => !isWithin(denied, path) && !isWithin(denied, policy.disk.realPath(path))),
+  ]
   return {
     hidden: unique([...byRule.filter((path) => isDenied(policy, 'read', path)), ...denied]),
     shown: shown.filter((path) => !isDenied(policy, 'read', path)),

@@ -240,3 +240,37 @@ describe('a malformed rule', () => {
     expect(problems).toEqual([expect.stringContaining(`"${rule}"`)])
   })
 })
+
+test('restrictions that share one string each apply', () => {
+  const problems: string[] = []
+  const policy = policyFor({ allow: ['Bash'], deny: ['Bash(rm *), Bash(curl *)'], problems })
+  expect([bash(policy, 'rm a').verdict, bash(policy, 'curl a').verdict, problems.length]).toEqual(['deny', 'deny', 1])
+})
+
+test('a home that is a link keeps its key files closed', () => {
+  const root = scratchFolder()
+  mkdirSync(`${root}/real`)
+  symlinkSync('real', `${root}/home`)
+  expect(reading({ home: `${root}/home`, allow: ['Read(~/**)'] }, `${root}/home/.netrc`).verdict).toBe('deny')
+})
+
+test('a recursive command asks just where it would reach a denied file, whatever allows it', () => {
+  const cwd = scratchFolder()
+  mkdirSync(`${cwd}/src`)
+  mkdirSync(`${cwd}/config`)
+  writeFileSync(`${cwd}/config/.env`, '')
+  const verdicts = (rules: Rules, ...scripts: string[]) =>
+    scripts.map((script) => bash(policyFor({ cwd, deny: ['Read(.env)'], ...rules }), script).verdict)
+  expect(verdicts({}, 'grep -r x src', 'grep -r x .')).toEqual(['allow', 'ask'])
+  expect(verdicts({ allow: ['Bash(grep *)'] }, 'grep -r x .')).toEqual(['ask'])
+  expect(verdicts({ mode: 'bypassPermissions' }, 'rm -r src', 'rm -r config')).toEqual(['allow', 'ask'])
+  expect(verdicts({ allow: ['Bash(git *)'] }, 'git check-ignore config/.env', 'git rm --cached config/.env')).toEqual([
+    'allow',
+    'allow',
+  ])
+})
+
+test('emoji are not invisible characters, and a stray joiner is', () => {
+  const verdict = (message: string) => bash(policyFor({ allow: ['Bash(git *)'] }), `git commit -m "${message}"`).verdict
+  expect(['⚠️ 👨‍💻', 'a\u200Db'].map(verdict)).toEqual(['allow', 'ask'])
+})

@@ -52,13 +52,13 @@ test('a session takes its model, effort and variables from the layers, name by n
   expect(s.requests[1].results[0].text.trim()).toBe('user 2 true')
 })
 
-needs('git')('local settings come from the root, also in a worktree; project settings from the start', async () => {
+needs('git')('local settings and project restrictions come from the root, also in a worktree', async () => {
   const s = await world({ [LOCAL]: deny('Bash(local)'), [PROJECT]: deny('Bash(project)'), 'sub/a': '' })
   s.git('init')
   s.git('commit', '--allow-empty', '-m', 'first')
   s.git('worktree', 'add', '../tree')
   s.write('sub/.claude/settings.local.json', JSON.stringify(deny('Bash(near)')))
-  expect(await s.values('permissions.deny', [], { cwd: 'sub' })).toEqual(['Bash(near)', 'Bash(local)'])
+  expect(await s.values('permissions.deny', [], { cwd: 'sub' })).toEqual(['Bash(project)', 'Bash(near)', 'Bash(local)'])
   expect(await s.values('permissions.deny', [], { cwd: '../tree' })).toEqual(['Bash(local)'])
   await s.latigo(['config', 'set', 'model', 'opus', '--scope', 'local'], { cwd: '../tree' })
   expect(JSON.parse(s.read(LOCAL)).model).toBe('opus')

@@ -163,3 +163,49 @@ needs('git')('git status does not run unasked where an untrusted configuration n
   await s.run(['-p', 'go', '--trust'])
   expect([s.requests[3].results[0].isError, existsSync(s.path('ran'))]).toEqual([false, true])
 })
+
+needs('git')('nor where git would open a nested repository, or pass over a decoy', async () => {
+  const s = await world({ 'sub/a': '' })
+  s.git('init')
+  s.git('update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},nested`)
+  expect(await s.verdict('Bash(git status)')).toBe('ask')
+  s.write('sub/.git/config', '')
+  expect(await s.verdict('Bash(git -C sub status)')).toBe('ask')
+})
+
+test.each([
+  [
+    { permissions: { defaultMode: 'auto', allow: ['Bash(python *)'] } },
+    { permissions: { disableAutoMode: 'disable' } },
+    'ask',
+  ],
+  [
+    { permissions: { defaultMode: 'auto', allow: ['Bash(python *)'] } },
+    { permissions: { defaultMode: 'plan' } },
+    'deny',
+  ],
+  [{ sandbox: { autoAllowBashIfSandboxed: true } }, { sandbox: { enabled: true } }, 'ask'],
+])('beside %j, an untrusted %j lets nothing more run', async (user, project, verdict) => {
+  const s = await world({ [USER]: user, '.claude/settings.json': project })
+  expect(await s.verdict('Bash(python x.py)')).toBe(verdict)
+})
+
+needs('git')("a subfolder keeps the root's restrictions, and not its allowances", async () => {
+  const s = await world({
+    '.claude/settings.json': { permissions: { deny: ['Bash(curl *)'], allow: ['Bash(make *)'] } },
+    'sub/a': '',
+  })
+  s.git('init')
+  const run = await s.run(['permissions', 'explain', 'Bash(curl x; make)', '--json', '--trust'], {
+    cwd: 'sub',
+    model: false,
+  })
+  expect(run.json.findings.map(({ verdict }: any) => verdict)).toEqual(['deny', 'ask'])
+})
+
+test("hooks, Claude Code's own keys and misspelt keys are each named for what they are", async () => {
+  const s = await world({ [USER]: { hooks: {}, theme: 'dark', permisions: {} } })
+  expect((await s.latigo(['config', 'list'])).stderr).toMatch(
+    /hooks do not run.*\n.*Claude Code's "theme".*\n.*no setting "permisions"/,
+  )
+})

@@ -22,6 +22,13 @@ export interface Setting<Value = unknown> {
 /** Ignoring these would expose what the user meant to hide. */
 const UNENFORCEABLE = ['sandbox.credentials']
 
+/** Named apart from unknown keys, so that a misspelt one stands out. */
+const CLAUDE_ONLY = new Set(
+  `alwaysThinkingEnabled attribution autoCompactEnabled autoMemoryEnabled cleanupPeriodDays disabledMcpjsonServers
+  editorMode enableAllProjectMcpServers enabledMcpjsonServers enabledPlugins extraKnownMarketplaces includeCoAuthoredBy
+  language outputStyle preferredNotifChannel spinnerVerbs statusLine theme verbose`.split(/\s+/),
+)
+
 const MOVES_HOME = /^(HOME|LATIGO_(HOME|TRUST|CONFIG_DIR)|CLAUDE_CONFIG_DIR|XDG_\w+)$/
 
 export const isKey = (name: string): name is KeyName => Object.hasOwn(KEYS, name)
@@ -76,22 +83,26 @@ function settingsAt(key: KeyName, given: unknown, source: Source, complain: (pro
 
 export function parseSettings(text: string, source: Source, report: (problem: string) => void): Setting[] {
   const complain = (problem: string) => report(`${source.file}: ${problem}.`)
-  const unknown: string[] = []
+  const [unknown, foreign]: [string[], string[]] = [[], []]
   const walk = (object: JsonObject, prefix: string): Setting[] =>
     Object.entries(object).flatMap(([field, given]) => {
       const name = prefix + field
+      if (source.onlyRestricts && !/^permissions(\.(deny|ask))?$/.test(name)) return []
       if (UNENFORCEABLE.includes(name))
         throw new UserError(`${source.file}: Latigo cannot enforce "${name}", and will not run as if it did.`)
       if (given === null || name === '$schema') return []
       if (isKey(name)) return settingsAt(name, given, source, complain)
       if (isGroup(name) && isObject(given)) return walk(given, `${name}.`)
       if (isGroup(name)) complain(`"${name}" must be an object, and was ignored`)
+      else if (name === 'hooks') complain('its hooks do not run in Latigo, so they block nothing')
+      else if (CLAUDE_ONLY.has(name)) foreign.push(`"${name}"`)
       else unknown.push(`"${name}"`)
       return []
     })
   const settings = walk(parseJsonObject(text, source.file), '')
   for (const repeat of repeatedKeys(text)) complain(`${repeat}, and only the last counts`)
   if (text.includes('\uFFFD')) complain('it is not valid UTF-8, so some characters were lost. Save it as UTF-8')
+  if (foreign.length > 0) complain(`Latigo ignores Claude Code's ${foreign.join(', ')}`)
   if (unknown.length > 0) complain(`Latigo has no setting ${unknown.join(', ')}; the rest of the file applies`)
   return settings
 }

@@ -1,10 +1,11 @@
 /** Where settings come from. */
-import { existsSync, realpathSync } from 'node:fs'
+
+import { existsSync, readdirSync, realpathSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { Env } from '../../core/env'
+import { messageOf, UserError } from '../../core/errors'
 import { claudeHome, latigoHome, userHome } from '../../host/app'
-import { mainCheckout } from '../../host/git'
-import { namesIn } from '../../host/paths'
+import { gitRoot, mainCheckout } from '../../host/git'
 
 export type Layer = 'user' | 'project' | 'local' | 'flag' | 'managed'
 
@@ -15,6 +16,8 @@ export interface Source {
   /** What its relative paths start from. */
   anchor: string
   text?: string
+  /** Only its deny and ask rules count. */
+  onlyRestricts?: true
 }
 
 export interface SettingsRequest {
@@ -44,6 +47,15 @@ export function ownFile(scope: Scope, { cwd, env }: Pick<SettingsRequest, 'cwd' 
     : join(mainCheckout(cwd) ?? cwd, '.latigo/settings.local.json')
 }
 
+/** Policy that cannot be read must not pass for no policy. */
+function dropInsOf(folder: string): string[] {
+  try {
+    return existsSync(folder) ? readdirSync(folder) : []
+  } catch (error) {
+    throw new UserError(`Cannot read the managed settings in ${folder}: ${messageOf(error)}`)
+  }
+}
+
 /** Every file that could hold settings, lowest first. At each scope, Latigo's comes after Claude Code's. */
 export function sourcesOf({ cwd, env, managedFolders, settings, settingSources }: SettingsRequest): Source[] {
   const inProject = (layer: Layer, folder: string, name: string): Source[] =>
@@ -55,6 +67,12 @@ export function sourcesOf({ cwd, env, managedFolders, settings, settingSources }
   const project = inProject('project', cwd === realHome(env) ? userHome(env) : cwd, 'settings.json').filter(
     ({ file }) => !user.some((each) => each.file === file),
   )
+  // Starting in a subfolder must not shed the repository's restrictions.
+  const root = gitRoot(cwd) ?? cwd
+  const above =
+    root === cwd || root === realHome(env)
+      ? []
+      : inProject('project', root, 'settings.json').map((source): Source => ({ ...source, onlyRestricts: true }))
   const local = [...new Set([cwd, mainCheckout(cwd) ?? cwd])].flatMap((folder) =>
     inProject('local', folder, 'settings.local.json'),
   )
@@ -66,12 +84,12 @@ export function sourcesOf({ cwd, env, managedFolders, settings, settingSources }
     flag.push({ layer: 'flag', file: resolve(cwd, settings), anchor: dirname(resolve(cwd, settings)) })
 
   const managed = managedFolders.flatMap((folder) => {
-    const dropIns = namesIn(join(folder, 'managed-settings.d')).filter((name) => /^[^.].*\.json$/.test(name))
+    const dropIns = dropInsOf(join(folder, 'managed-settings.d')).filter((name) => /^[^.].*\.json$/.test(name))
     const names = ['managed-settings.json', ...dropIns.sort().map((name) => `managed-settings.d/${name}`)]
     return names.map((name): Source => ({ layer: 'managed', file: join(folder, name), anchor: cwd }))
   })
   return [
-    ...[...user, ...project, ...local].filter(({ layer }) => settingSources?.includes(layer) ?? true),
+    ...[...user, ...above, ...project, ...local].filter(({ layer }) => settingSources?.includes(layer) ?? true),
     ...flag,
     ...managed,
   ]

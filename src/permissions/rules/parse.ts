@@ -114,10 +114,19 @@ function parseRule(written: WrittenRule, context: Context, report: (problem: str
   return behavior === 'allow' ? undefined : { text, behavior, origin, tool, scope: { kind: 'tool' } }
 }
 
+/** Several restrictions in one string would make one pattern that matches none of them. */
+function separated(rule: WrittenRule, report: (problem: string) => void): WrittenRule[] {
+  const texts = rule.behavior === 'allow' ? [rule.text] : rule.text.split(/(?<=\))[\s,]+(?=[A-Z]\w+\()/)
+  if (texts.length > 1)
+    report(`${rule.origin}: the ${rule.behavior} rule "${rule.text}" is several rules in one string, and each applies.`)
+  return texts.map((text) => ({ ...rule, text }))
+}
+
 export const parseRules = (
   written: readonly WrittenRule[],
   context: Context,
   report: (problem: string) => void,
-): Rule[] => written.flatMap((rule) => parseRule(rule, context, report) ?? [])
+): Rule[] =>
+  written.flatMap((rule) => separated(rule, report)).flatMap((rule) => parseRule(rule, context, report) ?? [])
 
 export const cite = ({ behavior, text, origin }: Rule): string => `the ${behavior} rule ${text} in ${origin}`

@@ -1,7 +1,8 @@
 /** Judges one command: catastrophes, then restrictions, then allow rules, then what the program is known to do. */
+import { restrictionBelow } from '../below'
 import { allow, ask, byRule, deny, type Judgement, strictest } from '../finding'
 import { pathPermission } from '../paths'
-import type { Policy } from '../policy'
+import { type Policy, skipsBroadRules } from '../policy'
 import { cite } from '../rules/parse'
 import { accessesOf, restrictionOn } from './accesses'
 import { catastropheOf } from './catastrophes'
@@ -53,17 +54,27 @@ export function judgeCommand(script: Script, part: CommandPart): Judged {
   if (restriction) return restriction
   if (part.isWrapper) return { ...allow('it only runs another command, which is judged in its place'), onlyReads: true }
 
+  // The sandbox hides such files by itself.
+  const below = script.isSandboxed ? [] : accesses.flatMap((access) => restrictionBelow(policy, access) ?? [])
+  const found = below.find(({ isCertain }) => isCertain)
+  if (found) return ask(found.reason)
+
   const obstacle = obstacleTo(policy, part, use, isComplete)
   // Later calls may count on a move or a wait, so neither runs beside them.
   const onlyReads = !obstacle && use.nature === 'reads' && !/^(cd|sleep)$/.test(part.words[0].value)
   const pattern = patterns.find(
     ({ rule, pattern }) =>
-      rule.behavior === 'allow' && !(policy.mode === 'auto' && isBroad(pattern)) && allows(pattern, part),
+      rule.behavior === 'allow' && !(skipsBroadRules(policy) && isBroad(pattern)) && allows(pattern, part),
   )
   const granted = byRule(pattern?.rule) ?? (obstacle === UNRESOLVED ? undefined : script.exact)
   if (granted) return { ...granted, onlyReads }
 
-  const onPaths = obstacle ? undefined : strictest(accesses.map((access) => pathPermission(policy, access)))
+  const onPaths = obstacle
+    ? undefined
+    : strictest([
+        ...below.map(({ verdict, reason }): Judgement => ({ verdict, reason })),
+        ...accesses.map((access) => pathPermission(policy, access)),
+      ])
   if (!obstacle && (onPaths?.verdict ?? 'allow') === 'allow')
     return { ...(use.nature === 'edits' && onPaths ? onPaths : allow('it only reads')), onlyReads }
   if (onPaths && use.nature === 'reads') return { ...(script.blanket ?? onPaths), onlyReads }

@@ -40,12 +40,15 @@ export function isDormantCode(node: SyntaxNode): boolean {
   return 'value' in node && typeof node.value === 'string' && /[$`]/.test(node.value)
 }
 
+const INVISIBLE = /[\p{Cf}\p{Default_Ignorable_Code_Point}]|[^\P{Z} ]/u
+
 export function textDoubt(text: string): Pick<Doubt, 'level' | 'why'> | undefined {
   if (/[^\P{Cc}\n\t]/u.test(text)) return { level: 'hidden', why: 'it holds control characters' }
   // Bash joins continued lines before it reads anything else, and the parser does not.
   if (/(\$\w*|[<>()]|\{\w*\}?|\b\d+)\\\n/.test(text))
     return { level: 'hidden', why: 'a continued line splits an expansion or an operator' }
-  if (/[\p{Cf}\p{Default_Ignorable_Code_Point}]|[^\P{Z} ]/u.test(text))
+  // Emoji hold joiners and selectors too, and hide nothing.
+  if (INVISIBLE.test(text) && INVISIBLE.test(text.replace(/\p{RGI_Emoji}/gv, '')))
     return { level: 'unsure', why: 'it holds invisible characters' }
   return undefined
 }

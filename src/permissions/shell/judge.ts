@@ -66,6 +66,7 @@ export function judgeScript(
   const script: Script = {
     policy,
     patterns,
+    isSandboxed: !!exec.isSandboxed,
     blanket: wholeTool ?? sandboxed,
     exact: firstRule(policy, 'allow', spellsOut),
   }

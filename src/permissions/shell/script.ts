@@ -5,6 +5,7 @@ import type { Rule } from '../rules/parse'
 
 export interface Script {
   policy: Policy
+  isSandboxed: boolean
   /** The rules that have a command pattern. */
   patterns: { rule: Rule; pattern: string }[]
   /** What allows the script as a whole, short of a restriction: a rule for all of Bash, or the sandbox. */

@@ -1,6 +1,6 @@
 /** A session's standing: its mode, its policy, and what the user has granted along the way. */
 import type { Settings, SettingsStore } from '../../config/settings'
-import { ownFile } from '../../config/settings/sources'
+import { isFromProject, ownFile } from '../../config/settings/sources'
 import { messageOf, UserError } from '../../core/errors'
 import type { Behavior, Grant, UserMode } from '../../core/permission'
 import { openDisk } from '../../host/disk'
@@ -27,6 +27,9 @@ interface Parts {
   onModeChange?(mode: UserMode): void
 }
 
+const userChoseAuto = (settings: Settings) =>
+  settings.all('permissions.defaultMode').findLast(({ source }) => !isFromProject(source))?.value === 'auto'
+
 export function openGate({ options, store, session, warn, onModeChange }: Parts): Gate {
   const disk = openDisk(options.cwd, store.isTrusted)
   const granted: Granted = { rules: [], folders: [] }
@@ -34,6 +37,7 @@ export function openGate({ options, store, session, warn, onModeChange }: Parts)
   const warnOnce = (message: string) => said.has(message) || (said.add(message) && warn(message))
   let chosen = startingMode(options, store.current, warn)
   let beforePlan: UserMode = 'default'
+  let wantsAuto = chosen === 'auto' || (!options.permissionMode && userChoseAuto(store.current))
   let built: { from: Settings; policy: Omit<Policy, 'mode'> } | undefined
   const mayBypass = chosen === 'bypassPermissions' || options.mayBypass
 
@@ -43,8 +47,11 @@ export function openGate({ options, store, session, warn, onModeChange }: Parts)
   function policy(): Policy {
     const settings = store.current
     if (built?.from !== settings)
-      built = { from: settings, policy: buildPolicy({ options, settings, granted, disk, session }, warnOnce) }
-    return { ...built.policy, mode: mode() }
+      built = {
+        from: settings,
+        policy: buildPolicy({ options, settings, granted, disk, session, isTrusted: store.isTrusted }, warnOnce),
+      }
+    return { ...built.policy, mode: mode(), isAutoSuspended: wantsAuto && mode() !== 'auto' }
   }
 
   function setMode(next: UserMode): void {
@@ -54,6 +61,7 @@ export function openGate({ options, store, session, warn, onModeChange }: Parts)
       throw new UserError('Switching to bypassPermissions needs --allow-dangerously-skip-permissions at the start.')
     if (next === chosen) return
     if (next === 'plan') beforePlan = chosen
+    else wantsAuto = next === 'auto'
     chosen = next
     onModeChange?.(next)
   }

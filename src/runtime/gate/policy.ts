@@ -1,7 +1,8 @@
 /** Settings, flags and the session's grants, as the one value that `decide()` takes. */
 import { dirname, resolve } from 'node:path'
 import type { Settings } from '../../config/settings'
-import type { SettingsRequest } from '../../config/settings/sources'
+import { inForce } from '../../config/settings/precedence'
+import { isFromProject, type SettingsRequest } from '../../config/settings/sources'
 import { UserError } from '../../core/errors'
 import { type Behavior, type Disk, modeNamed, type UserMode } from '../../core/permission'
 import { claudeHome, latigoHome, userHome } from '../../host/app'
@@ -82,11 +83,12 @@ interface Inputs {
   settings: Settings
   granted: Granted
   disk: Disk
+  isTrusted(): boolean
   session: { folder: string; planFile: string }
 }
 
 export function buildPolicy(
-  { options, settings, granted, disk, session }: Inputs,
+  { options, settings, granted, disk, session, isTrusted }: Inputs,
   warn: (message: string) => void,
 ): Omit<Policy, 'mode'> {
   const { cwd, env } = options
@@ -116,8 +118,9 @@ export function buildPolicy(
       anchor: cwd,
     }),
   )
-  // Any layer can turn a restriction on, and none can turn it off again.
-  const isOn = (key: Parameters<Settings['list']>[0]) => settings.list(key).includes(true)
+  const isOn = (key: Parameters<Settings['list']>[0]) => inForce(settings, key).at(-1)?.value === true
+  // An untrusted folder may turn the sandbox on, but not so as to run its commands unasked.
+  const isSandboxUsers = !!settings.all('sandbox.enabled').findLast(({ source }) => !isFromProject(source))?.value
   const flagFile = options.settings && !options.settings.trimStart().startsWith('{') ? [options.settings] : []
   return {
     rules: parseRules(writtenRules(options, settings, granted, warn), context, warn),
@@ -137,7 +140,7 @@ export function buildPolicy(
     blockReadsOutside: isOn('permissions.blockReadsOutsideWorkingDirectories'),
     blockWritesOutside: isOn('permissions.blockWritesOutsideWorkingDirectories'),
     neverAsk: isOn('permissions.denyInsteadOfPrompting'),
-    allowsSandboxed: settings.get('sandbox.autoAllowBashIfSandboxed') ?? false,
+    allowsSandboxed: !!settings.get('sandbox.autoAllowBashIfSandboxed') && (isSandboxUsers || isTrusted()),
     disk,
   }
 }

@@ -47,6 +47,13 @@ export const git: Describe = (args) => {
   const [subcommand, ...rest] = parsed.operands
   const [folder, ...furtherFolders] = valuesOf(parsed, 'C')
   if (furtherFolders.length > 0 || (folder && rest.some((arg) => arg.glob))) return undefined
+  // This is how a secret is taken out of git, and it opens no file.
+  if (
+    subcommand?.value === 'rm' &&
+    rest.some(({ value }) => value === '--cached') &&
+    rest.every(({ value }) => /^(--cached|-r|[^-].*)$/.test(value))
+  )
+    return { nature: 'unknown', touches: [] }
   if (subcommand && !onlyLooks(subcommand.value, rest)) return undefined
 
   const repository = folder ?? literal('.')
@@ -56,7 +63,13 @@ export const git: Describe = (args) => {
   const afterColon = ({ value }: Arg) => (value.includes(':') ? literal(value.slice(value.lastIndexOf(':') + 1)) : [])
   const named = [...rest, ...rest.flatMap(afterColon)]
     .filter(({ value }) => value)
-    .map((arg): Touch => ({ kind: 'read', arg: inRepository(arg), isGuess: true }))
+    .map(
+      (arg): Touch => ({
+        kind: subcommand?.value === 'check-ignore' ? 'list' : 'read',
+        arg: inRepository(arg),
+        isGuess: true,
+      }),
+    )
   const whole = subcommand?.value === 'grep' ? touch('read', [repository], true) : touch('list', [repository])
   return { ...reads([...whole, ...named]), repository }
 }
