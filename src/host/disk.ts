@@ -35,11 +35,11 @@ function namesNoProgram(root: string): boolean {
   }
 }
 
-function gitMayRunCode(folder: string, trustedRoot: () => string | undefined): boolean {
-  if (existsSync(join(folder, '.git'))) return folder !== trustedRoot() && !namesNoProgram(folder)
+function gitMayRunCode(folder: string, isSafe: (root: string) => boolean): boolean {
+  if (existsSync(`${folder}/.git`)) return !isSafe(folder)
   // Any folder that looks like a repository is one, and such a folder can be committed.
   if (existsSync(join(folder, 'HEAD'))) return true
-  return folder !== dirname(folder) && gitMayRunCode(dirname(folder), trustedRoot)
+  return folder !== dirname(folder) && gitMayRunCode(dirname(folder), isSafe)
 }
 
 /** A path that the system cannot follow cannot be opened either, so it is judged as written. */
@@ -51,12 +51,24 @@ function attempt<Value>(action: () => Value, otherwise: Value): Value {
   }
 }
 
-export const openDisk = (cwd: string, isTrusted: () => boolean): Disk => ({
-  namesIn,
-  realPath: (path) => attempt(() => realPath(path), resolve(path)),
-  kindOf(path) {
-    const stats = attempt(() => statSync(path, { throwIfNoEntry: false }), undefined)
-    return stats && (stats.isDirectory() ? 'folder' : 'file')
-  },
-  gitMayRunCode: (folder) => gitMayRunCode(folder, () => (isTrusted() ? gitRoot(cwd) : undefined)),
-})
+const statOf = (path: string) => attempt(() => statSync(path, { throwIfNoEntry: false }), undefined)
+
+export function openDisk(cwd: string, isTrusted: () => boolean): Disk {
+  // An index can be megabytes, so a repository is read again only when it has changed.
+  const examined = new Map<string, { stamp: string; isInert: boolean }>()
+  function isSafe(root: string): boolean {
+    if (isTrusted() && root === gitRoot(cwd)) return true
+    const stamp = ['', 'HEAD', 'config', 'hooks', 'index'].map((name) => statOf(`${root}/.git/${name}`)?.ctimeMs).join()
+    if (examined.get(root)?.stamp !== stamp) examined.set(root, { stamp, isInert: namesNoProgram(root) })
+    return !!examined.get(root)?.isInert
+  }
+  return {
+    namesIn,
+    realPath: (path) => attempt(() => realPath(path), resolve(path)),
+    kindOf(path) {
+      const stats = statOf(path)
+      return stats && (stats.isDirectory() ? 'folder' : 'file')
+    },
+    gitMayRunCode: (folder) => gitMayRunCode(folder, isSafe),
+  }
+}
