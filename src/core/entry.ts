@@ -1,8 +1,9 @@
 /** The facts that a session log holds. `docs/sessions.md` describes them as a stored format. */
+import type { Changes, Checkpoint, FileChange } from './change'
 import type { Content, ReplyPart } from './content'
 import type { FailureKind, StopReason, Usage } from './model'
 import type { Decision } from './permission'
-import type { StateChange, ToolSpec, View } from './tool'
+import type { StateChange, Todo, ToolSpec, View } from './tool'
 
 /** Freezes what every request starts with. */
 export interface Epoch {
@@ -46,6 +47,8 @@ interface ToolStart {
   callId: string
   tool: string
   decision: Decision
+  /** For a call that may write. */
+  checkpoint?: Checkpoint
 }
 
 export interface ToolResult {
@@ -76,6 +79,46 @@ interface ExtraUsage extends Charge {
   kind: 'usage'
 }
 
+/** Holds all that the conversation still needs, so that a resume reads nothing before it. */
+export interface Compact {
+  kind: 'compact'
+  state: Snapshot
+}
+
+/** A `Conversation` between two steps, as JSON. */
+export interface Snapshot {
+  epoch?: Epoch
+  messages: Message[]
+  notices: Record<string, string>
+  seen: Record<string, string>
+  todos: Todo[]
+  cwd?: string
+}
+
+/** The only entry whose parent is not the entry before it, which is `left`. */
+export interface Rewind {
+  kind: 'rewind'
+  left: string | null
+}
+
+/** Written before the files are touched. */
+export interface Undo {
+  kind: 'undo'
+  /** The ids of the `changes` entries that it reverses. */
+  reverses: string[]
+  /** What it does to the disk. */
+  files: FileChange[]
+  /** The id of the `rewind` entry that goes with it, if the conversation went back too. */
+  rewind?: string
+}
+
+export interface Redo {
+  kind: 'redo'
+  /** The id of the `undo` entry that it cancels. */
+  undo: string
+  files: FileChange[]
+}
+
 type EarlyEnd = 'max_turns' | 'budget' | 'repeating' | 'unfinished' | 'bad_structured_output' | 'internal_error'
 
 export type Outcome =
@@ -91,7 +134,8 @@ interface TurnEnd {
 
 /** The facts that the model sees. */
 export type Message = UserMessage | Notice | AssistantMessage | ToolResult
-export type Fact = Message | Epoch | ToolStart | Repair | Damage | ExtraUsage | TurnEnd
+export type Fact =
+  Message | Epoch | ToolStart | Changes | Repair | Damage | ExtraUsage | Compact | Rewind | Undo | Redo | TurnEnd
 
 export interface Stamp {
   id: string

@@ -26,6 +26,7 @@ const areParts = (parts: unknown, ...types: string[]): parts is JsonObject[] =>
 
 const isContent = (content: unknown) => areParts(content, 'text', 'image') && content.length > 0
 const isTool = (tool: JsonObject) => strings(tool, 'name', 'description') && isObject(tool.schema)
+const areChanges = (files: unknown) => isListOf(files, (file) => strings(file, 'path'))
 
 /** Whatever the fold or a request would trip over. A schema library here would double the time to resume. */
 const SHAPES: Record<Entry['kind'], (entry: JsonObject) => boolean> = {
@@ -35,17 +36,22 @@ const SHAPES: Record<Entry['kind'], (entry: JsonObject) => boolean> = {
   assistant: (entry) => strings(entry, 'model') && areParts(entry.parts, 'text', 'thinking', 'call'),
   tool_start: (entry) => strings(entry, 'callId') && isObject(entry.decision),
   tool_result: (entry) => strings(entry, 'callId') && isContent(entry.content),
+  changes: (entry) => areChanges(entry.files),
+  compact: ({ state }) => isObject(state) && isListOf(state.messages, isFact),
+  rewind: () => true,
+  undo: (entry) => areChanges(entry.files) && Array.isArray(entry.reverses),
+  redo: (entry) => areChanges(entry.files) && strings(entry, 'undo'),
   repair: (entry) => entry.images === undefined || Array.isArray(entry.images),
   damage: (entry) => Array.isArray(entry.lines),
   usage: (entry) => isObject(entry.usage),
   turn_end: (entry) => isObject(entry.outcome),
 }
 
-const isEntry = (value: unknown): value is Entry =>
-  isObject(value) &&
-  strings(value, 'id', 'kind') &&
-  Object.hasOwn(SHAPES, value.kind as string) &&
-  SHAPES[value.kind as Entry['kind']](value)
+function isFact(value: JsonObject): boolean {
+  return Object.hasOwn(SHAPES, String(value.kind)) && SHAPES[value.kind as Entry['kind']](value)
+}
+
+const isEntry = (value: unknown): value is Entry => isObject(value) && strings(value, 'id') && isFact(value)
 
 export interface ParsedLog {
   hasHeader: boolean

@@ -1,18 +1,16 @@
-import { dlopen } from 'bun:ffi'
+import { libc } from '../libc'
 
 export type OpenPipe = () => { read: number; write: number }
 
 /**
  * Real pipes. What `spawn` calls a pipe is a socket, and on Linux a socket cannot be opened
- * again by name, so `echo oops > /dev/stderr` would fail. musl answers to glibc's name too.
+ * again by name, so `echo oops > /dev/stderr` would fail.
  */
 export function pipeOpener(): OpenPipe {
-  const libc = dlopen(process.platform === 'darwin' ? 'libSystem.B.dylib' : 'libc.so.6', {
-    pipe: { args: ['ptr'], returns: 'i32' },
-  })
+  const { pipe } = libc({ pipe: { args: ['ptr'], returns: 'i32' } })
   return () => {
     const ends = new Int32Array(2)
-    if (libc.symbols.pipe(ends) !== 0) throw new Error('Could not open a pipe: too many open files.')
+    if (pipe(ends) !== 0) throw new Error('Could not open a pipe: too many open files.')
     const [read = -1, write = -1] = ends
     return { read, write }
   }
