@@ -3,6 +3,7 @@ import type { Changes, Checkpoint, FileChange } from './change'
 import type { Content, ReplyPart } from './content'
 import type { FailureKind, StopReason, Usage } from './model'
 import type { Decision } from './permission'
+import type { Receipt } from './receipt'
 import type { StateChange, Todo, ToolSpec, View } from './tool'
 
 /** Freezes what every request starts with. */
@@ -130,6 +131,8 @@ export type Outcome =
 interface TurnEnd {
   kind: 'turn_end'
   outcome: Outcome
+  /** Missing from a turn that was imported, or that an earlier version logged. */
+  receipt?: Receipt
 }
 
 /** The facts that the model sees. */

@@ -1,0 +1,57 @@
+/** What a turn did, as the harness saw it and whatever the model says. */
+import { clip, count } from './text'
+
+export interface CheckRun {
+  command: string
+  /** The check's own, and null where that is not known. */
+  exitCode: number | null
+}
+
+export interface Receipt {
+  /** Sorted, and relative to the session's folder. */
+  filesChanged: string[]
+  checks: CheckRun[]
+  /** Also true if files changed and no check ran. */
+  editedAfterLastCheck: boolean
+}
+
+export const NOTHING_DONE: Receipt = { filesChanged: [], checks: [], editedAfterLastCheck: false }
+
+const FILES_SHOWN = 5
+const CHECKS_SHOWN = 3
+
+export const hasFailed = ({ exitCode }: CheckRun): boolean => !!exitCode
+
+const oneLine = (text: string) => clip(text.replace(/\s+/g, ' '), 80)
+
+function filesLine(paths: string[]): string {
+  if (paths.length === 0) return 'Changed no files.'
+  const more = paths.length > FILES_SHOWN ? ` and ${paths.length - FILES_SHOWN} more` : ''
+  return `Changed ${count(paths.length, 'file')}: ${paths.slice(0, FILES_SHOWN).map(oneLine).join(', ')}${more}`
+}
+
+/** A line for each command, by its latest run. The worst come first, so that the cut never hides them. */
+function checkLines(checks: CheckRun[]): string[] {
+  const rank = ({ exitCode }: CheckRun) => (exitCode ? 0 : exitCode === null ? 1 : 2)
+  const latest = [...new Map(checks.map((run) => [run.command, run])).values()].sort((a, b) => rank(a) - rank(b))
+  const lines = latest.slice(0, CHECKS_SHOWN).map(({ command, exitCode }) => {
+    if (exitCode) return `Check failed with exit code ${exitCode}: ${oneLine(command)}`
+    const failures = checks.filter((run) => run.command === command && hasFailed(run)).length
+    const history = failures > 0 ? ` after ${count(failures, 'failure')}` : ''
+    return `Check ${exitCode === 0 ? 'passed' : 'has no known result'}${history}: ${oneLine(command)}`
+  })
+  const rest = latest.slice(CHECKS_SHOWN)
+  if (rest.length === 0) return lines
+  return [
+    ...lines,
+    `${count(rest.length, 'more check')}, of which ${rest.filter((run) => run.exitCode === 0).length} passed.`,
+  ]
+}
+
+/** Six lines at most, and none if nothing changed and no check failed. */
+export function receiptLines({ filesChanged, checks, editedAfterLastCheck }: Receipt): string[] {
+  if (filesChanged.length === 0 && !checks.some(hasFailed)) return []
+  if (checks.length === 0) return [filesLine(filesChanged), 'No check ran.']
+  const caveat = editedAfterLastCheck ? ['Files changed after the last check.'] : []
+  return [filesLine(filesChanged), ...checkLines(checks), ...caveat]
+}
