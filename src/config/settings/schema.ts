@@ -28,6 +28,7 @@ const key =
 
 const [value, list, map] = [key('value'), key('list'), key('map')]
 const [text, flag, port] = [z.string().check(z.minLength(1)), z.boolean(), z.int().check(z.gte(1), z.lte(65_535))]
+const megabytes = z.number().check(z.gte(1))
 
 const ANY: Traits = { untrusted: 'any' }
 const IF_ON: Traits = { untrusted: [true, 'disable'] }
@@ -48,6 +49,14 @@ export const KEYS = {
     'Moves a command that runs this long to the background.',
     ANY,
   ),
+  checks: list(text, 'More commands that count as checks in the receipt, as patterns like those in `Bash(...)`.'),
+
+  'checkpoints.maxStoreMegabytes': value(
+    megabytes,
+    'The size of the checkpoint store, which all projects share. 1000 by default.',
+    PERSONAL,
+  ),
+  'checkpoints.maxFileMegabytes': value(megabytes, 'Larger files are left out of checkpoints. 5 by default.'),
 
   'permissions.deny': list(text, 'Rules for calls that never run.', ANY),
   'permissions.ask': list(text, 'Rules for calls that always need approval.', ANY),
