@@ -1,13 +1,13 @@
 /** The command line's grammar, which is Claude Code's. */
 
-import { Command, InvalidArgumentError, Option } from 'commander'
+import { Command, Option } from 'commander'
 import { version } from '../../package.json'
-import { isObject, type JsonObject } from '../core/content'
-import { messageOf } from '../core/errors'
+import type { JsonObject } from '../core/content'
 import { EFFORTS, type Effort } from '../core/model'
 import { USER_MODES } from '../core/permission'
 import { foreignOptions } from './foreign-flags'
 import help from './help.txt'
+import { layers, names, positive, schema, sessionName, uuid, wholePositive } from './values'
 
 type OutputFormat = 'text' | 'json' | 'stream-json'
 
@@ -41,6 +41,10 @@ export interface Flags extends PermissionFlags {
   maxBudgetTokens?: number
   continue?: true
   resume?: string
+  forkSession?: true
+  sessionId?: string
+  name?: string
+  sessionPersistence: boolean
   systemPrompt?: string
   systemPromptFile?: string
   appendSystemPrompt?: string
@@ -51,48 +55,7 @@ export interface Flags extends PermissionFlags {
   permissionPrompts?: 'host' | 'none'
 }
 
-/** Splits on commas and spaces outside parentheses, and adds to the flag's earlier values. */
-function names(value: string, earlier: string[] = []): string[] {
-  let depth = 0
-  const mark = (char: string) => {
-    depth += char === '(' ? 1 : char === ')' && depth > 0 ? -1 : 0
-    return depth === 0 && char !== ')' ? '\0' : char
-  }
-  return [
-    ...earlier,
-    ...value
-      .replace(/[\s,()]/g, mark)
-      .split('\0')
-      .filter(Boolean),
-  ]
-}
-
-function positive(value: string): number {
-  if (Number(value) > 0 && Number.isFinite(Number(value))) return Number(value)
-  throw new InvalidArgumentError('It must be a number above zero.')
-}
-
-function wholePositive(value: string): number {
-  if (Number.isInteger(Number(value)) && Number(value) > 0) return Number(value)
-  throw new InvalidArgumentError('It must be a whole number above zero.')
-}
-
-function schema(value: string): JsonObject {
-  try {
-    const parsed: unknown = JSON.parse(value)
-    if (isObject(parsed)) return parsed
-  } catch (error) {
-    throw new InvalidArgumentError(`It must be JSON: ${messageOf(error)}.`)
-  }
-  throw new InvalidArgumentError('It must be a JSON object.')
-}
-
 const option = (flags: string, description: string) => new Option(flags, description)
-
-function layers(value: string): string[] {
-  if (names(value).every((name) => ['user', 'project', 'local'].includes(name))) return names(value)
-  throw new InvalidArgumentError('It must list some of user, project and local.')
-}
 
 export const permissionOptions = (): Option[] => [
   option(
@@ -147,7 +110,11 @@ const groups = (): Record<string, Option[]> => ({
   ],
   'Sessions:': [
     option('-c, --continue', "carry on this folder's latest session").conflicts('resume'),
-    option('-r, --resume <id>', 'carry on the session with this id'),
+    option('-r, --resume <id or name>', 'carry on this session'),
+    option('--fork-session', 'with either, carry on in a copy and leave the original as it is'),
+    option('--session-id <uuid>', 'the id for a new session or a copy').argParser(uuid),
+    option('-n, --name <name>', 'name the session, for --resume and the list').argParser(sessionName),
+    option('--no-session-persistence', 'keep no log, so that there is nothing to resume or undo'),
   ],
   'Prompt and tools:': [
     option('--system-prompt <text>', 'replace the system prompt').conflicts('systemPromptFile'),

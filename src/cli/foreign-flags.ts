@@ -18,7 +18,6 @@ const IGNORED = [
   '--ide',
   '--include-hook-events',
   '--mcp-config <configs...>',
-  '-n, --name <name>',
   '--no-chrome',
   '--plugin-dir <path>',
   '--plugin-url <url>',
@@ -32,13 +31,10 @@ const IGNORED = [
 const REFUSED = [
   '--agent <name>',
   '--bg',
-  '--fork-session',
   '--from-pr [pr]',
   '--init-only',
-  '--no-session-persistence',
   '--restricted',
   '--safe-mode',
-  '--session-id <uuid>',
   '--tmux',
   '-w, --worktree [name]',
 ]

@@ -39,6 +39,14 @@ export function hostAnswers(
   return isWanted
 }
 
+function sessionChoice(flags: Flags): SessionOptions['session'] {
+  const { resume: key, forkSession: fork, sessionId: id, name } = flags
+  const from = key === undefined ? (flags.continue ? 'latest' : 'new') : { key }
+  if (id && from !== 'new' && !fork)
+    throw new UserError('A resumed session keeps its id. To give --session-id to a copy, add --fork-session.')
+  return { from, fork, id, name, isEphemeral: !flags.sessionPersistence }
+}
+
 export function sessionOptions(flags: Flags, managedFolders: readonly string[]): SessionOptions {
   for (const [isUsed, flag] of [
     [flags.inputFormat === 'stream-json', '--input-format stream-json'],
@@ -49,7 +57,7 @@ export function sessionOptions(flags: Flags, managedFolders: readonly string[]):
 
   return {
     ...permissionRequest(flags, managedFolders),
-    session: flags.resume === undefined ? (flags.continue ? 'latest' : 'new') : { id: flags.resume },
+    session: sessionChoice(flags),
     model: flags.model,
     fallbackModels: flags.fallbackModel ?? [],
     effort: flags.effort,

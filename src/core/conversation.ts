@@ -1,3 +1,4 @@
+import type { Checkpoint } from './change'
 import type { ToolCall } from './content'
 import { type Epoch, errorResult, type Message, type ToolResult } from './entry'
 import type { Todo } from './tool'
@@ -5,11 +6,13 @@ import type { Todo } from './tool'
 export interface OpenCall {
   call: ToolCall
   started: boolean
+  /** Until what the call changed has been logged. */
+  checkpoint?: Checkpoint | undefined
 }
 
 /** The fold of a session's log: everything that the next step needs to know. */
 export interface Conversation {
-  epoch?: Epoch
+  epoch: Epoch | undefined
   /** Always valid as a request: each call is followed by its one result, bar those still in `open`. */
   messages: Message[]
   open: OpenCall[]
@@ -20,7 +23,7 @@ export interface Conversation {
   seen: Map<string, string>
   todos: Todo[]
   /** Where the shell has moved to, if it has. */
-  cwd?: string
+  cwd: string | undefined
 }
 
 /** The result for a call that will never finish. Nothing is run again on the model's behalf. */

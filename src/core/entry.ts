@@ -72,7 +72,8 @@ export interface Repair {
 /** Lines of the log that could not be read, recorded so that they are reported once. */
 interface Damage {
   kind: 'damage'
-  lines: number[]
+  /** The byte at which each begins. */
+  offsets: number[]
 }
 
 /** Tokens that were paid for but left no message, such as a discarded reply. */
@@ -100,6 +101,8 @@ export interface Snapshot {
 export interface Rewind {
   kind: 'rewind'
   left: string | null
+  /** Finds the parent's place, should it be lost. */
+  parentTime: string
 }
 
 /** Written before the files are touched. */

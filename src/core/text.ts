@@ -37,3 +37,5 @@ export function normalizePath(path: string): string {
 
 export const isWithin = (folders: readonly string[], path: string): boolean =>
   folders.some((folder) => isInside(folder, path))
+
+export const isUuid = (text: string): boolean => /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.test(text)

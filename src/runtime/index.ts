@@ -10,13 +10,13 @@ import { type Ledger, record } from '../core/ledger'
 import type { Model } from '../core/model'
 import type { UserMode } from '../core/permission'
 import type { Blobs } from '../core/tool'
-import { latigoHome, projectFolder, userHome } from '../host/app'
+import { latigoHome, userHome } from '../host/app'
 import type { Turn } from '../loop/ports'
 import { decide, mayShow } from '../permissions/decide'
 import { preload, secretsOf } from '../providers/routes'
 import { openBlobs } from '../session/blobs'
-import { findSession } from '../session/find'
 import { openLog } from '../session/log'
+import { blobFolder } from '../session/place'
 import { briefing } from './briefing'
 import { openCommands } from './commands'
 import { createDriver } from './driver'
@@ -27,6 +27,7 @@ import { createClassifier } from './gate/classifier'
 import { settler } from './gate/settle'
 import { userMessage } from './input'
 import { openRoutes } from './models'
+import { chooseLog } from './opening'
 import type { Input, SessionOptions } from './options'
 import { describeSurroundings } from './surroundings'
 import { createToolset } from './toolset'
@@ -63,16 +64,20 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const store = await openSettings(options, warn)
   const env = { ...options.env, ...settingsEnv(store.current) }
   // Latigo's own folders go by the environment that it was started with.
-  const place = findSession(projectFolder(options.env, cwd), options.session)
+  const opening = await chooseLog(options.session, options, warn)
+  const { place } = opening
   const planFile = join(latigoHome(options.env), 'plans', `${place.id}.md`)
   // Whoever asked for the change is answered first.
   const onModeChange = (mode: UserMode) => queueMicrotask(() => emit({ kind: 'mode', mode }))
   const gate = openGate({ options, store, session: { folder: place.folder, planFile }, warn, onModeChange })
   if (gate.mode() === 'bypassPermissions' && process.getuid?.() === 0)
     warn('Permissions are skipped and Latigo runs as root: the model can change anything on this machine.')
-  const log = openLog(place.log, place.id, cwd)
+  const log = openLog(opening)
+  // A session that fails to open must not stay locked.
+  using unlessOpened = new DisposableStack()
+  unlessOpened.defer(log.close)
   const { conversation } = log
-  const blobs = openBlobs(join(place.folder, 'blobs'))
+  const blobs = openBlobs(blobFolder(place))
   // Replies name their model too, should the epoch be among the lost.
   const resumed = (conversation.epoch ?? conversation.messages.findLast((each) => each.kind === 'assistant'))?.model
   const routes = await openRoutes(options, { env, settings: store.current, resumed, blobs })
@@ -138,6 +143,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const brief = briefing(conversation, firstFacts, surroundings, gate)
   const driver = createDriver({ log, emit, createTurn, brief: () => store.refresh().then(brief) })
 
+  unlessOpened.move()
   return {
     id: place.id,
     cwd,

@@ -3,8 +3,19 @@ import type { JsonObject } from '../core/content'
 import type { Effort } from '../core/model'
 import type { Ask } from '../core/permission'
 import type { Limits } from '../loop/ports'
-import type { SessionChoice } from '../session/find'
 import type { PermissionOptions } from './gate/policy'
+
+export interface SessionChoice {
+  /** `key` is an id or a name. */
+  from: 'new' | 'latest' | { key: string }
+  /** Carry on in a copy. */
+  fork?: boolean | undefined
+  /** For a new session or a fork. */
+  id?: string | undefined
+  name?: string | undefined
+  /** Keep nothing once the run is over. */
+  isEphemeral?: boolean | undefined
+}
 
 export interface SessionOptions extends PermissionOptions {
   session: SessionChoice

@@ -1,16 +1,18 @@
 /** Turns entries into a conversation that is a valid request, whichever entries were lost. */
 import { type Content, callsOf, text } from '../core/content'
 import { abandon, type Conversation } from '../core/conversation'
-import { type AssistantMessage, type Fact, type Message, notice, type ToolResult } from '../core/entry'
+import { type AssistantMessage, type Fact, type Message, notice, type Snapshot, type ToolResult } from '../core/entry'
 import type { Page } from '../core/tool'
 
 export const emptyConversation = (): Conversation => ({
+  epoch: undefined,
   messages: [],
   open: [],
   callIds: new Set(),
   notices: new Map(),
   seen: new Map(),
   todos: [],
+  cwd: undefined,
 })
 
 export function fold(conversation: Conversation, fact: Fact): void {
@@ -22,7 +24,12 @@ export function fold(conversation: Conversation, fact: Fact): void {
     case 'repair':
       setAside(conversation, fact.images ?? [])
       return
+    case 'compact':
+      restore(conversation, fact.state)
+      return
     case 'notice':
+      // It names the working directory, as when the project has moved.
+      if (fact.topic === 'environment') conversation.cwd = undefined
       conversation.notices.set(fact.topic, fact.text)
       addMessage(conversation, fact)
       return
@@ -34,12 +41,22 @@ export function fold(conversation: Conversation, fact: Fact): void {
       return
     case 'tool_start':
       for (const open of conversation.open)
-        open.started ||= open.call.id === fact.callId && fact.decision.verdict === 'allow'
+        if (open.call.id === fact.callId && fact.decision.verdict === 'allow')
+          Object.assign(open, { started: true, checkpoint: fact.checkpoint })
+      return
+    case 'changes':
+      for (const open of conversation.open) if (open.call.id === fact.callId) open.checkpoint = undefined
       return
     case 'tool_result':
       addResult(conversation, fact)
       return
   }
+}
+
+function restore(conversation: Conversation, { messages, notices, seen, ...rest }: Snapshot): void {
+  Object.assign(conversation, emptyConversation())
+  for (const message of messages) fold(conversation, message)
+  Object.assign(conversation, rest, { notices: new Map(Object.entries(notices)), seen: new Map(Object.entries(seen)) })
 }
 
 /** The log went on past these calls, so their results were lost, and they may well have run. */

@@ -1,13 +1,18 @@
 /** The log as text: a header line, then one entry a line. `docs/sessions.md` describes it. */
-import { callsOf, isObject, type JsonObject, parseJson } from '../core/content'
+import { isObject, type JsonObject, parseJson } from '../core/content'
 import type { Entry } from '../core/entry'
 import { UserError } from '../core/errors'
 
 const FORMAT = 'latigo-session'
 const VERSION = 1
 
-export const headerLine = (id: string, cwd: string): string =>
-  `${JSON.stringify({ format: FORMAT, version: VERSION, id, cwd, created: new Date().toISOString() })}\n`
+export interface Header {
+  cwd: string
+  created: string
+}
+
+export const headerLine = (cwd: string): string =>
+  `${JSON.stringify({ format: FORMAT, version: VERSION, cwd, created: new Date().toISOString() })}\n`
 
 const strings = (value: JsonObject, ...keys: string[]) => keys.every((key) => typeof value[key] === 'string')
 
@@ -37,12 +42,13 @@ const SHAPES: Record<Entry['kind'], (entry: JsonObject) => boolean> = {
   tool_start: (entry) => strings(entry, 'callId') && isObject(entry.decision),
   tool_result: (entry) => strings(entry, 'callId') && isContent(entry.content),
   changes: (entry) => areChanges(entry.files),
-  compact: ({ state }) => isObject(state) && isListOf(state.messages, isFact),
-  rewind: () => true,
+  compact: ({ state }) =>
+    isObject(state) && isListOf(state.messages, isFact) && isObject(state.notices) && isObject(state.seen),
+  rewind: (entry) => strings(entry, 'parentTime'),
   undo: (entry) => areChanges(entry.files) && Array.isArray(entry.reverses),
   redo: (entry) => areChanges(entry.files) && strings(entry, 'undo'),
   repair: (entry) => entry.images === undefined || Array.isArray(entry.images),
-  damage: (entry) => Array.isArray(entry.lines),
+  damage: (entry) => Array.isArray(entry.offsets),
   usage: (entry) => isObject(entry.usage),
   turn_end: (entry) => isObject(entry.outcome),
 }
@@ -51,21 +57,11 @@ function isFact(value: JsonObject): boolean {
   return Object.hasOwn(SHAPES, String(value.kind)) && SHAPES[value.kind as Entry['kind']](value)
 }
 
-const isEntry = (value: unknown): value is Entry => isObject(value) && strings(value, 'id') && isFact(value)
+const isEntry = (value: unknown): value is Entry => isObject(value) && strings(value, 'id', 'time') && isFact(value)
 
-export interface ParsedLog {
-  hasHeader: boolean
-  /** From the root to the last line. */
-  branch: Entry[]
-  /** Lines that no `damage` entry has reported yet, counted from 1: unreadable, or behind one that is gone. */
-  damaged: number[]
-  /** Whether an entry that was once whole may be among them. A torn last line never was. */
-  hasNewGap: boolean
-}
-
-function isHeader(value: unknown, path: string): boolean {
+function isHeader(value: unknown, path: string): value is Header {
   if (!isObject(value) || value.format !== FORMAT) return false
-  if (value.version === VERSION) return true
+  if (value.version === VERSION) return strings(value, 'cwd', 'created')
   throw new UserError(
     `${path} has format version ${value.version}, and this Latigo reads version ${VERSION}. Update Latigo to open it.`,
     'session',
@@ -73,59 +69,25 @@ function isHeader(value: unknown, path: string): boolean {
 }
 
 /** A log that was cut short inside its header, or never reached the disk, holds nothing yet. */
-const isNewborn = (source: string) => `{"format":"${FORMAT}"`.startsWith(source.slice(0, 12).replaceAll('\0', ''))
+export const isNewborn = (start: string): boolean =>
+  `{"format":"${FORMAT}"`.startsWith(start.slice(0, 12).replaceAll('\0', ''))
 
-/** Follows the entries in order, and tells which of them refer to an entry or a call that never came. */
-function orphanFinder(): (entry: Entry) => boolean {
-  const known = new Set<string | null>([null])
-  return (entry) => {
-    const isOrphan = !known.has(entry.parent) || (entry.kind === 'tool_result' && !known.has(entry.callId))
-    known.add(entry.id)
-    if (entry.kind === 'assistant') for (const call of callsOf(entry.parts)) known.add(call.id)
-    return isOrphan
-  }
+export interface ParsedLine {
+  header?: Header
+  entries: Entry[]
+  isDamaged: boolean
 }
 
-export function parseLog(source: string, path: string): ParsedLog {
-  const lines = source.split('\n')
-  const entries: Entry[] = []
-  const damaged = new Set<number>()
-  const isOrphan = orphanFinder()
-  let hasHeader = false
-  let lastWholeLine = lines.length - 1
-  for (const [index, line] of lines.entries()) {
-    // A crash can leave a run of NULs, with a sound record on either side of it.
-    const records = line.split(/\0+/)
-    if (records.length > 1) damaged.add(index + 1)
-    for (const record of records) {
-      const value = parseJson(record)
-      if (isEntry(value)) {
-        entries.push(value)
-        lastWholeLine = Math.max(lastWholeLine, index + 1)
-        // Damage ahead of an orphan already accounts for it.
-        if (isOrphan(value) && damaged.size === 0) damaged.add(index + 1)
-        if (value.kind === 'damage') for (const reported of value.lines) damaged.delete(reported)
-      } else if (isHeader(value, path)) hasHeader = true
-      else if (record.trim()) damaged.add(index + 1)
-    }
+/** Throws on the header of another version. */
+export function parseLine(text: string, path: string): ParsedLine {
+  // A crash can leave a run of NULs, with a sound record on either side of it.
+  const records = text.includes('\0') ? text.split(/\0+/) : [text]
+  const parsed: ParsedLine = { entries: [], isDamaged: records.length > 1 }
+  for (const record of records) {
+    const value = parseJson(record)
+    if (isEntry(value)) parsed.entries.push(value)
+    else if (isHeader(value, path)) parsed.header = value
+    else if (record.trim()) parsed.isDamaged = true
   }
-  if (!hasHeader && entries.length === 0 && !isNewborn(source))
-    throw new UserError(`${path} is not a Latigo session log.`, 'session')
-  return {
-    hasHeader,
-    branch: branchOf(entries),
-    damaged: [...damaged],
-    hasNewGap: [...damaged].some((line) => line <= lastWholeLine),
-  }
-}
-
-/** An entry whose parent is lost attaches to the readable entry before it. */
-function branchOf(entries: Entry[]): Entry[] {
-  const positions = new Map(entries.map((entry, index) => [entry.id, index]))
-  const branch: Entry[] = []
-  for (let index = entries.length - 1, entry = entries[index]; entry; entry = entries[index]) {
-    branch.push(entry)
-    index = entry.parent === null ? -1 : Math.min(positions.get(entry.parent) ?? index, index - 1)
-  }
-  return branch.reverse()
+  return parsed
 }

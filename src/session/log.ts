@@ -1,11 +1,24 @@
-import { appendFileSync, closeSync, existsSync, fdatasyncSync, mkdirSync, openSync, readFileSync } from 'node:fs'
-import { dirname } from 'node:path'
+import { copyFileSync, cpSync, existsSync, rmSync, statSync, truncateSync } from 'node:fs'
 import type { Conversation } from '../core/conversation'
-import type { Fact, Stamp } from '../core/entry'
+import type { Fact, Rewind, Stamp } from '../core/entry'
 import { messageOf, UserError } from '../core/errors'
 import { count } from '../core/text'
+import { lineNumbers } from '../host/lines'
 import { emptyConversation, fold } from './fold'
-import { headerLine, type ParsedLog, parseLog } from './format'
+import { headerLine } from './format'
+import { blobFolder, type SessionPlace, updateMeta } from './place'
+import { NO_TAIL, readTail, type Tail } from './tail'
+import { openWriter, type Writer } from './writer'
+
+export interface Opening {
+  place: SessionPlace
+  cwd: string
+  /** Whose history it carries on: `place` itself for a resume, another session for a fork, none for a new one. */
+  source?: SessionPlace | undefined
+  name?: string | undefined
+  /** The log is held in memory alone, and `place.folder` goes when it closes. */
+  isEphemeral?: boolean | undefined
+}
 
 export interface Log {
   conversation: Conversation
@@ -13,81 +26,106 @@ export interface Log {
   recovery: { message: string; facts: Fact[] } | undefined
   /** Writes the fact, then folds it in. Once this returns, it survives the death of the process. */
   append<F extends Fact>(fact: F): F & Stamp
+  /** Makes `target` the end of the conversation, or with none empties it. What came after stays in the file. */
+  rewind(target: Pick<Stamp, 'id' | 'time'> | undefined): Rewind & Stamp
   /** Makes what was appended survive a power cut too. */
   sync(): void
   close(): void
 }
 
-function recoveryFrom({ damaged, hasNewGap }: ParsedLog, path: string): Log['recovery'] {
+function recoveryFrom({ damaged, hasNewGap }: Tail, path: string): Log['recovery'] {
   if (damaged.length === 0) return undefined
-  const where = `line ${damaged.slice(0, 10).join(', ')}${damaged.length > 10 ? ', …' : ''}`
+  const where = `line ${lineNumbers(path, damaged.slice(0, 10)).join(', ')}${damaged.length > 10 ? ', …' : ''}`
   const repair: Fact[] = hasNewGap ? [{ kind: 'repair', reason: 'damaged log' }] : []
   return {
     message: `Recovered the session, but for ${count(damaged.length, 'damaged line')} (${where} of ${path}). The file keeps what was there.`,
-    facts: [...repair, { kind: 'damage', lines: damaged }],
+    facts: [...repair, { kind: 'damage', offsets: damaged }],
   }
 }
 
-function readLog(path: string): string {
+function load(path: string): { size: number; tail: Tail } {
   try {
-    return existsSync(path) ? readFileSync(path, 'utf8') : ''
+    const { size } = statSync(path)
+    return { size, tail: readTail(path, size) }
   } catch (error) {
+    if (error instanceof UserError) throw error
     throw new UserError(`Cannot read the session log ${path}: ${messageOf(error)}`, 'session')
   }
 }
 
-const cannotWrite = (path: string, error: unknown) =>
-  new UserError(
-    `Cannot write the session log ${path}: ${messageOf(error)}. Mend that, or set LATIGO_HOME to another folder.`,
-  )
-
-/** Nothing is created until the first entry, and nothing written is ever changed. */
-export function openLog(path: string, id: string, cwd: string): Log {
-  const source = readLog(path)
-  const parsed = parseLog(source, path)
+function conversationOf({ branch, hasNewGap }: Tail): Conversation {
   const conversation = emptyConversation()
-  for (const entry of parsed.branch) fold(conversation, entry)
+  for (const entry of branch) fold(conversation, entry)
   // What was lost may have been the record of their start.
-  if (parsed.hasNewGap) for (const open of conversation.open) open.started = true
+  if (hasNewGap) for (const open of conversation.open) open.started = true
+  return conversation
+}
 
-  let head = parsed.branch.at(-1)?.id ?? null
-  let lead = (source === '' || source.endsWith('\n') ? '' : '\n') + (parsed.hasHeader ? '' : headerLine(id, cwd))
-  let fd: number | undefined
+function copyBlobs(from: SessionPlace | undefined, to: SessionPlace): void {
+  if (from && existsSync(blobFolder(from))) cpSync(blobFolder(from), blobFolder(to), { recursive: true })
+}
 
-  function write(line: string): void {
+function discardingWriter({ place, source }: Opening): Writer {
+  copyBlobs(source, place)
+  return { write() {}, sync() {}, close: () => rmSync(place.folder, { recursive: true, force: true }) }
+}
+
+export function openLog(opening: Opening): Log {
+  const { place, cwd, source, name } = opening
+  const isResumed = source?.log === place.log
+
+  function prepare(): void {
+    if (source && !isResumed) {
+      updateMeta(place, { cwd, forkedFrom: source.id })
+      copyBlobs(source, place)
+      // Only as far as was read, since its own writer may have gone on.
+      copyFileSync(source.log, place.log)
+      truncateSync(place.log, size)
+    }
+    if (name !== undefined) updateMeta(place, { name })
+  }
+
+  const writer = opening.isEphemeral ? discardingWriter(opening) : openWriter(place, isResumed, prepare)
+  let size = 0
+  let tail = NO_TAIL
+  try {
+    if (source) ({ size, tail } = load(source.log))
+  } catch (error) {
+    writer.close()
+    throw error
+  }
+
+  const conversation = conversationOf(tail)
+  let head = tail.branch.at(-1)?.id ?? null
+  let lead = (tail.isTorn ? '\n' : '') + (tail.hasHeader ? '' : headerLine(cwd))
+
+  function write<F extends Fact>(fact: F, parent: string | null): F & Stamp {
+    const entry = { id: crypto.randomUUID(), parent, time: new Date().toISOString(), ...fact }
     try {
-      if (fd === undefined) {
-        mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-        fd = openSync(path, 'a', 0o600)
-      }
-      appendFileSync(fd, `${lead}${line}\n`)
+      writer.write(`${lead}${JSON.stringify(entry)}\n`)
       lead = ''
     } catch (error) {
       lead = `\n${lead.trimStart()}` // Part of the line may have been written.
-      throw cannotWrite(path, error)
+      throw error
     }
+    head = entry.id
+    return entry
   }
 
   return {
     conversation,
-    recovery: recoveryFrom(parsed, path),
+    recovery: source && recoveryFrom(tail, source.log),
     append(fact) {
-      const entry = { id: crypto.randomUUID(), parent: head, time: new Date().toISOString(), ...fact }
-      write(JSON.stringify(entry))
-      head = entry.id
+      const entry = write(fact, head)
       fold(conversation, entry)
       return entry
     },
-    sync() {
-      try {
-        if (fd !== undefined) fdatasyncSync(fd)
-      } catch (error) {
-        throw cannotWrite(path, error)
-      }
+    rewind(target) {
+      const entry = write({ kind: 'rewind', left: head, parentTime: target?.time ?? '' }, target?.id ?? null)
+      Object.assign(conversation, conversationOf(load(place.log).tail))
+      return entry
     },
-    close() {
-      if (fd !== undefined) closeSync(fd)
-      fd = undefined
-    },
+    sync: writer.sync,
+    close: writer.close,
   }
 }

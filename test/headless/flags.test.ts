@@ -23,8 +23,9 @@ test.each([
   [['go', '--settings', '{"model" 1}'], /--settings is not valid JSON.*line 1, column 10/],
   [['go', '--permission-mode', 'yolo'], /yolo.*default, plan, acceptEdits/],
   [['go', '--permission-prompt-tool', 'stdio'], 'only with --input-format stream-json'],
-  [['go', '--session-id', '7c9e6679-7425-40de-944b-e07fc1f90ae7'], 'does not support --session-id'],
-  [['go', '--no-session-persistence'], 'does not support --no-session-persistence'],
+  [['go', '--session-id', '../x'], /--session-id.*must be a UUID/],
+  [['go', '-c', '--session-id', '7c9e6679-7425-40de-944b-e07fc1f90ae7'], 'add --fork-session'],
+  [['go', '--name', ' '], /--name.*one line/],
   [['go', '--restricted'], 'does not support --restricted'],
   [['go', '-w'], 'does not support --worktree'],
 ])('-p %j is refused with its cause, and leaves nothing behind', async (args, cause) => {

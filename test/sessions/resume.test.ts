@@ -69,7 +69,7 @@ test('a log that cannot be read is named', async () => {
   const log = s.logPath()
   rmSync(log)
   mkdirSync(log)
-  expectRefusal(await s.run(['-p', 'go', '--continue']), `Cannot read the session log ${log}`)
+  expectRefusal(await s.run(['-p', 'go', '--continue']), `Cannot open the session log ${log}`)
 })
 
 test('a session keeps its model until --model names another', async () => {

@@ -1,0 +1,56 @@
+/** Parsers for the values of flags. */
+import { InvalidArgumentError } from 'commander'
+import { isObject, type JsonObject } from '../core/content'
+import { messageOf } from '../core/errors'
+import { isBlank, isUuid } from '../core/text'
+
+/** Splits on commas and spaces outside parentheses, and adds to the flag's earlier values. */
+export function names(value: string, earlier: string[] = []): string[] {
+  let depth = 0
+  const mark = (char: string) => {
+    depth += char === '(' ? 1 : char === ')' && depth > 0 ? -1 : 0
+    return depth === 0 && char !== ')' ? '\0' : char
+  }
+  return [
+    ...earlier,
+    ...value
+      .replace(/[\s,()]/g, mark)
+      .split('\0')
+      .filter(Boolean),
+  ]
+}
+
+export function positive(value: string): number {
+  if (Number(value) > 0 && Number.isFinite(Number(value))) return Number(value)
+  throw new InvalidArgumentError('It must be a number above zero.')
+}
+
+export function wholePositive(value: string): number {
+  if (Number.isInteger(Number(value)) && Number(value) > 0) return Number(value)
+  throw new InvalidArgumentError('It must be a whole number above zero.')
+}
+
+export function schema(value: string): JsonObject {
+  try {
+    const parsed: unknown = JSON.parse(value)
+    if (isObject(parsed)) return parsed
+  } catch (error) {
+    throw new InvalidArgumentError(`It must be JSON: ${messageOf(error)}.`)
+  }
+  throw new InvalidArgumentError('It must be a JSON object.')
+}
+
+export function layers(value: string): string[] {
+  if (names(value).every((name) => ['user', 'project', 'local'].includes(name))) return names(value)
+  throw new InvalidArgumentError('It must list some of user, project and local.')
+}
+
+export function uuid(value: string): string {
+  if (isUuid(value.toLowerCase())) return value.toLowerCase()
+  throw new InvalidArgumentError('It must be a UUID.')
+}
+
+export function sessionName(value: string): string {
+  if (!isBlank(value) && value.length <= 200 && !/\p{Cc}/u.test(value)) return value.trim().normalize()
+  throw new InvalidArgumentError('It must be one line of 1 to 200 characters.')
+}

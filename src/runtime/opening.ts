@@ -1,0 +1,59 @@
+/** Turns the user's choice of session into the log to open. */
+import { existsSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { dirname, join } from 'node:path'
+import type { Env } from '../core/env'
+import { UserError } from '../core/errors'
+import { projectFolder } from '../host/app'
+import { realPath } from '../host/paths'
+import { quote } from '../host/shell/dialects'
+import { findSession, folderOf, noSuchSession, projectFolders, sessionsIn } from '../session/catalog'
+import type { Opening } from '../session/log'
+import { placeOf, type SessionPlace } from '../session/place'
+import type { SessionChoice } from './options'
+
+interface Where {
+  env: Env
+  cwd: string
+}
+
+async function sourceOf({ from }: SessionChoice, { env, cwd }: Where): Promise<SessionPlace | undefined> {
+  if (from === 'new') return undefined
+  if (from === 'latest') return sessionsIn([projectFolder(env, cwd)])[0]
+  const found = findSession(env, cwd, from.key)
+  if (found) return found
+  throw noSuchSession(from.key)
+}
+
+/** A session of a folder that still exists would go on in the wrong tree. One whose folder is gone has probably moved. */
+function admitForeign(source: SessionPlace, warn: (message: string) => void): void {
+  const folder = folderOf(source)
+  if (!folder) return
+  if (existsSync(folder))
+    throw new UserError(
+      `The session ${source.id} belongs to ${folder}. Resume it there, or add --fork-session to carry on in a copy here.`,
+      'session',
+    )
+  warn(
+    `This session began in ${folder}, which is gone. If it moved here, bring its sessions along, for --continue and undo: latigo sessions adopt ${quote(folder)}`,
+  )
+}
+
+export async function chooseLog(
+  choice: SessionChoice,
+  where: Where,
+  warn: (message: string) => void,
+): Promise<Opening> {
+  const { env, cwd } = where
+  const project = projectFolder(env, cwd)
+  const source = await sourceOf(choice, where)
+  const resumed = choice.fork ? undefined : source
+  if (resumed && dirname(resumed.log) !== project) admitForeign(resumed, warn)
+  if (choice.id && sessionsIn(projectFolders(env), choice.id).length > 0)
+    throw new UserError(`The session id ${choice.id} is already in use. To carry that session on, use --resume.`)
+
+  const id = resumed?.id ?? choice.id ?? crypto.randomUUID()
+  if (!choice.isEphemeral) return { place: resumed ?? placeOf(project, id), cwd, source, name: choice.name }
+  const folder = join(realPath(tmpdir()), `latigo-${crypto.randomUUID()}`)
+  return { place: { ...placeOf(folder, id), folder }, cwd, source, isEphemeral: true }
+}

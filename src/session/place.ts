@@ -1,0 +1,46 @@
+/** Where a session's files are, and the little that is kept beside its log. */
+import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { isObject, parseJson } from '../core/content'
+import { writeAtomically } from '../host/write-file'
+
+export interface SessionPlace {
+  id: string
+  log: string
+  /** Holds the session's blobs, its `Meta` and the output of its commands. */
+  folder: string
+}
+
+/** What can change about a session, and is needed without reading its log. */
+export interface Meta {
+  name?: string | undefined
+  /** The folder that it belongs to, if it was forked or adopted. It wins over the header's. */
+  cwd?: string | undefined
+  forkedFrom?: string | undefined
+}
+
+const META_VERSION = 1
+
+export const placeOf = (project: string, id: string): SessionPlace => ({
+  id,
+  log: join(project, `${id}.jsonl`),
+  folder: join(project, id),
+})
+
+export const blobFolder = ({ folder }: SessionPlace): string => join(folder, 'blobs')
+
+const metaFile = ({ folder }: SessionPlace) => join(folder, 'meta.json')
+
+/** A damaged one counts as empty: a lost name must not cost the session. */
+export function readMeta(place: SessionPlace): Meta {
+  const stored = existsSync(metaFile(place)) ? parseJson(readFileSync(metaFile(place), 'utf8')) : undefined
+  return Object.fromEntries(
+    Object.entries(isObject(stored) ? stored : {}).filter(([, value]) => typeof value === 'string'),
+  )
+}
+
+/** For the holder of the session's lock. */
+export function updateMeta(place: SessionPlace, change: Meta): void {
+  mkdirSync(place.folder, { recursive: true, mode: 0o700 })
+  writeAtomically(metaFile(place), `${JSON.stringify({ version: META_VERSION, ...readMeta(place), ...change })}\n`)
+}
