@@ -29,7 +29,10 @@ async function run(
     const isPrompt = saysPrint(args)
     if (args[0] === 'help' && !isPrompt)
       return await run(isCommand(args[1]) ? [...args.slice(1), '--help'] : ['--help'], output, halted, managedFolders)
-    if (isCommand(args[0])) return await (await import('./commands')).runCommand(args, output, managedFolders)
+    if (isCommand(args[0])) {
+      const { runCommand } = await import('./commands')
+      return await Promise.race([runCommand(args, output, managedFolders), halted.then(({ code }) => code)])
+    }
     // Before parsing, since a command's own options are unknown here, and after, since options can come ahead of it.
     if (!isPrompt) refuseCommand(args[0])
     const { flags, words } = parseFlags(args, output)

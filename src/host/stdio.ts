@@ -41,3 +41,10 @@ export async function* readStdin(): AsyncGenerator<Uint8Array, undefined> {
     throw new UserError(`Cannot read standard input: ${messageOf(error)}`)
   }
 }
+
+/** One line, from a terminal or a pipe. Undefined at the end of the input. */
+export async function readAnswer(): Promise<string | undefined> {
+  const { createInterface } = await import('node:readline')
+  for await (const line of createInterface({ input: process.stdin })) return line
+  return undefined
+}
