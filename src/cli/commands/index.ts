@@ -3,6 +3,7 @@ import { newProgram } from '../flags'
 import type { Output } from '../printer'
 import { addDoctor } from './doctor'
 import { addPermissions } from './explain'
+import { addSessions } from './sessions'
 import { addConfig } from './settings'
 import { addTrust } from './trust'
 
@@ -19,7 +20,7 @@ export async function runCommand(args: string[], output: Output, managedFolders:
   }
   const context: Context = { ...output, managedFolders, fail }
   const program = newProgram(output)
-  for (const add of [addConfig, addDoctor, addPermissions, addTrust]) add(program, context)
+  for (const add of [addConfig, addDoctor, addPermissions, addSessions, addTrust]) add(program, context)
   await program.parseAsync(args, { from: 'user' })
   return code
 }
