@@ -1,9 +1,10 @@
+import type { Changes, Checkpoint } from '../core/change'
 import type { JsonObject } from '../core/content'
 import type { Conversation } from '../core/conversation'
 import type { Fact, Stamp } from '../core/entry'
 import type { Ledger } from '../core/ledger'
 import type { Route } from '../core/model'
-import type { Decision, Question, Request, Ruling } from '../core/permission'
+import type { Decision, Effect, Question, Request, Ruling } from '../core/permission'
 import type { StepCheck } from '../core/step'
 import type { Tool, ToolContext } from '../core/tool'
 
@@ -17,6 +18,17 @@ export interface RetryPolicy {
   maxRetries: number
   baseDelayMs: number
 }
+
+export interface Recording {
+  checkpoint: Checkpoint
+  /** What jobs have changed ahead of the call. */
+  earlier: Changes[]
+  /** What the call changed. Empty if nothing. */
+  after(): Changes[]
+}
+
+/** Takes the checkpoint ahead of a call, unless its effects touch no files. */
+export type Recorder = (callId: string, effects: readonly Effect[]) => Promise<Recording | undefined>
 
 /** All that one turn may use. The runtime supplies it. */
 export interface Turn {
@@ -37,6 +49,8 @@ export interface Turn {
     verdict: 'ask' | 'classify',
     signal: AbortSignal,
   ): Promise<{ decision: Decision; input?: JsonObject | undefined }>
+  /** Without it, nothing can be undone. */
+  record?: Recorder | undefined
   checks: readonly StepCheck[]
   limits: Limits
   /** What this run has spent. */

@@ -6,7 +6,7 @@ import type { Event } from '../core/event'
 import { authorize } from './authorize'
 import { lostFolder } from './lost-folder'
 import { execute, type Finished, type Plan, plan, refuse } from './pipeline'
-import type { Turn } from './ports'
+import type { Recording, Turn } from './ports'
 
 const MAX_PARALLEL = 10
 
@@ -25,6 +25,7 @@ interface Scheduler extends EarlyReads {
 interface Running {
   /** Only for a call that was let run. */
   plan?: Plan
+  recording?: Recording | undefined
   finished: Finished | Promise<Finished>
 }
 
@@ -41,7 +42,7 @@ const runsAlone = (planned: Plan | Finished | undefined) =>
 const isCommand = (planned: Plan | undefined) => !!planned?.effects.some(({ kind }) => kind === 'exec')
 
 export function createScheduler(turn: Turn): Scheduler {
-  const early = new Map<ToolCall, Required<Running>>()
+  const early = new Map<ToolCall, Running & { plan: Plan }>()
   let discarded = new AbortController()
   let onlyReadsSoFar = true
 
@@ -75,12 +76,16 @@ export function createScheduler(turn: Turn): Scheduler {
     const obstacle = runsAlone(planned) && (halt ?? lostFolder(turn, call.id)?.obstacle)
     if (obstacle) return { finished: refuse(call, `Not run: ${obstacle}.`) }
     const { decision, outcome } = await authorize(turn, planned)
+    const mayWrite = 'ruling' in outcome && runsAlone(outcome) && !turn.signal.aborted
+    const recording = mayWrite ? await turn.record?.(call.id, outcome.effects) : undefined
+    for (const changes of recording?.earlier ?? []) yield turn.append(changes)
     if (turn.signal.aborted && decision.verdict === 'allow')
       return { finished: { result: abandon({ call, started: false }) } }
-    yield turn.append({ kind: 'tool_start', callId: call.id, tool: planned.tool.name, decision })
+    const checkpoint = recording && { checkpoint: recording.checkpoint }
+    yield turn.append({ kind: 'tool_start', callId: call.id, tool: planned.tool.name, decision, ...checkpoint })
     if ('result' in outcome) return { finished: outcome }
     if (runsAlone(outcome)) turn.sync()
-    return early.get(call) ?? { plan: outcome, finished: execute(turn, outcome) }
+    return early.get(call) ?? { plan: outcome, recording, finished: execute(turn, outcome) }
   }
 
   async function* run(reply: AssistantMessage): AsyncGenerator<Event, ToolResult[]> {
@@ -108,6 +113,7 @@ export function createScheduler(turn: Turn): Scheduler {
       const next = running.shift()
       if (!next) return results
       const { result: outcome, details } = await next.finished
+      for (const changes of next.recording?.after() ?? []) yield turn.append(changes)
       if (outcome.isError && isCommand(next.plan)) halt ??= 'an earlier shell command in this reply failed'
       const lost = outcome.state?.cwd ? undefined : lostFolder(turn, outcome.callId)
       halt ??= lost?.obstacle

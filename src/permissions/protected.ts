@@ -32,9 +32,11 @@ export function protectedPart(path: string, { latigoHome, configuration }: Polic
   return name ?? (/\/\.config\/git(\/|$)/.test(rest) ? '.config/git' : undefined)
 }
 
-/** As path patterns. `stores` are Latigo's and Claude Code's own folders. */
-export const secretPatterns = (stores: readonly string[]): string[] => [
-  ...stores.flatMap((folder) => [`/${folder}/credentials.json`, `/${folder}/.credentials.json`]),
+/** As path patterns. */
+export const secretPatterns = (latigoHome: string, claudeHome: string): string[] => [
+  ...[latigoHome, claudeHome].flatMap((folder) => [`/${folder}/credentials.json`, `/${folder}/.credentials.json`]),
+  // It holds copies of files such as `.env`, from every project.
+  `/${latigoHome}/checkpoints`,
   '~/.claude.json',
   '~/.ssh/id_*',
   '!~/.ssh/*.pub',

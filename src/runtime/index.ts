@@ -18,6 +18,7 @@ import { openBlobs } from '../session/blobs'
 import { openLog } from '../session/log'
 import { blobFolder } from '../session/place'
 import { briefing } from './briefing'
+import { createRecorder } from './checkpoints'
 import { openCommands } from './commands'
 import { createDriver } from './driver'
 import { settingsEnv } from './environment'
@@ -85,7 +86,8 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
 
   const secrets = routes.flatMap((route) => secretsOf(route.model, env))
   const notify = (news: Notice) => driver.submit(news)
-  const commands = await openCommands({ options, store, gate, place, secrets, emit, notify })
+  const recorder = createRecorder({ settings: () => store.current, policy: gate.policy, env: options.env, cwd, emit })
+  const commands = await openCommands({ options, store, gate, place, secrets, emit: recorder.emit, notify })
   // git answers while the SDK loads.
   const [surroundings, toolset] = await Promise.all([
     describeSurroundings({ cwd, env: commands.env, shell: commands.shellPath, bare }, warn),
@@ -126,6 +128,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     tools: toolset.tools,
     decide: (request) => decide(gate.policy(), request),
     settle,
+    record: recorder.before,
     checks: toolset.createChecks(),
     limits: options.limits,
     ledger,
@@ -159,6 +162,8 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     idle: driver.idle,
     close() {
       const jobs = commands.close()
+      for (const changes of recorder.background()) driver.submit(changes)
+      recorder.close()
       driver.close()
       log.close()
       return jobs

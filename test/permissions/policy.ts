@@ -29,7 +29,7 @@ export function policyFor({
     rules: [...parse('allow', allow), ...parse('ask', ask), ...parse('deny', deny)],
     secrets: parse(
       'deny',
-      secretPatterns([latigoHome]).map((pattern) => `Read(${pattern})`),
+      secretPatterns(latigoHome, latigoHome).map((pattern) => `Read(${pattern})`),
     ),
     home,
     latigoHome,

@@ -110,7 +110,7 @@ export function buildPolicy(
     ...new Set([...[cwd, ...options.extraFolders, ...granted.folders].map((folder) => real(folder)), ...added]),
   ]
   const context = { home, working, disk }
-  const secrets = secretPatterns([latigoHome(env), claudeHome(env)]).map(
+  const secrets = secretPatterns(latigoHome(env), claudeHome(env)).map(
     (pattern): WrittenRule => ({
       text: `Read(${pattern})`,
       behavior: 'deny',

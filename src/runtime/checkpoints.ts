@@ -1,0 +1,102 @@
+/** The checkpoint store, as settings shape it and as the loop uses it. */
+import { join } from 'node:path'
+import type { Settings } from '../config/settings'
+import type { Changes } from '../core/change'
+import type { Env } from '../core/env'
+import { type Emit, warning } from '../core/event'
+import { latigoHome } from '../host/app'
+import type { Recorder } from '../loop/ports'
+import type { Policy } from '../permissions/policy'
+import { writesOf } from '../permissions/writes'
+import type { CheckpointOptions, Checkpoints } from '../session/checkpoints'
+import type { Difference } from '../session/checkpoints/difference'
+
+interface Place extends Pick<CheckpointOptions, 'folders' | 'warn'> {
+  settings: Settings
+  /** As Latigo was started with it. */
+  env: Env
+  cwd: string
+}
+
+export async function openCheckpointStore({ settings, cwd, ...rest }: Place): Promise<Checkpoints> {
+  const { openCheckpoints } = await import('../session/checkpoints')
+  return openCheckpoints({
+    ...rest,
+    store: join(latigoHome(rest.env), 'checkpoints'),
+    root: cwd,
+    limits: {
+      storeBytes: (settings.get('checkpoints.maxStoreMegabytes') ?? 1000) * 1e6,
+      fileBytes: (settings.get('checkpoints.maxFileMegabytes') ?? 5) * 1e6,
+    },
+  })
+}
+
+export interface SessionRecorder {
+  before: Recorder
+  /** Passes events on, and learns from them whether a job is running. */
+  emit: Emit
+  /** What has changed since the last comparison, if a job has been running. For the end of a turn or a session. */
+  background(): Changes[]
+  /** The session's store, which is opened on first use. */
+  store(): Promise<Checkpoints>
+  close(): void
+}
+
+interface Parts {
+  settings(): Settings
+  policy(): Policy
+  env: Env
+  cwd: string
+  emit: Emit
+}
+
+const factsOf = ({ files, gaps }: Difference, about: Pick<Changes, 'callId' | 'uncertain'>): Changes[] =>
+  files.length + gaps.length > 0 ? [{ kind: 'changes', ...about, files, ...(gaps.length > 0 && { gaps }) }] : []
+
+export function createRecorder({ settings, policy, env, cwd, emit }: Parts): SessionRecorder {
+  const [jobs, said] = [new Set<string>(), new Set<string>()]
+  const warn = (message: string) => said.has(message) || (said.add(message) && emit(warning(message)))
+  let hasJobRun = false
+  let opening: Promise<Checkpoints> | undefined
+  let opened: Checkpoints | undefined
+
+  async function store(): Promise<Checkpoints> {
+    opening ??= openCheckpointStore({ settings: settings(), env, cwd, warn, folders: () => policy().working })
+    opened = await opening
+    return opened
+  }
+
+  function background(): Changes[] {
+    if (!hasJobRun || !opened) return []
+    hasJobRun = jobs.size > 0
+    return factsOf(opened.drift(), { uncertain: 'background' })
+  }
+
+  return {
+    store,
+    background,
+    async before(callId, effects) {
+      const { isOpen, named } = writesOf(policy(), effects)
+      if (!isOpen && named.length === 0) return undefined
+      const checkpoints = opened ?? (await store())
+      // Beside a job, even an edit compares everything: the next comparison would otherwise take it for the job's.
+      const { checkpoint, earlier, compare } = checkpoints.take({ isOpen: isOpen || hasJobRun, named }, hasJobRun)
+      hasJobRun = jobs.size > 0
+      return {
+        checkpoint,
+        earlier: earlier ? factsOf(earlier, { uncertain: 'background' }) : [],
+        after: () => factsOf(compare(), { callId }),
+      }
+    },
+    emit(event) {
+      if (event.kind === 'job_start') jobs.add(event.job.id)
+      if (event.kind === 'job_end') jobs.delete(event.job.id)
+      hasJobRun ||= jobs.size > 0
+      emit(event)
+    },
+    close() {
+      opened?.close()
+      opened = opening = undefined
+    },
+  }
+}

@@ -1,0 +1,149 @@
+/** What some folders hold, kept up to date by looking again only where something may have happened. */
+import { readdirSync, realpathSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { type FolderWatcher, watchFolders } from '../../host/watch'
+import { marksOf } from './left-out'
+import { type Looker, look } from './look'
+import { type Sighting, unreadable } from './sighting'
+
+/** Up to here, looking at everything costs less than setting up and closing a watcher. */
+export const LARGE = 1500
+const TOO_MANY = 'there are too many files'
+
+export interface Root {
+  path: string
+  /** If it is a folder, what it holds counts too. */
+  isDeep: boolean
+}
+
+export interface Scope {
+  roots: Root[]
+  /** Folders are no longer entered once this many paths are known. */
+  maxPaths: number
+  /** Latigo's own folders, which are neither covered nor named. */
+  own: string[]
+}
+
+/** For each path whose sighting was replaced, the earlier one. */
+export type Replaced = Map<string, Sighting | undefined>
+
+export interface Tree {
+  scope: Scope
+  seen: ReadonlyMap<string, Sighting>
+  /** Whether some folder was left out for its size. */
+  isPartial(): boolean
+  refresh(looker: Looker): Replaced
+  /** The next refresh takes these for new. */
+  forget(isStale: (sighting: Sighting, path: string) => boolean): string[]
+  close(): void
+}
+
+function hasRealParent(path: string): boolean {
+  try {
+    return realpathSync(dirname(path)) === dirname(path)
+  } catch {
+    return false
+  }
+}
+
+export function createTree(scope: Scope, seen = new Map<string, Sighting>(), mayWatch = false): Tree {
+  const roots = new Map(scope.roots.map(({ path, isDeep }) => [path, isDeep]))
+  const isEntered = (path: string, sighting: Sighting | undefined) =>
+    sighting?.state.type === 'folder' && !sighting.closed && roots.get(path) !== false
+  const children = new Map<string, Set<string>>()
+  /** Folders and paths that no watcher vouches for, and so are looked at every time. */
+  const [unwatched, unheard] = [new Set<string>(), new Set<string>()]
+  let forgotten: string[] = []
+  let watcher: FolderWatcher | undefined
+  let isFirst = true
+
+  for (const [path, sighting] of seen) {
+    if (isEntered(path, sighting)) children.set(path, new Set())
+    if (sighting.closed || sighting.isShared) unheard.add(path)
+  }
+  for (const path of seen.keys()) children.get(path.slice(0, path.lastIndexOf('/')) || '/')?.add(path)
+  for (const folder of children.keys()) unwatched.add(folder)
+
+  function refresh(looker: Looker): Replaced {
+    const replaced: Replaced = new Map()
+    const heard = watcher?.drain()
+    const due = new Set(watcher && !heard ? children.keys() : unwatched)
+    // What a step creates still has room in a tree that is at its limit.
+    const maxPaths = Math.max(scope.maxPaths, isFirst ? 0 : seen.size + scope.maxPaths / 10)
+    let hasSweptAll = false
+
+    function replace(path: string, last: Sighting | undefined, sighting: Sighting | undefined): void {
+      if (!replaced.has(path)) replaced.set(path, last)
+      if (sighting) seen.set(path, sighting)
+      else seen.delete(path)
+      if (sighting?.closed || sighting?.isShared) unheard.add(path)
+      else if (last) unheard.delete(path)
+      if (isEntered(path, sighting)) due.add(path)
+      else if (last?.state.type === 'folder') leave(path)
+    }
+
+    function leave(path: string): void {
+      for (const child of children.get(path) ?? []) replace(child, seen.get(child), undefined)
+      for (const folders of [children, unwatched, due]) folders.delete(path)
+    }
+
+    function visit(path: string, isRoot = false): boolean {
+      const last = seen.get(path)
+      const sighting = isRoot && !hasRealParent(path) ? undefined : look(path, last, looker, isRoot)
+      if (sighting === last) return !!last
+      replace(path, last, sighting)
+      // A new hard link tells the watcher nothing about the file's older name.
+      if (sighting?.isShared && !last?.isShared && !isFirst && !hasSweptAll) {
+        hasSweptAll = true
+        for (const folder of children.keys()) due.add(folder)
+      }
+      return !!sighting
+    }
+
+    /** Returns why not, if it cannot be entered. */
+    function list(folder: string): string | undefined {
+      if (mayWatch && seen.size > LARGE) watcher ??= watchFolders()
+      if (watcher?.add(folder)) unwatched.delete(folder)
+      else unwatched.add(folder)
+      const paths = children.get(folder) ?? new Set()
+      children.set(folder, paths)
+      try {
+        const names = readdirSync(folder)
+        if (paths.size === 0 && seen.size + names.length > maxPaths) return TOO_MANY
+        for (const name of names) paths.add(folder === '/' ? `/${name}` : `${folder}/${name}`)
+      } catch (error) {
+        return unreadable(error)
+      }
+      for (const path of scope.own) paths.delete(path)
+      for (const path of paths) if (!visit(path)) paths.delete(path)
+      return undefined
+    }
+
+    for (const path of roots.keys()) visit(path, true)
+    for (const path of new Set([...(heard ?? []), ...unheard, ...forgotten])) {
+      const siblings = scope.own.includes(path) ? undefined : children.get(dirname(path))
+      if (siblings && visit(path)) siblings.add(path)
+    }
+    // Breadth first, so that a budget runs out at the deep end.
+    for (const folder of due) {
+      const [reason, last] = [list(folder), seen.get(folder)]
+      if (reason && last) replace(folder, last, { ...last, closed: { reason, marks: marksOf(folder) } })
+      due.delete(folder)
+    }
+    forgotten = []
+    isFirst = false
+    return replaced
+  }
+
+  return {
+    scope,
+    seen,
+    refresh,
+    isPartial: () => unheard.values().some((path) => seen.get(path)?.closed?.reason === TOO_MANY),
+    forget(isStale) {
+      for (const [path, sighting] of seen) if (isStale(sighting, path) && seen.delete(path)) forgotten.push(path)
+      return forgotten
+    },
+    close: () => watcher?.close(),
+  }
+}
