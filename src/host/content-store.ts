@@ -50,6 +50,7 @@ function connect(file: string, capBytes: number): Database {
     }
     const logPages = Math.ceil((capBytes * LOG) / 4096)
     db.run(`PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = ${logPages}; PRAGMA journal_size_limit = 0`)
+    db.run('PRAGMA cache_size = -8000')
     return db
   } catch (error) {
     db.close()
@@ -125,7 +126,7 @@ export function openContentStore(folder: string, capBytes: number): ContentStore
     label,
     close,
     setLabel: (name, value) => void labels.set(name, value),
-    renew: (hash) => has(hash) && !!renewed.add(hash),
+    renew: (hash) => added.has(hash) || (has(hash) && !!renewed.add(hash)),
     put(bytes, hash = digest(bytes)) {
       added.set(hash, bytes)
       addedBytes += bytes.length

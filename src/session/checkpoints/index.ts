@@ -117,7 +117,7 @@ export function openCheckpoints(options: CheckpointOptions): Checkpoints {
   function compare(looks: [Tree, Replaced][], problems: Difference[] = []): Difference {
     const budget = looker()
     const found = looks.map(([tree, replaced]) => differenceOf(tree, replaced, (seen) => secure(seen, budget)))
-    lender.settle()
+    if (working) lender.settle()
     return merge(root, [...found, ...orGap(store.commit), ...problems])
   }
 
@@ -130,8 +130,8 @@ export function openCheckpoints(options: CheckpointOptions): Checkpoints {
     // A second look would swallow what a job wrote after the first.
     if (!earlier || whole !== last) whole?.refresh()
     if (whole) lender.settle()
-    if (named.some(({ path, isDeep }) => isDeep && lender.dependsOn(resolve(path))))
-      whole?.retake(({ object }) => !!object)
+    if (whole && lender.recalls(named.flatMap(({ path, isDeep }) => (isDeep ? resolve(path) : []))))
+      whole.retake(({ object }) => !!object)
     const scope = namedScope(named, whole?.tree, own)
     const part = scope.roots.length > 0 ? createTree(scope) : undefined
     part?.refresh(looker())

@@ -1,4 +1,5 @@
 /** A tree's sightings in the store: one whole record, then a chain of differences. */
+import { compress, decompress } from '../../host/compress'
 import type { ContentStore } from '../../host/content-store'
 import type { Sighting } from './sighting'
 import type { Scope, Tree } from './tree'
@@ -18,7 +19,7 @@ export function record(store: ContentStore, tree: Tree, since?: { parent: string
     parent: since?.parent,
     seen: since ? [...since.paths].map((path) => [path, tree.seen.get(path) ?? null]) : [...tree.seen],
   }
-  return store.put(Buffer.from(JSON.stringify(link)))
+  return store.put(compress(JSON.stringify(link)))
 }
 
 /** Undefined if any link of the chain is lost: an older state must not pass for this one. */
@@ -30,7 +31,7 @@ export function replay(
   for (let next: string | undefined = head; next; next = chain.at(-1)?.parent) {
     const bytes = store.get(next)
     if (!bytes) return undefined
-    chain.push(JSON.parse(bytes.toString()))
+    chain.push(JSON.parse(decompress(bytes)))
   }
   const seen = new Map<string, Sighting>()
   for (const link of chain.toReversed())

@@ -1,5 +1,5 @@
 /** In a large repository, git's objects stand in for copies of the files that are unchanged since git took them. */
-import type { Stats } from 'node:fs'
+import { existsSync, type Stats, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Env } from '../../core/env'
 import { isInside } from '../../core/text'
@@ -13,19 +13,24 @@ export interface Lender {
   borrow(path: string, stats: Stats): string | undefined
   isLent(path: string, object: string): boolean
   read(object: string): Buffer | undefined
-  /** Whether deleting or moving this path would take the objects along. */
-  dependsOn(path: string): boolean
+  /** True once, if what was lent is gone, or would go when these paths are deleted or moved. */
+  recalls(doomed: readonly string[]): boolean
   /** Ends the lending, and drops the indexes, which the next step may outdate. */
   settle(): void
   close(): void
 }
 
+function identityOf(folder: string): string | undefined {
+  const stats = existsSync(folder) ? statSync(folder) : undefined
+  return stats && `${stats.ino} ${stats.birthtimeMs}`
+}
+
 export function openLender(folder: string, env: Env): Lender {
-  const root = gitRoot(folder)
+  const root = gitRoot(folder) ?? folder
   const indexes = new Map<string, GitIndex | undefined>()
-  const objects = root ? openObjects(root, env) : undefined
+  const objects = openObjects(root, env)
   let offer: { index: GitIndex; converted: Set<string> } | 'none' | undefined
-  let objectFolder: string | undefined
+  let source: { folder: string; identity: string | undefined } | undefined
 
   function indexOf(repository: string): GitIndex | undefined {
     if (!indexes.has(repository)) indexes.set(repository, readGitIndex(repository))
@@ -33,19 +38,23 @@ export function openLender(folder: string, env: Env): Lender {
   }
 
   function makeOffer(): typeof offer {
-    const index = root && indexOf(root)
+    const index = indexOf(root)
     if (!index || index.entries.size <= LARGE) return 'none'
     const converted = convertedFiles(root, index, env)
     return converted ? { index, converted } : 'none'
   }
 
   function lend(object: string): string {
-    objectFolder ??= join(gitFoldersOf(join(root ?? folder, '.git')).common, 'objects')
+    if (source) return object
+    const folder = join(gitFoldersOf(join(root, '.git')).common, 'objects')
+    source = { folder, identity: identityOf(folder) }
     return object
   }
 
   return {
     indexOf,
+    read: objects.read,
+    close: objects.close,
     borrow(path, stats) {
       offer ??= makeOffer()
       if (typeof offer !== 'object') return undefined
@@ -54,16 +63,21 @@ export function openLender(folder: string, env: Env): Lender {
       return lend(offer.index.objectAt(entry))
     },
     isLent(path, object) {
-      const index = root ? indexOf(root) : undefined
+      const index = indexOf(root)
       const entry = index?.entries.get(path)
       return !!entry && index?.objectAt(entry) === object && !!lend(object)
     },
-    read: (object) => objects?.read(object),
-    dependsOn: (path) => !!objectFolder && (isInside(path, objectFolder) || isInside(objectFolder, path)),
+    recalls(doomed) {
+      if (!source) return false
+      const { folder, identity } = source
+      const isSafe =
+        identity === identityOf(folder) && !doomed.some((path) => isInside(path, folder) || isInside(folder, path))
+      if (!isSafe) source = undefined
+      return !isSafe
+    },
     settle() {
       offer = 'none'
       indexes.clear()
     },
-    close: () => objects?.close(),
   }
 }
