@@ -17,18 +17,25 @@ interface Where {
   cwd: string
 }
 
-async function sourceOf({ from }: SessionChoice, { env, cwd }: Where): Promise<SessionPlace | undefined> {
+async function sourceOf(
+  { from, isEphemeral }: SessionChoice,
+  where: Where,
+  warn: (message: string) => void,
+): Promise<SessionPlace | undefined> {
+  const { env, cwd } = where
   if (from === 'new') return undefined
   if (from === 'latest') return sessionsIn([projectFolder(env, cwd)])[0]
-  const found = findSession(env, cwd, from.key)
+  const found =
+    findSession(env, cwd, from.key) ??
+    (await (await import('./import')).importToResume({ key: from.key, isEphemeral }, where, warn))
   if (found) return found
   throw noSuchSession(from.key)
 }
 
 /** A session of a folder that still exists would go on in the wrong tree. One whose folder is gone has probably moved. */
-function admitForeign(source: SessionPlace, warn: (message: string) => void): void {
+function admitForeign(source: SessionPlace, cwd: string, warn: (message: string) => void): void {
   const folder = folderOf(source)
-  if (!folder) return
+  if (!folder || folder === cwd) return
   if (existsSync(folder))
     throw new UserError(
       `The session ${source.id} belongs to ${folder}. Resume it there, or add --fork-session to carry on in a copy here.`,
@@ -46,9 +53,9 @@ export async function chooseLog(
 ): Promise<Opening> {
   const { env, cwd } = where
   const project = projectFolder(env, cwd)
-  const source = await sourceOf(choice, where)
+  const source = await sourceOf(choice, where, warn)
   const resumed = choice.fork ? undefined : source
-  if (resumed && dirname(resumed.log) !== project) admitForeign(resumed, warn)
+  if (resumed && dirname(resumed.log) !== project) admitForeign(resumed, cwd, warn)
   if (choice.id && sessionsIn(projectFolders(env), choice.id).length > 0)
     throw new UserError(`The session id ${choice.id} is already in use. To carry that session on, use --resume.`)
 

@@ -1,9 +1,10 @@
 import type { Command } from 'commander'
 import type { Context } from '../index'
+import { addImport } from './import'
 
 type Add = (sessions: Command, context: Context) => void
 
-const SUBCOMMANDS: Add[] = []
+const SUBCOMMANDS: Add[] = [addImport]
 
 export function addSessions(program: Command, context: Context): void {
   const sessions = program.command('sessions').description('find, read, export and prune stored sessions')
