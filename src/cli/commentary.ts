@@ -21,6 +21,8 @@ export function commentary(event: Event, detail: { showDenials: boolean; showCal
   if (event.kind === 'tool_start' && event.decision.verdict === 'deny' && detail.showDenials)
     return [`Denied: ${event.decision.reason}.`]
   if (!detail.showCalls) return []
+  if (event.kind === 'verify')
+    return event.checks.slice(-1).map((run) => `Verify ${oneLine(run.command)}: exit code ${run.exitCode ?? 'unknown'}`)
   if (event.kind === 'assistant') return callsOf(event.parts).map(callLine)
   if (event.kind === 'tool_result' && event.isError)
     return [`  failed: ${oneLine(textOf(event.content).replace(/<\/?tool_use_error>/g, ''))}`]

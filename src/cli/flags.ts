@@ -7,7 +7,7 @@ import { EFFORTS, type Effort } from '../core/model'
 import { USER_MODES } from '../core/permission'
 import { foreignOptions } from './foreign-flags'
 import help from './help.txt'
-import { layers, names, positive, schema, sessionName, uuid, wholePositive } from './values'
+import { command, layers, names, positive, schema, sessionName, uuid, wholePositive } from './values'
 
 type OutputFormat = 'text' | 'json' | 'stream-json'
 
@@ -36,6 +36,7 @@ export interface Flags extends PermissionFlags {
   model?: string
   fallbackModel?: string[]
   effort?: Effort
+  verify?: string
   maxTurns?: number
   maxBudgetUsd?: number
   maxBudgetTokens?: number
@@ -101,6 +102,10 @@ const groups = (): Record<string, Option[]> => ({
   ],
   'Settings:': settingsOptions(),
   'Limits:': [
+    option(
+      '--verify <command>',
+      'finish only once this passes; a failure goes back to the model, 3 times at most',
+    ).argParser(command),
     option('--max-turns <count>', 'stop after this many model calls').argParser(wholePositive),
     option('--max-budget-usd <amount>', 'stop once this much is spent').argParser(positive),
     option(

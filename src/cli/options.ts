@@ -67,5 +67,6 @@ export function sessionOptions(flags: Flags, managedFolders: readonly string[]):
     tools: flags.tools?.includes('default') ? undefined : flags.tools,
     bare: flags.bare ?? isOn(process.env, 'CLAUDE_CODE_SIMPLE'),
     answerSchema: flags.jsonSchema,
+    verify: flags.verify,
   }
 }

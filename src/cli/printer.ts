@@ -1,6 +1,7 @@
 /** Turns a session's events into one of the three output formats. */
 import type { UserError } from '../core/errors'
 import type { Event } from '../core/event'
+import { receiptLines } from '../core/receipt'
 import type { Session } from '../runtime'
 import { commentary } from './commentary'
 import type { Flags } from './flags'
@@ -63,7 +64,9 @@ export function createPrinter(flags: Flags, { out, warn }: Output): Printer {
       if (event.kind === 'turn_start') tally = newTally()
       count(tally, event)
       for (const frame of framesOf?.(event) ?? []) send(frame)
-      if (event.kind === 'turn_end' && session) finish(resultFrame(tally, event.outcome, session))
+      if (event.kind !== 'turn_end' || !session) return
+      finish(resultFrame(tally, event, session))
+      if (format === 'text' && event.receipt) for (const line of receiptLines(event.receipt)) warn(line)
     },
     refuse(error) {
       if (format !== 'text') finish(refusalFrame(error))

@@ -54,3 +54,8 @@ export function sessionName(value: string): string {
   if (!isBlank(value) && value.length <= 200 && !/\p{Cc}/u.test(value)) return value.trim().normalize()
   throw new InvalidArgumentError('It must be one line of 1 to 200 characters.')
 }
+
+export function command(value: string): string {
+  if (value.trim()) return value
+  throw new InvalidArgumentError("It must be a command, such as 'npm test'.")
+}

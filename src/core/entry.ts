@@ -3,7 +3,7 @@ import type { Changes, Checkpoint, FileChange } from './change'
 import type { Content, ReplyPart } from './content'
 import type { FailureKind, StopReason, Usage } from './model'
 import type { Decision } from './permission'
-import type { Receipt } from './receipt'
+import type { CheckRun, Receipt } from './receipt'
 import type { StateChange, Todo, ToolSpec, View } from './tool'
 
 /** Freezes what every request starts with. */
@@ -123,7 +123,14 @@ export interface Redo {
   files: FileChange[]
 }
 
-type EarlyEnd = 'max_turns' | 'budget' | 'repeating' | 'unfinished' | 'bad_structured_output' | 'internal_error'
+/** A run of the `--verify` command, which is the last of `checks`. Any others failed within it. */
+interface Verify {
+  kind: 'verify'
+  checks: CheckRun[]
+}
+
+type EarlyEnd =
+  'max_turns' | 'budget' | 'repeating' | 'unfinished' | 'bad_structured_output' | 'verify_failed' | 'internal_error'
 
 export type Outcome =
   | { reason: 'completed'; answer?: unknown }
@@ -131,7 +138,7 @@ export type Outcome =
   | { reason: 'model_error'; message: string; failure: FailureKind; status?: number }
   | { reason: EarlyEnd; message: string }
 
-interface TurnEnd {
+export interface TurnEnd {
   kind: 'turn_end'
   outcome: Outcome
   /** Missing from a turn that was imported, or that an earlier version logged. */
@@ -141,7 +148,19 @@ interface TurnEnd {
 /** The facts that the model sees. */
 export type Message = UserMessage | Notice | AssistantMessage | ToolResult
 export type Fact =
-  Message | Epoch | ToolStart | Changes | Repair | Damage | ExtraUsage | Compact | Rewind | Undo | Redo | TurnEnd
+  | Message
+  | Epoch
+  | ToolStart
+  | Changes
+  | Repair
+  | Damage
+  | ExtraUsage
+  | Compact
+  | Rewind
+  | Undo
+  | Redo
+  | Verify
+  | TurnEnd
 
 export interface Stamp {
   id: string

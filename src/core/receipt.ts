@@ -7,11 +7,33 @@ export interface CheckRun {
   exitCode: number | null
 }
 
+/** The checks of one script. */
+export interface Checked {
+  checks: CheckRun[]
+  /** Whether another of its commands may have changed files after the last check with a known result. */
+  mayEditAfterChecks: boolean
+}
+
+/** A shell function. `PROBE 2` reports the status of the command before it as probe 2's, and returns that status. */
+export const PROBE = '__latigo_probe'
+
+export interface Report {
+  probe: number
+  code: number
+}
+
+export interface Watch {
+  /** What to run in the script's place: the same, with probes. */
+  script: string
+  /** `scriptCode` is null if the script has not exited by itself. */
+  outcome(reports: Report[], scriptCode: number | null): Checked
+}
+
 export interface Receipt {
   /** Sorted, and relative to the session's folder. */
   filesChanged: string[]
   checks: CheckRun[]
-  /** Also true if files changed and no check ran. */
+  /** Only a check with a known result counts, so it is also true if files changed and there was none. */
   editedAfterLastCheck: boolean
 }
 
@@ -52,6 +74,8 @@ function checkLines(checks: CheckRun[]): string[] {
 export function receiptLines({ filesChanged, checks, editedAfterLastCheck }: Receipt): string[] {
   if (filesChanged.length === 0 && !checks.some(hasFailed)) return []
   if (checks.length === 0) return [filesLine(filesChanged), 'No check ran.']
-  const caveat = editedAfterLastCheck ? ['Files changed after the last check.'] : []
+  const hasResult = checks.some(({ exitCode }) => exitCode !== null)
+  const which = checks.at(-1)?.exitCode === null ? 'check with a known result' : 'check'
+  const caveat = editedAfterLastCheck && hasResult ? [`Files changed after the last ${which}.`] : []
   return [filesLine(filesChanged), ...checkLines(checks), ...caveat]
 }

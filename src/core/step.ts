@@ -4,7 +4,23 @@ import type { AssistantMessage, Notice, Outcome, ToolResult } from './entry'
 export interface Step {
   reply: AssistantMessage
   results: ToolResult[]
+  signal: AbortSignal
 }
 
+type Verdict = Outcome | Notice | undefined
+
 /** Looks at a finished step. It may end the turn, or keep it going with a word to the model. */
-export type StepCheck = (step: Step) => Outcome | Notice | undefined
+export type StepCheck = (step: Step) => Verdict | Promise<Verdict>
+
+/** The first check with something to say has the last word. */
+export async function firstVerdict(checks: readonly StepCheck[], step: Step): Promise<Verdict> {
+  for (const check of checks) {
+    const verdict = await check(step)
+    if (verdict) return verdict
+  }
+  return undefined
+}
+
+/** Where no check has anything to say, a reply without calls ends the turn. */
+export const completion = ({ results }: Step): Outcome | undefined =>
+  results.length > 0 ? undefined : { reason: 'completed' }

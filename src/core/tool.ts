@@ -1,5 +1,6 @@
 import type { Content, JsonObject } from './content'
 import type { Effect } from './permission'
+import type { Checked } from './receipt'
 
 /** What the model is told about a tool. */
 export interface ToolSpec {
@@ -23,7 +24,8 @@ export interface Hunk {
 }
 
 /** The half of a result that is for people. */
-export type View = { type: 'diff'; path: string; hunks: Hunk[] } | { type: 'shell'; exitCode: number | null }
+export type View =
+  { type: 'diff'; path: string; hunks: Hunk[] } | { type: 'shell'; exitCode: number | null; checked?: Checked }
 
 /** A run of a file's lines or cells that the model was shown uncut, counted from 1. */
 export interface Page {

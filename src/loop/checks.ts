@@ -10,7 +10,7 @@ const STOP_AT = 6
 /** For a reply that falls short: one that was cut off, or one that holds nothing. */
 export function continueCutReplies(): StepCheck {
   const checks = [continueAtOutputCap(), nudgeEmptyReplies()]
-  return (step) => checks.map((check) => check(step)).find(Boolean)
+  return async (step) => (await Promise.all(checks.map((check) => check(step)))).find(Boolean)
 }
 
 function nudgeEmptyReplies(): StepCheck {

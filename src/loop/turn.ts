@@ -1,7 +1,7 @@
 import { fitImages } from '../context/images'
 import type { Outcome } from '../core/entry'
 import { type Event, warning } from '../core/event'
-import type { Step, StepCheck } from '../core/step'
+import { completion, firstVerdict, type Step } from '../core/step'
 import { limitReached } from './limits'
 import type { Turn } from './ports'
 import { createSampler } from './sample'
@@ -24,7 +24,7 @@ export async function* runTurn(turn: Turn): AsyncGenerator<Event, Outcome> {
     const results = yield* scheduler.run(reply)
     if (turn.signal.aborted) return { reason: 'interrupted', during: 'tools' }
 
-    const outcome = yield* mayStop(turn, { reply, results })
+    const outcome = yield* mayStop(turn, { reply, results, signal: turn.signal })
     if (outcome) return outcome
   }
 }
@@ -34,11 +34,9 @@ function* fitContext(turn: Turn): Generator<Event> {
   if (repair) yield* [turn.append(repair), warning(repair.reason)]
 }
 
-/** The first check with something to say has the last word. With none, a reply without calls ends the turn. */
-function* mayStop(turn: Turn, step: Step): Generator<Event, Outcome | undefined> {
-  const verdict = turn.checks.reduce<ReturnType<StepCheck>>((found, check) => found ?? check(step), undefined)
-  if (!verdict) return step.results.length > 0 ? undefined : { reason: 'completed' }
-  if ('reason' in verdict) return verdict
+async function* mayStop(turn: Turn, step: Step): AsyncGenerator<Event, Outcome | undefined> {
+  const verdict = (await firstVerdict(turn.checks, step)) ?? completion(step)
+  if (!verdict || 'reason' in verdict) return verdict
   yield turn.append(verdict)
   return undefined
 }

@@ -7,7 +7,7 @@ import type { Env } from '../core/env'
 import { type Emit, type JobInfo, warning } from '../core/event'
 import type { Tool } from '../core/tool'
 import type { SessionPlace } from '../session/place'
-import { shellTools } from '../tools/bash'
+import { type ShellOptions, shellTools } from '../tools/bash'
 import { settingsEnv } from './environment'
 import type { Gate } from './gate'
 import type { SessionOptions } from './options'
@@ -27,6 +27,8 @@ interface Parts {
 
 export interface Commands {
   tools: Tool[]
+  /** For the harness's own commands. */
+  shell: ShellOptions
   shellPath: string | undefined
   env: Env
   /** Ends every process, and returns the jobs that were still running. */
@@ -38,18 +40,25 @@ export async function openCommands({ options, store, gate, place, secrets, emit,
   const env = commandEnv(without(options.env, withheld), place.id)
   const shell = lazyShell(env, withheld, emit)
   const sandbox = await openSandboxing({ store, gate, env, warn: (message) => emit(warning(message)) })
-  const { tools, abandonJobs } = shellTools({
+  const shellOptions: ShellOptions = {
     ...shellVariables({ ...options.env, ...settingsEnv(store.current) }),
     shell: shell.open,
     sandbox,
     outputFolder: join(place.folder, 'output'),
     variables: () => without(settingsEnv(store.current), withheld),
     autoBackgroundSeconds: () => store.current.get('autoBackgroundSeconds'),
+    watchChecks: async (script) =>
+      (await import('../permissions/shell/checks')).watchChecks(script, {
+        patterns: store.current.list('checks'),
+        isZsh: !!shell.path?.endsWith('zsh'),
+      }),
     emit,
     notify,
-  })
+  }
+  const { tools, abandonJobs } = shellTools(shellOptions)
   return {
     tools,
+    shell: shellOptions,
     shellPath: shell.path,
     env,
     close() {

@@ -1,15 +1,18 @@
 /** Runs a session's turns, one at a time, and is the loop's only consumer. */
 import { abandon } from '../core/conversation'
-import type { Fact, Outcome } from '../core/entry'
+import type { Fact, Outcome, TurnEnd } from '../core/entry'
 import { messageOf, UserError } from '../core/errors'
-import type { Emit } from '../core/event'
+import type { Emit, Event } from '../core/event'
 import type { Turn } from '../loop/ports'
 import { runTurn } from '../loop/turn'
 import type { Log } from '../session/log'
+import { receiptOf } from '../session/receipt'
 
 export interface Driver {
   /** Queues a fact for the next step. With `startsTurn`, there will be one, even if no turn is running. */
   submit(fact: Fact, startsTurn?: boolean): void
+  /** Logs a fact at once, as part of the running turn, behind what jobs have changed so far. */
+  record(fact: Fact): void
   /** Stops the turn. Prompts queued before it wait for the next one; a prompt after it starts that one. */
   interrupt(): void
   idle(): Promise<void>
@@ -22,6 +25,8 @@ interface Parts {
   emit: Emit
   /** Catches up with the world before each step, and returns what is logged ahead of its input. */
   brief(): Promise<Iterable<Fact>>
+  /** What background jobs have changed, and is not logged yet. */
+  jobChanges(): Fact[]
   createTurn(inputs: Pick<Turn, 'signal' | 'takeInput'>): Turn
 }
 
@@ -33,16 +38,22 @@ const internalError = (error: unknown): Outcome => ({
       : `Latigo hit a bug, and the session can be resumed: ${messageOf(error)}`,
 })
 
-export function createDriver({ log, emit, brief, createTurn }: Parts): Driver {
+export function createDriver({ log, emit, brief, jobChanges, createTurn }: Parts): Driver {
   const inbox: Fact[] = []
   let isTurnDue = false
   let isClosed = false
   let hasFailed = false
   let running: Promise<void> | undefined
   let current = new AbortController()
+  /** What the running turn has logged. */
+  let logged: Fact[] = []
 
+  function publish(event: Event): void {
+    if ('parent' in event) logged.push(event)
+    emit(event)
+  }
   const record = (facts: Iterable<Fact>) => {
-    for (const fact of facts) emit(log.append(fact))
+    for (const fact of facts) publish(log.append(fact))
   }
   const closeOpenCalls = () => record(log.conversation.open.map(abandon))
 
@@ -67,7 +78,7 @@ export function createDriver({ log, emit, brief, createTurn }: Parts): Driver {
     for (;;) {
       const next = await events.next()
       if (next.done) return next.value
-      emit(next.value)
+      publish(next.value)
     }
   }
 
@@ -76,13 +87,16 @@ export function createDriver({ log, emit, brief, createTurn }: Parts): Driver {
     emit({ kind: 'turn_start' })
     const outcome = await play().catch(internalError)
     if (outcome.reason === 'internal_error') current.abort()
+    const end = (): TurnEnd => ({ kind: 'turn_end', outcome, receipt: receiptOf(logged) })
     try {
       closeOpenCalls()
-      record([{ kind: 'turn_end', outcome }])
+      record(jobChanges())
+      record([end()])
     } catch {
       // The log cannot be written, and the surfaces must still learn that the turn is over.
-      emit({ kind: 'turn_end', outcome, id: crypto.randomUUID(), parent: null, time: new Date().toISOString() })
+      emit({ ...end(), id: crypto.randomUUID(), parent: null, time: new Date().toISOString() })
     }
+    logged = []
     return outcome
   }
 
@@ -103,6 +117,7 @@ export function createDriver({ log, emit, brief, createTurn }: Parts): Driver {
       isTurnDue = true
       running ??= drain()
     },
+    record: (fact) => record([...jobChanges(), fact]),
     interrupt() {
       isTurnDue = false
       current.abort()

@@ -91,7 +91,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   // git answers while the SDK loads.
   const [surroundings, toolset] = await Promise.all([
     describeSurroundings({ cwd, env: commands.env, shell: commands.shellPath, bare }, warn),
-    createToolset(options, commands.tools, gate, warn),
+    createToolset(options, commands, gate, warn),
     preload(model, env),
   ])
   const epoch = nextEpoch(conversation.epoch, model.id, toolset.tools, options, warn)
@@ -129,7 +129,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     decide: (request) => decide(gate.policy(), request),
     settle,
     record: recorder.before,
-    checks: toolset.createChecks(),
+    checks: toolset.createChecks(driver.record),
     limits: options.limits,
     ledger,
     toolContext: (callId) => ({
@@ -144,7 +144,13 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     }),
   })
   const brief = briefing(conversation, firstFacts, surroundings, gate)
-  const driver = createDriver({ log, emit, createTurn, brief: () => store.refresh().then(brief) })
+  const driver = createDriver({
+    log,
+    emit,
+    createTurn,
+    jobChanges: recorder.background,
+    brief: () => store.refresh().then(brief),
+  })
 
   unlessOpened.move()
   return {

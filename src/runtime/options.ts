@@ -33,6 +33,8 @@ export interface SessionOptions extends PermissionOptions {
   bare: boolean
   /** A JSON Schema that the final answer must match. */
   answerSchema?: JsonObject | undefined
+  /** A command that must pass before a turn completes. */
+  verify?: string | undefined
 
   /** Without it, whatever would ask is denied. */
   ask?: Ask | undefined

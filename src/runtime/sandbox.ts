@@ -4,7 +4,7 @@ import type { Env } from '../core/env'
 import { UserError } from '../core/errors'
 import type { Problem, Sandbox } from '../host/sandbox'
 import { allMatch } from '../permissions/shell/judge'
-import type { Sandboxing } from '../tools/bash'
+import type { Sandboxing } from '../tools/bash/launch'
 import type { Gate } from './gate'
 
 interface Parts {

@@ -1,4 +1,5 @@
 /** Which tools a session has, and the checks that come with them. */
+import type { Fact } from '../core/entry'
 import type { StepCheck } from '../core/step'
 import { findTool, type Tool } from '../core/tool'
 import { continueCutReplies, stopRepeatedFailures } from '../loop/checks'
@@ -12,6 +13,7 @@ import { read } from '../tools/read'
 import { glob } from '../tools/search/glob'
 import { grep } from '../tools/search/grep'
 import { todoWrite } from '../tools/todo'
+import type { Commands } from './commands'
 import type { Gate } from './gate'
 import type { SessionOptions } from './options'
 
@@ -19,7 +21,8 @@ const BARE = ['Bash', 'Edit', 'Read']
 
 export interface Toolset {
   tools: Tool[]
-  createChecks(): StepCheck[]
+  /** `record` logs a fact. */
+  createChecks(record: (fact: Fact) => void): StepCheck[]
 }
 
 /** These are of no use with nobody to answer. */
@@ -35,12 +38,12 @@ const conversationTools = (gate: Gate): Tool[] => [
 
 export async function createToolset(
   options: SessionOptions,
-  shellTools: Tool[],
+  commands: Commands,
   gate: Gate,
   warn: (message: string) => void,
 ): Promise<Toolset> {
   const all = [
-    ...shellTools,
+    ...commands.tools,
     edit,
     glob,
     grep,
@@ -65,8 +68,12 @@ export async function createToolset(
 
   const answer =
     options.answerSchema && (await import('../tools/structured-output')).structuredOutput(options.answerSchema)
+  const createChecks = () => [continueCutReplies(), ...(answer ? [answer.createCheck()] : []), stopRepeatedFailures()]
+  const { verify: command, cwd } = options
+  const verifier = command && (await import('./verify'))
   return {
     tools: answer ? [...offered, answer.tool] : offered,
-    createChecks: () => [continueCutReplies(), ...(answer ? [answer.createCheck()] : []), stopRepeatedFailures()],
+    createChecks: (record) =>
+      verifier ? [verifier.verifying({ command, cwd, shell: commands.shell, record }, createChecks)] : createChecks(),
   }
 }

@@ -50,6 +50,7 @@ const SHAPES: Record<Entry['kind'], (entry: JsonObject) => boolean> = {
   repair: (entry) => entry.images === undefined || Array.isArray(entry.images),
   damage: (entry) => Array.isArray(entry.offsets),
   usage: (entry) => isObject(entry.usage),
+  verify: (entry) => isListOf(entry.checks, (check) => strings(check, 'command')),
   turn_end: (entry) => isObject(entry.outcome),
 }
 

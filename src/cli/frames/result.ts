@@ -1,9 +1,10 @@
 /** The `result` frame: a fold over one turn's events. */
 import { type JsonObject, textOf } from '../../core/content'
-import type { AssistantMessage, Charge, Outcome } from '../../core/entry'
+import type { AssistantMessage, Charge, Outcome, TurnEnd } from '../../core/entry'
 import type { UserError } from '../../core/errors'
 import type { Event } from '../../core/event'
 import { NO_USAGE, sum } from '../../core/ledger'
+import { NOTHING_DONE, type Receipt } from '../../core/receipt'
 import type { Session } from '../../runtime'
 import { type Frame, modelName, stopReasonOf, usageShape } from './shapes'
 
@@ -126,7 +127,13 @@ function modelUsage({ ledger, models }: Session): JsonObject {
   return Object.fromEntries(rows)
 }
 
-export const resultFrame = (tally: Tally, outcome: Outcome, session: Session): Result => ({
+const receiptShape = ({ filesChanged, checks, editedAfterLastCheck }: Receipt) => ({
+  files_changed: filesChanged,
+  checks: checks.map(({ command, exitCode }) => ({ command, exit_code: exitCode })),
+  edited_after_last_check: editedAfterLastCheck,
+})
+
+export const resultFrame = (tally: Tally, { outcome, receipt = NOTHING_DONE }: TurnEnd, session: Session): Result => ({
   type: 'result',
   ...verdict(outcome, tally.text),
   ...(outcome.reason !== 'completed' &&
@@ -141,6 +148,7 @@ export const resultFrame = (tally: Tally, outcome: Outcome, session: Session): R
   usage: usageShape(sum(tally.charges).usage),
   modelUsage: modelUsage(session),
   permission_denials: tally.denials,
+  receipt: receiptShape(receipt),
 })
 
 /** For a run that could not start. */
@@ -155,4 +163,5 @@ export const refusalFrame = ({ topic, message }: UserError): Result => ({
   usage: usageShape(NO_USAGE),
   modelUsage: {},
   permission_denials: [],
+  receipt: receiptShape(NOTHING_DONE),
 })

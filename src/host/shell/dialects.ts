@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { type Env, variable } from '../../core/env'
+import { PROBE } from '../../core/receipt'
 import { which } from '../process'
 
 export interface Dialect {
@@ -62,6 +63,10 @@ const DROP_PROMPTS = `for __name in rm cp mv ln; do builtin alias $__name && cas
 /** For an interactive shell. The file of variables comes last, and so shows that the capture finished. */
 export const captureScript = (dialect: Dialect, definitionsFile: string, envFile: string): string =>
   `builtin set +e; ${DROP_PROMPTS}; { ${dialect.dump}; } >| ${quote(definitionsFile)}; /usr/bin/env -0 >| ${quote(envFile)}`
+
+/** The file is made at once, since zsh's `noclobber` would refuse to append to one that is missing. */
+export const probeDefinition = (reportFile: string): string =>
+  `${PROBE}() { builtin set -- "$?" "$1"; { builtin echo "$2 $1" >> ${quote(reportFile)}; } 2>/dev/null || builtin true; builtin return "$1"; }; : >| ${quote(reportFile)}; `
 
 /**
  * Runs the command in `LATIGO_COMMAND`, or else on standard input. In either place it needs no quoting,

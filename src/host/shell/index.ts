@@ -3,9 +3,10 @@ import { closeSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readFileSync,
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import type { Env } from '../../core/env'
+import { PROBE, type Report } from '../../core/receipt'
 import { capture } from './capture'
 import { type Confinement, exitCode, explained, lingering } from './confined'
-import { commandScript, type Dialect } from './dialects'
+import { commandScript, type Dialect, probeDefinition } from './dialects'
 import { isGroupAlive } from './group'
 import { pipeOpener } from './pipe'
 import { startWatchdog } from './watchdog'
@@ -19,6 +20,8 @@ export interface Command {
   output: AsyncIterable<Uint8Array>
   /** The shell's own end. `cwd` is where it moved to, if it did. */
   exited: Promise<{ code: number; cwd: string | undefined }>
+  /** What the script's probes have reported so far. */
+  takeReports(): Report[]
   /** Whether any process is left in its group. */
   isAlive(): boolean
   /** Ends all that the command started, inside its group or not. */
@@ -46,6 +49,12 @@ function takeFolder(file: string): string | undefined {
   const folder = takeFile(file)?.replace(/\n$/, '')
   return folder && existsSync(folder) ? folder : undefined
 }
+
+const takeReports = (file: string): Report[] =>
+  [...(takeFile(file) ?? '').matchAll(/^(\d+) (\d+)\n/gm)].map(([, probe, code]) => ({
+    probe: Number(probe),
+    code: Number(code),
+  }))
 
 async function* drain(fd: number): AsyncGenerator<Uint8Array> {
   try {
@@ -78,7 +87,9 @@ export async function openShell(dialect: Dialect, baseEnv: Env, withheld: readon
   async function start(script: string, cwd: string, variables: Env, confinement?: Confinement): Promise<Command> {
     const serial = ++started
     const cwdFile = join(confinement?.temp ?? scratch, `.cwd-${serial}`)
-    const wrapper = commandScript(dialect, definitions && definitionsFile, cwdFile)
+    const reportFile = join(confinement?.temp ?? scratch, `.checks-${serial}`)
+    const probe = script.includes(PROBE) ? probeDefinition(reportFile) : ''
+    const wrapper = probe + commandScript(dialect, definitions && definitionsFile, cwdFile)
     if (!existsSync(definitions ? definitionsFile : scratch)) restoreScratch()
     const isShort = script.length <= VARIABLE_CHARACTERS
     const argv = [dialect.path, ...dialect.quiet, '-c', wrapper]
@@ -117,6 +128,7 @@ export async function openShell(dialect: Dialect, baseEnv: Env, withheld: readon
     return {
       group,
       isAlive,
+      takeReports: () => takeReports(reportFile),
       output: wrapped ? explained(drain(pipe.read), wrapped, closed) : drain(pipe.read),
       exited: exited.then((code) => ({ code, cwd: takeFolder(cwdFile) })),
       stop() {

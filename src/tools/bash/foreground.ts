@@ -18,7 +18,7 @@ interface Wait {
   /** When to stop waiting and leave it running. */
   moveAfterMs: number
   signal: AbortSignal
-  onProgress(elapsedMs: number): void
+  onProgress?(elapsedMs: number): void
 }
 
 async function hasLeftovers({ command, drained }: Task): Promise<boolean> {
@@ -40,7 +40,7 @@ export async function awaitTask(task: Task, { timeoutMs, moveAfterMs, signal, on
     Math.min(moveAfterMs, timeoutMs, LONGEST_TIMER_MS),
   )
   let progress = setTimeout(function report() {
-    onProgress(performance.now() - startedAt)
+    onProgress?.(performance.now() - startedAt)
     progress = setTimeout(report, PROGRESS_EVERY_MS)
   }, PROGRESS_AFTER_MS)
   signal.addEventListener('abort', interrupt)

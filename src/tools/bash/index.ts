@@ -1,49 +1,28 @@
-import { addAbortListener } from 'node:events'
 import * as z from 'zod/mini'
 import type { Notice } from '../../core/entry'
-import type { Env } from '../../core/env'
 import type { Emit } from '../../core/event'
+import type { Checked } from '../../core/receipt'
 import { clip, formatDuration } from '../../core/text'
 import type { Tool, ToolOutput } from '../../core/tool'
-import type { Shell } from '../../host/shell'
-import type { Confinement } from '../../host/shell/confined'
 import { atLeast, defineTool, nonEmpty, optional } from '../define'
 import description from './bash.md' with { type: 'text' }
 import { unseenFailures } from './failures'
 import { awaitTask, type Ending } from './foreground'
 import { createJobs, type Jobs } from './jobs'
+import { type LaunchOptions, launch } from './launch'
 import { foundNothing } from './no-match'
 import { SHOWN_BYTES } from './spool'
-import { startTask, type Task } from './task'
+import type { Task } from './task'
 import stopDescription from './task-stop.md' with { type: 'text' }
 
-export interface Sandboxing {
-  /** Whether the command is to run in the sandbox. Throws if it is, and the sandbox is known not to start. */
-  covers(script: string, cwd: string, asksToLeave: boolean): boolean
-  /** Under the limits as they now stand. Rejects if the sandbox cannot start. */
-  confinement(): Promise<Confinement>
-}
-
-interface ShellOptions {
-  sandbox: Sandboxing
-  shell(): Promise<Shell>
-  outputFolder: string
-  outputFileBytes: number
+export interface ShellOptions extends LaunchOptions {
   defaultTimeoutMs: number
   maxTimeoutMs: number
-  /** These two come from settings, which can change between commands. */
-  variables(): Env
+  /** It comes from settings, which can change between commands. */
   autoBackgroundSeconds(): number | undefined
   emit: Emit
   /** Tells the model, at its next step. */
   notify(notice: Notice): void
-}
-
-/** The user's start-up files can hang, and an interrupt must not wait for them. */
-function unlessAborted<Value>(signal: AbortSignal, promise: Promise<Value>): Promise<Value> {
-  const aborted = Promise.withResolvers<never>()
-  const listener = addAbortListener(signal, () => aborted.reject(signal.reason))
-  return Promise.race([aborted.promise, promise]).finally(() => listener[Symbol.dispose]())
 }
 
 const STAYED_INSIDE = '[dangerouslyDisableSandbox was ignored, because sandbox.allowUnsandboxedCommands is false]'
@@ -55,6 +34,7 @@ function report(
   { id, spool, command }: Task,
   ending: Ending,
   timeoutMs: number,
+  checked: Checked | undefined,
   note?: string,
 ): ToolOutput {
   const output = spool.text().trimEnd()
@@ -85,7 +65,7 @@ function report(
       interrupted,
       ...(goesOn(ending) ? { backgroundTaskId: id } : spool.isSaved() && { persistedOutputPath: spool.path }),
     },
-    view: { type: 'shell', exitCode: exit?.code ?? null },
+    view: { type: 'shell', exitCode: exit?.code ?? null, ...(checked && { checked }) },
     ...(exit?.cwd && { state: { cwd: exit.cwd } }),
   }
 }
@@ -115,15 +95,8 @@ export function shellTools(options: ShellOptions): { tools: Tool[]; abandonJobs:
     },
     async run(input, { callId, cwd, signal }) {
       if (input.command.includes('\0')) throw new Error('A command cannot hold a NUL character.')
-      const shell = await unlessAborted(signal, options.shell())
       const isSandboxed = sandboxed.get(input) ?? options.sandbox.covers(input.command, cwd, false)
-      const confinement = isSandboxed ? await unlessAborted(signal, options.sandbox.confinement()) : undefined
-      signal.throwIfAborted()
-      const task = startTask(
-        await shell.start(input.command, cwd, options.variables(), confinement),
-        options.outputFolder,
-        options.outputFileBytes,
-      )
+      const { task, checked } = await launch(options, input.command, { cwd, isSandboxed, signal })
       const timeoutMs = Math.min(input.timeout || defaultTimeoutMs, maxTimeoutMs)
       const ending: Ending = input.run_in_background
         ? { how: 'moved' }
@@ -143,7 +116,7 @@ export function shellTools(options: ShellOptions): { tools: Tool[]; abandonJobs:
       if (goesOn(ending)) jobs.adopt(task, about)
       else void task.drained.then(task.spool.close)
       const note = isSandboxed && input.dangerouslyDisableSandbox ? STAYED_INSIDE : undefined
-      return report(input.command, task, ending, timeoutMs, note)
+      return report(input.command, task, ending, timeoutMs, checked(ending), note)
     },
   })
 

@@ -1,0 +1,53 @@
+/** Starts a script, the model's or the user's, in the session's shell and sandbox, with its checks watched. */
+import { addAbortListener } from 'node:events'
+import type { Env } from '../../core/env'
+import type { Checked, Watch } from '../../core/receipt'
+import type { Shell } from '../../host/shell'
+import type { Confinement } from '../../host/shell/confined'
+import type { Ending } from './foreground'
+import { startTask, type Task } from './task'
+
+export interface Sandboxing {
+  /** Whether the command is to run in the sandbox. Throws if it is, and the sandbox is known not to start. */
+  covers(script: string, cwd: string, asksToLeave: boolean): boolean
+  /** Under the limits as they now stand. Rejects if the sandbox cannot start. */
+  confinement(): Promise<Confinement>
+}
+
+export interface LaunchOptions {
+  sandbox: Sandboxing
+  shell(): Promise<Shell>
+  outputFolder: string
+  outputFileBytes: number
+  /** It comes from settings, which can change between commands. */
+  variables(): Env
+  watchChecks(script: string): Promise<Watch | undefined>
+}
+
+interface Launched {
+  task: Task
+  /** What is known of its checks once the wait has ended, if it has any. */
+  checked(ending: Ending): Checked | undefined
+}
+
+/** The user's start-up files can hang, and an interrupt must not wait for them. */
+function unlessAborted<Value>(signal: AbortSignal, promise: Promise<Value>): Promise<Value> {
+  const aborted = Promise.withResolvers<never>()
+  const listener = addAbortListener(signal, () => aborted.reject(signal.reason))
+  return Promise.race([aborted.promise, promise]).finally(() => listener[Symbol.dispose]())
+}
+
+export async function launch(
+  options: LaunchOptions,
+  script: string,
+  { cwd, isSandboxed, signal }: { cwd: string; isSandboxed: boolean; signal: AbortSignal },
+): Promise<Launched> {
+  const [shell, watch] = await unlessAborted(signal, Promise.all([options.shell(), options.watchChecks(script)]))
+  const confinement = isSandboxed ? await unlessAborted(signal, options.sandbox.confinement()) : undefined
+  signal.throwIfAborted()
+  const command = await shell.start(watch?.script ?? script, cwd, options.variables(), confinement)
+  return {
+    task: startTask(command, options.outputFolder, options.outputFileBytes),
+    checked: (ending) => watch?.outcome(command.takeReports(), ending.how === 'exited' ? ending.code : null),
+  }
+}
