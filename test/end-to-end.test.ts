@@ -34,6 +34,10 @@ describe.each(protocols)('over %s', (protocol) => {
     expect(read[0].text).toContain('5\t  return { user, expiresAt: now + SESSION_MINUTES * 1000 }')
     expect(mended).toMatchObject([{ isError: false }, { isError: false, text: expect.stringMatching(/pass 2/) }])
     expect(s.read('auth.mjs')).toBe(original.replace('* 1000', '* 60_000'))
-    expect(run).toMatchObject({ code: 0, stderr: '', stdout: expect.stringMatching(/^Sessions lasted .* now\.\n$/) })
+    expect(run).toMatchObject({
+      code: 0,
+      stderr: 'latigo: Changed 1 file: auth.mjs\nlatigo: Check passed after 1 failure: npm test\n',
+      stdout: expect.stringMatching(/^Sessions lasted .* now\.\n$/),
+    })
   })
 })

@@ -53,7 +53,8 @@ test.each([
 
   const once = s.read('ran')
   s.script([{ calls: [bash(command)], breaksPrefix: true }, { text: 'done' }])
-  expect((await s.run(['-p', 'go', '--trust'])).stderr).toBe('')
+  const { stderr, json } = await s.run(['-p', 'go', '--trust', '--output-format', 'json'])
+  expect([stderr, json.permission_denials]).toEqual(['', []])
   expect(s.read('ran')).toBe(once + once)
 })
 

@@ -45,6 +45,7 @@ test('json output is one result, with the usage and cost of every step', async (
     terminal_reason: 'completed',
     total_cost_usd: cost,
     permission_denials: [],
+    receipt: { files_changed: [], checks: [], edited_after_last_check: false },
     session_id: expect.stringMatching(UUID),
     uuid: expect.stringMatching(UUID),
     usage: { input_tokens: 1020, output_tokens: 250, cache_creation_input_tokens: 2000, cache_read_input_tokens: 5000 },
