@@ -19,8 +19,8 @@ export type FileState =
 export interface FileChange {
   /** Relative to the session's folder, or absolute if it lies outside. No folder on the way is a link. */
   path: string
-  before?: FileState
-  after?: FileState
+  before?: FileState | undefined
+  after?: FileState | undefined
 }
 
 /** A place that a step may have changed, and that no checkpoint reaches. */

@@ -16,6 +16,8 @@ export interface Conversation {
   /** Always valid as a request: each call is followed by its one result, bar those still in `open`. */
   messages: Message[]
   open: OpenCall[]
+  /** A reply has come, and its turn has not ended. */
+  isMidTurn: boolean
   callIds: Set<string>
   /** The latest notice on each topic, so that an unchanged one is not sent again. */
   notices: Map<string, string>

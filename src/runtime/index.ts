@@ -30,6 +30,7 @@ import { userMessage } from './input'
 import { openRoutes } from './models'
 import { chooseLog } from './opening'
 import type { Input, SessionOptions } from './options'
+import { crashFacts } from './recover'
 import { describeSurroundings } from './surroundings'
 import { createToolset } from './toolset'
 
@@ -97,6 +98,8 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const epoch = nextEpoch(conversation.epoch, model.id, toolset.tools, options, warn)
   const firstFacts: Fact[] = [...(log.recovery?.facts ?? []), ...(epoch ? [epoch] : [])]
   if (log.recovery) warn(log.recovery.message)
+  // Not emitted: they belong to the run that died.
+  for (const fact of await crashFacts(conversation, opening.isEphemeral ? undefined : recorder.store)) log.append(fact)
 
   const ledger: Ledger = new Map()
   const retry = retryVariables(env)
@@ -128,8 +131,8 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     tools: toolset.tools,
     decide: (request) => decide(gate.policy(), request),
     settle,
-    record: recorder.before,
     checks: toolset.createChecks(driver.record),
+    record: opening.isEphemeral ? undefined : recorder.before,
     limits: options.limits,
     ledger,
     toolContext: (callId) => ({

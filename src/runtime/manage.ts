@@ -3,8 +3,11 @@ export type { ShownSetting } from './configure'
 export { explain } from './explain'
 export type { PermissionOptions } from './gate/policy'
 export type { ImportReport } from './import'
+export type { Preview } from './undo'
 
 // On demand: a session needs neither, and the first loads the schema of every setting.
 export const loadConfigure = () => import('./configure')
 export const loadDoctor = () => import('./doctor')
 export const loadImport = () => import('./import')
+export const loadUndo = () => import('./workplace')
+export const loadAdopt = () => import('../session/adopt')

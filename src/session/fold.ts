@@ -8,6 +8,7 @@ export const emptyConversation = (): Conversation => ({
   epoch: undefined,
   messages: [],
   open: [],
+  isMidTurn: false,
   callIds: new Set(),
   notices: new Map(),
   seen: new Map(),
@@ -38,6 +39,11 @@ export function fold(conversation: Conversation, fact: Fact): void {
       return
     case 'assistant':
       addReply(conversation, fact)
+      conversation.isMidTurn = true
+      return
+    case 'turn_end':
+    case 'rewind':
+      conversation.isMidTurn = false
       return
     case 'tool_start':
       for (const open of conversation.open)
@@ -56,6 +62,7 @@ export function fold(conversation: Conversation, fact: Fact): void {
 function restore(conversation: Conversation, { messages, notices, seen, ...rest }: Snapshot): void {
   Object.assign(conversation, emptyConversation())
   for (const message of messages) fold(conversation, message)
+  conversation.isMidTurn = false
   Object.assign(conversation, rest, { notices: new Map(Object.entries(notices)), seen: new Map(Object.entries(seen)) })
 }
 

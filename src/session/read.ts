@@ -1,6 +1,6 @@
 /** Reads a log without holding it, and passes over whatever is damaged. */
 import { statSync } from 'node:fs'
-import type { Entry } from '../core/entry'
+import type { Entry, Rewind, Stamp } from '../core/entry'
 import { type Line, linesBackward, linesForward } from '../host/lines'
 import { type Header, type ParsedLine, parseLine } from './format'
 
@@ -23,14 +23,17 @@ export function* entriesBackward(
   }
 }
 
+/** As much of an entry as says where it belongs. */
+type Link = Stamp & (Rewind | { kind: Exclude<Entry['kind'], 'rewind'> })
+
 /** The id of the entry that was written just before this one. */
-export const predecessorOf = (entry: Entry): string | null => (entry.kind === 'rewind' ? entry.left : entry.parent)
+export const predecessorOf = (entry: Link): string | null => (entry.kind === 'rewind' ? entry.left : entry.parent)
 
 /**
  * Of entries that come newest first, those on the live branch. Only a rewind leaves the order of the file, so an entry
  * whose parent is lost attaches to the readable entry before it.
  */
-export function* liveBranch(newestFirst: Iterable<Entry>): Generator<Entry> {
+export function* liveBranch<E extends Link>(newestFirst: Iterable<E>): Generator<E> {
   let target: { id: string; time: string } | undefined
   let expected: string | null | undefined
   for (const entry of newestFirst) {

@@ -29,7 +29,8 @@ for (const protocol of protocols) {
         { isError: true, text: expect.stringMatching(/interrupted.*unknown/is) },
         { isError: true, text: expect.stringContaining('not run') },
       ])
-      expect(s.requests[1]?.userText).toBe('what happened?')
+      expect(s.requests[1]?.userText).toEndWith('what happened?')
+      expect(s.requests[1]?.userText.includes('was cut off')).toBe(signal === 'SIGKILL')
       expect(s.read('ran')).toBe('first\nsecond\n')
     },
   )

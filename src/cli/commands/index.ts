@@ -6,6 +6,7 @@ import { addPermissions } from './explain'
 import { addSessions } from './sessions'
 import { addConfig } from './settings'
 import { addTrust } from './trust'
+import { addUndo } from './undo'
 
 export interface Context extends Output {
   managedFolders: readonly string[]
@@ -20,7 +21,7 @@ export async function runCommand(args: string[], output: Output, managedFolders:
   }
   const context: Context = { ...output, managedFolders, fail }
   const program = newProgram(output)
-  for (const add of [addConfig, addDoctor, addPermissions, addSessions, addTrust]) add(program, context)
+  for (const add of [addConfig, addDoctor, addPermissions, addSessions, addTrust, addUndo]) add(program, context)
   await program.parseAsync(args, { from: 'user' })
   return code
 }

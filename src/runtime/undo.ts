@@ -1,0 +1,143 @@
+/** Undo and redo: each is first a preview, and then entries in the log and writes to the disk. */
+import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { type Outcome, redoNotice, undoNotice } from '../context/undo'
+import type { Changes, FileChange, FileState, Gap } from '../core/change'
+import type { Fact, Notice } from '../core/entry'
+import type { Env } from '../core/env'
+import { UserError } from '../core/errors'
+import { requireSession } from '../session/catalog'
+import type { Log } from '../session/log'
+import type { SessionPlace } from '../session/place'
+import { applyChanges, setAside } from '../session/undo/apply'
+import { type Plan, planReversal } from '../session/undo/plan'
+import type { Store } from '../session/undo/reverse'
+import { type Prompt, readTimeline, type Timeline } from '../session/undo/timeline'
+
+export interface UndoChoice {
+  /** The number of the prompt to go back to. */
+  to?: number | undefined
+  only?: 'files' | 'conversation' | undefined
+  /** Also reverse changes that may be the user's own. */
+  uncertain?: boolean | undefined
+}
+
+export interface Preview extends Plan {
+  /** For an undo, the prompt that it goes back to. */
+  prompt?: string
+  /** What becomes of the conversation, if anything. */
+  conversation?: { drops: number } | 'returns' | undefined
+  /** Changed, but perhaps by the user. */
+  doubtful: Gap[]
+  gaps: Gap[]
+  load(state: FileState): Buffer | undefined
+  /** `originals` is a folder with the earlier content of the files that were left. */
+  apply(): { failed: Gap[]; originals: string | undefined }
+}
+
+export interface Workplace {
+  log: Log
+  place: SessionPlace
+  root: string
+  store: Store
+}
+
+const DOUBTS = { background: 'it changed while a background job ran', crash: 'it changed after Latigo was cut off' }
+
+const distinct = (gaps: Gap[]) => [...new Map(gaps.map((gap) => [gap.path, gap])).values()]
+const pathsOf = (list: readonly { path: string }[]) => list.map(({ path }) => path)
+
+/** `record` logs what is about to be done, and `tell` words the result for the model. */
+function previewOf(
+  { log, place, root, store }: Workplace,
+  changes: readonly FileChange[],
+  record: (files: FileChange[]) => Fact,
+  tell: (outcome: Outcome) => Notice,
+): Omit<Preview, 'doubtful' | 'gaps'> {
+  const plan = planReversal(changes, root, store)
+  function apply(): ReturnType<Preview['apply']> {
+    if (!isDeepStrictEqual(planReversal(changes, root, store), plan))
+      throw new UserError('Files have changed since the preview, so nothing was done. Run the command again.')
+    const { id } = log.append(record(plan.files))
+    log.sync()
+    const failed = applyChanges(plan.files, root, store)
+    const kept = new Set(pathsOf([...plan.left, ...failed]))
+    log.append(tell({ touched: pathsOf(plan.files).filter((path) => !kept.has(path)), kept: [...kept] }))
+    const originals = join(place.folder, 'originals', id.slice(0, 8))
+    return { failed, originals: setAside(plan.left, originals, store) ? originals : undefined }
+  }
+  return { ...plan, load: store.load, apply }
+}
+
+function promptFor(
+  { prompts, lastToChange }: Timeline,
+  { to, only }: UndoChoice,
+  counts: (changes: Changes) => boolean,
+) {
+  const prompt: (Partial<Prompt> & Pick<Prompt, 'id' | 'text'>) | undefined =
+    to !== undefined
+      ? prompts[to - 1]
+      : only === 'files'
+        ? (lastToChange(counts) ?? lastToChange(() => true))
+        : prompts.findLast(({ startsTurn }) => startsTurn)
+  if (prompt) return prompt
+  if (to === undefined) throw new UserError('There is nothing to undo in this session.')
+  throw new UserError(`There is no prompt ${to}: the session has ${prompts.length}. To see them: latigo undo --list`)
+}
+
+export function previewUndo(workplace: Workplace, choice: UndoChoice): Preview {
+  const timeline = readTimeline(workplace.place.log)
+  const counts = ({ uncertain }: Changes) => !uncertain || !!choice.uncertain
+  const prompt = promptFor(timeline, choice, counts)
+  const standing = timeline.changesSince(prompt.id)
+  const offered = choice.only === 'conversation' ? [] : standing
+  const chosen = offered.filter(counts)
+  const untouched = pathsOf(standing.filter((each) => !chosen.includes(each)).flatMap(({ files }) => files))
+  const rewinds = choice.only !== 'files'
+
+  const record = (files: FileChange[]): Fact => ({
+    kind: 'undo',
+    reverses: chosen.map(({ id }) => id),
+    files,
+    ...(rewinds && { rewind: workplace.log.rewind(prompt.ahead).id }),
+  })
+  const tell = ({ touched, kept }: Outcome) =>
+    undoNotice(prompt.text, rewinds, { touched, kept: [...new Set([...kept, ...untouched])] })
+  const changes = chosen.flatMap(({ files }) => files)
+  const doubtful = offered.flatMap(({ files, uncertain }) =>
+    uncertain && !choice.uncertain ? files.map(({ path }) => ({ path, reason: DOUBTS[uncertain] })) : [],
+  )
+  return {
+    ...previewOf(workplace, changes, record, tell),
+    prompt: prompt.text,
+    conversation: rewinds ? { drops: timeline.prompts.length + 1 - (prompt.number ?? 0) } : undefined,
+    doubtful: distinct(doubtful),
+    gaps: distinct(offered.flatMap(({ gaps }) => gaps ?? [])),
+  }
+}
+
+export function previewRedo(workplace: Workplace): Preview {
+  const { undo, rewind } = readTimeline(workplace.place.log).lastUndo ?? {}
+  if (!undo) throw new UserError('There is nothing to redo in this session.')
+  const record = (files: FileChange[]): Fact => {
+    if (rewind?.left) workplace.log.rewind({ id: rewind.left, time: rewind.time })
+    return { kind: 'redo', undo: undo.id, files }
+  }
+  const conversation = rewind && 'returns'
+  return { ...previewOf(workplace, undo.files, record, redoNotice), conversation, doubtful: [], gaps: [] }
+}
+
+/** Each prompt, with the paths that were changed between it and the next. */
+export function listPrompts(
+  { env, cwd }: { env: Env; cwd: string },
+  key: string | undefined,
+): { number: number; text: string; paths: string[] }[] {
+  const { prompts, changesSince } = readTimeline(requireSession(env, cwd, key).log)
+  return prompts.map(({ id, number, text }) => {
+    const next = prompts[number]
+    const later = new Set(next ? changesSince(next.id) : [])
+    const files = changesSince(id).flatMap((changes) => (later.has(changes) ? [] : changes.files))
+    const paths = pathsOf(files.filter(({ before, after }) => (after ?? before)?.type !== 'folder'))
+    return { number, text, paths: [...new Set(paths)] }
+  })
+}
