@@ -73,7 +73,7 @@ export function createDriver({ log, emit, brief, jobChanges, createTurn }: Parts
   }
 
   async function play(): Promise<Outcome> {
-    closeOpenCalls() // A process that died can have left some.
+    closeOpenCalls() // A turn that could not write its log can have left some.
     const events = runTurn(createTurn({ signal: current.signal, takeInput }))
     for (;;) {
       const next = await events.next()

@@ -99,7 +99,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const firstFacts: Fact[] = [...(log.recovery?.facts ?? []), ...(epoch ? [epoch] : [])]
   if (log.recovery) warn(log.recovery.message)
   // Not emitted: they belong to the run that died.
-  for (const fact of await crashFacts(conversation, opening.isEphemeral ? undefined : recorder.store)) log.append(fact)
+  for (const fact of await crashFacts(conversation, recorder.store)) log.append(fact)
 
   const ledger: Ledger = new Map()
   const retry = retryVariables(env)
@@ -132,7 +132,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     decide: (request) => decide(gate.policy(), request),
     settle,
     checks: toolset.createChecks(driver.record),
-    record: opening.isEphemeral ? undefined : recorder.before,
+    record: recorder.before,
     limits: options.limits,
     ledger,
     toolContext: (callId) => ({

@@ -4,14 +4,11 @@ import { abandon, type Conversation } from '../core/conversation'
 import { type Fact, notice } from '../core/entry'
 import type { Checkpoints } from '../session/checkpoints'
 
-export async function crashFacts(
-  conversation: Conversation,
-  store: (() => Promise<Checkpoints>) | undefined,
-): Promise<Fact[]> {
+export async function crashFacts(conversation: Conversation, store: () => Promise<Checkpoints>): Promise<Fact[]> {
   if (!conversation.isMidTurn) return []
   const changes: Changes[] = []
   for (const { call, checkpoint } of conversation.open) {
-    if (!checkpoint || !store) continue
+    if (!checkpoint) continue
     const { files, gaps } = (await store()).since(checkpoint)
     changes.push({ kind: 'changes', callId: call.id, files, gaps, uncertain: 'crash' })
   }

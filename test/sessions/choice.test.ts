@@ -63,12 +63,13 @@ test('a run that cannot start leaves no fork and no name', async () => {
   expect(files()).toEqual(before)
 })
 
-test('--no-session-persistence leaves nothing, and changes nothing in a session that it resumes', async () => {
+test('--no-session-persistence leaves no session, and changes nothing in a session that it resumes', async () => {
   const work = [image.read, { calls: [bash('touch made; seq 100000')] }, ok]
   const s = await scenario({ files: image.files, script: [...work, { ...image.read, breaksPrefix: true }, ok, ok] })
-  await idOf(s, 'secret', '--no-session-persistence', ...ALLOW)
+  const { json } = await s.run(['-p', 'secret', '--no-session-persistence', ...ALLOW, ...JSON_OUTPUT])
+  expect(json.receipt.files_changed).toEqual(['made'])
   expect(s.requests[2]?.images).toHaveLength(1)
-  expect(readdirSync(s.home)).toEqual([])
+  expect(readdirSync(`${s.home}/.latigo`)).toEqual(['checkpoints'])
   await until(() => readdirSync(s.env.TMPDIR).length === 0)
   await idOf(s, 'apples')
   const log = s.read(s.logPath())
