@@ -20,12 +20,15 @@ const inertEnv = (env: Env): Env => ({
 
 /** The tracked files whose bytes may differ from their objects', or undefined if git cannot tell. */
 export function convertedFiles(root: string, index: GitIndex, env: Env): Set<string> | undefined {
-  const program = which('git', env)
-  if (!program) return undefined
+  const program = which('git', env) ?? 'git'
   function git(args: string[], input = ''): string | undefined {
     const options = { cwd: root, env: inertEnv(env), stdin: Buffer.from(input), timeout: TIMEOUT_MS }
-    const { success, stdout } = Bun.spawnSync([program ?? '', ...INERT, ...args], { ...options, killSignal: 'SIGKILL' })
-    return success ? stdout.toString() : undefined
+    try {
+      const { success, stdout } = Bun.spawnSync([program, ...INERT, ...args], { ...options, killSignal: 'SIGKILL' })
+      return success ? stdout.toString() : undefined
+    } catch {
+      return undefined
+    }
   }
 
   const prefix = join(root, '/')

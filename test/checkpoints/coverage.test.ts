@@ -72,6 +72,7 @@ describe.each([
     expect(summary(step('echo > target/mine'))).toEqual(['~target/mine'])
     const script = 'sleep 0.02; mkdir node_modules/n __pycache__; touch __pycache__/c; rm -r rust/target'
     expect(summary(step(script))).toEqual(['?__pycache__', '?node_modules', '?rust/target'])
+    expect(summary(step('sleep 0.02; touch __pycache__/d'))).toEqual(['?__pycache__'])
     expect(summary(step('true'))).toEqual([])
   })
 

@@ -137,6 +137,8 @@ test('what a job changed after the last call is logged before the turn ends', as
   resume.resolve()
   await latigo.done
   expect(changesIn(s)).toMatchObject([{ uncertain: 'background', files: [{ path: 'late' }] }])
+  const kinds = s.logEntries().map(({ kind }) => kind)
+  expect(kinds.indexOf('changes')).toBeLessThan(kinds.indexOf('turn_end'))
 })
 
 describe('the store', () => {

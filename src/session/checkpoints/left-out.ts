@@ -19,6 +19,7 @@ const AMBIGUOUS = new Map([
   ['Pods', ['../Podfile']],
 ])
 
+export const CACHE = 'it is a cache folder'
 const GIT = "it is git's own data, such as its history"
 const ODD_NAME = 'its name is not valid UTF-8'
 
@@ -37,7 +38,7 @@ export function whyLeftOut(folder: string, indexOf: (root: string) => GitIndex |
   const name = basename(folder)
   const isDependency = DEPENDENCIES.has(name) || AMBIGUOUS.get(name)?.some((sign) => existsSync(join(folder, sign)))
   if ((!isDependency && !CACHES.has(name)) || holdsTrackedFiles(folder, indexOf)) return undefined
-  return isDependency ? 'it is a dependency or build folder' : 'it is a cache folder'
+  return isDependency ? 'it is a dependency or build folder' : CACHE
 }
 
 function markOf(path: string | Buffer): string {
@@ -57,8 +58,8 @@ function signsIn(folder: string): string[] {
   return name.endsWith('env') ? namesIn(join(folder, 'lib')).map((python) => `lib/${python}/site-packages`) : []
 }
 
-export const marksOf = (folder: string): string =>
-  [folder, ...signsIn(folder).map((sign) => `${folder}/${sign}`)].map(markOf).join()
+export const marksOf = (folder: string, changed: number): string =>
+  [changed, ...signsIn(folder).map((sign) => markOf(`${folder}/${sign}`))].join()
 
 export function gitPlace(dotGit: string): { reason: string; marks: string } {
   const { own, common } = gitFoldersOf(dotGit)

@@ -23,13 +23,13 @@ export function look(path: string, last: Sighting | undefined, looker: Looker, i
     if (!stats.isDirectory()) return sight(path, stats, looker, last)
 
     const seen = sight(path, stats, looker, last)
-    const wasFolder = last?.state.type === 'folder' && last.inode !== 0
     // A folder stays in or out, or its files would seem to come and go. Only a new mode can make it readable.
-    const isRetried = wasFolder && last.closed && JSON.stringify(last.state) !== JSON.stringify(seen.state)
+    const isSettled =
+      last?.state.type === 'folder' && last.inode !== 0 && (!last.closed || last.state.mode === (stats.mode & 0o7777))
     const decide = () => (isRoot ? undefined : whyLeftOut(path, looker.indexOf))
-    const reason = wasFolder && !isRetried ? last.closed?.reason : decide()
+    const reason = isSettled ? last.closed?.reason : decide()
     if (!reason) return seen
-    const marks = marksOf(path)
+    const marks = marksOf(path, seen.changed)
     return last?.closed?.marks === marks ? last : { ...seen, closed: { reason, marks } }
   } catch (error) {
     return opaque({ reason: unreadable(error), marks: '' }, last)

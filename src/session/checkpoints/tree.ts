@@ -2,7 +2,7 @@
 import { readdirSync, realpathSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { type FolderWatcher, watchFolders } from '../../host/watch'
-import { marksOf } from './left-out'
+import { CACHE, marksOf } from './left-out'
 import { type Looker, look } from './look'
 import { type Sighting, unreadable } from './sighting'
 
@@ -76,7 +76,9 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
       if (!replaced.has(path)) replaced.set(path, last)
       if (sighting) seen.set(path, sighting)
       else seen.delete(path)
-      if (sighting?.closed || sighting?.isShared) unheard.add(path)
+      // A Python project has a cache in every folder, which is too many to look at each time.
+      const isHeard = sighting?.closed?.reason === CACHE && watcher?.add(path)
+      if ((sighting?.closed && !isHeard) || sighting?.isShared) unheard.add(path)
       else if (last) unheard.delete(path)
       if (isEntered(path, sighting)) due.add(path)
       else if (last?.state.type === 'folder') leave(path)
@@ -120,14 +122,15 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
     }
 
     for (const path of roots.keys()) visit(path, true)
-    for (const path of new Set([...(heard ?? []), ...unheard, ...forgotten])) {
+    const touched = heard?.map((path) => (seen.get(dirname(path))?.closed ? dirname(path) : path)) ?? []
+    for (const path of new Set([...touched, ...unheard, ...forgotten])) {
       const siblings = scope.own.includes(path) ? undefined : children.get(dirname(path))
       if (siblings && visit(path)) siblings.add(path)
     }
     // Breadth first, so that a budget runs out at the deep end.
     for (const folder of due) {
       const [reason, last] = [list(folder), seen.get(folder)]
-      if (reason && last) replace(folder, last, { ...last, closed: { reason, marks: marksOf(folder) } })
+      if (reason && last) replace(folder, last, { ...last, closed: { reason, marks: marksOf(folder, last.changed) } })
       due.delete(folder)
     }
     forgotten = []
@@ -144,6 +147,11 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
       for (const [path, sighting] of seen) if (isStale(sighting, path) && seen.delete(path)) forgotten.push(path)
       return forgotten
     },
-    close: () => watcher?.close(),
+    close() {
+      watcher?.close()
+      // A comparison may still come, from a call that was running.
+      watcher = undefined
+      for (const folder of children.keys()) unwatched.add(folder)
+    },
   }
 }
