@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { openSettings } from '../config/settings'
 import { retryVariables } from '../config/variables'
+import { textOf } from '../core/content'
 import type { Fact, Notice } from '../core/entry'
 import { type Emit, type JobInfo, warning } from '../core/event'
 import { type Ledger, record } from '../core/ledger'
@@ -15,6 +16,7 @@ import type { Turn } from '../loop/ports'
 import { decide, mayShow } from '../permissions/decide'
 import { preload, secretsOf } from '../providers/routes'
 import { openBlobs } from '../session/blobs'
+import { rememberPrompt } from '../session/history'
 import { openLog } from '../session/log'
 import { blobFolder } from '../session/place'
 import { briefing } from './briefing'
@@ -92,7 +94,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   // git answers while the SDK loads.
   const [surroundings, toolset] = await Promise.all([
     describeSurroundings({ cwd, env: commands.env, shell: commands.shellPath, bare }, warn),
-    createToolset(options, commands, gate, warn),
+    createToolset(options, place.id, commands, gate, warn),
     preload(model, env),
   ])
   const epoch = nextEpoch(conversation.epoch, model.id, toolset.tools, options, warn)
@@ -166,7 +168,11 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     blobs,
     toolNames: toolset.tools.map(({ name }) => name),
     ledger,
-    prompt: async (input, how) => driver.submit(await userMessage(input, blobs), how?.startsTurn ?? true),
+    async prompt(input, how) {
+      const message = await userMessage(input, blobs)
+      if (!opening.isEphemeral) rememberPrompt(options.env, { session: place.id, cwd, text: textOf(message.content) })
+      driver.submit(message, how?.startsTurn ?? true)
+    },
     interrupt: driver.interrupt,
     idle: driver.idle,
     close() {

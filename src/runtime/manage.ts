@@ -3,6 +3,7 @@ export type { ShownSetting } from './configure'
 export { explain } from './explain'
 export type { PermissionOptions } from './gate/policy'
 export type { ImportReport } from './import'
+export type { Block, CallBlock, Pruning, Reach, Summary } from './sessions'
 export type { Preview } from './undo'
 
 // On demand: a session needs neither, and the first loads the schema of every setting.
@@ -11,3 +12,4 @@ export const loadDoctor = () => import('./doctor')
 export const loadImport = () => import('./import')
 export const loadUndo = () => import('./workplace')
 export const loadAdopt = () => import('../session/adopt')
+export const loadSessions = () => import('./sessions')

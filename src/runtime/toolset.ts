@@ -12,6 +12,7 @@ import { planTools } from '../tools/plan'
 import { read } from '../tools/read'
 import { glob } from '../tools/search/glob'
 import { grep } from '../tools/search/grep'
+import { sessionSearch } from '../tools/session-search'
 import { todoWrite } from '../tools/todo'
 import type { Commands } from './commands'
 import type { Gate } from './gate'
@@ -38,6 +39,7 @@ const conversationTools = (gate: Gate): Tool[] => [
 
 export async function createToolset(
   options: SessionOptions,
+  sessionId: string,
   commands: Commands,
   gate: Gate,
   warn: (message: string) => void,
@@ -51,6 +53,7 @@ export async function createToolset(
     read,
     write,
     todoWrite,
+    sessionSearch(async (query, context) => (await import('./sessions')).recall(options, sessionId, query, context)),
     ...(options.ask ? conversationTools(gate) : []),
   ].sort((a, b) => (a.name < b.name ? -1 : 1))
   const chosen = options.tools?.flatMap((name) => {

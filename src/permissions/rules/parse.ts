@@ -43,7 +43,7 @@ const KNOWN = [
   ...`Bash BashOutput WebFetch WebSearch Agent Skill TodoWrite TaskStop TaskCreate TaskGet TaskList TaskUpdate LSP
     AskUserQuestion EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree Monitor CronCreate CronDelete CronList
     ToolSearch SendMessage ListAgents ScheduleWakeup Workflow ListMcpResourcesTool ReadMcpResourceTool
-    StructuredOutput`.split(/\s+/),
+    SessionSearch StructuredOutput`.split(/\s+/),
 ]
 
 type Context = Omit<Anchors, 'source'> & { disk: Disk }

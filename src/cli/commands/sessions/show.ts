@@ -1,0 +1,49 @@
+import type { Command } from 'commander'
+import { type Block, type CallBlock, loadSessions } from '../../../runtime'
+import { inert } from '../../inert'
+import type { Context } from '../index'
+import { localTime, oneLine, reachOf } from './common'
+
+const DIFF_LINES_SHOWN = 20
+
+/** All of a session's own text is indented or on one line, so that none can pass for a prompt's number or a receipt. */
+const indented = (lines: string[], margin: string) =>
+  lines.flatMap((text) => text.split('\n')).map((line) => (margin + line).trimEnd())
+
+function callLines({ tool, subject, decision, trouble, diff, changed }: CallBlock): string[] {
+  const all = diff?.lines ?? []
+  const details = [
+    ...(decision?.verdict === 'deny' ? [decision.reason] : []),
+    ...all.slice(0, DIFF_LINES_SHOWN),
+    ...(all.length > DIFF_LINES_SHOWN ? [`… and ${all.length - DIFF_LINES_SHOWN} more lines`] : []),
+    ...(diff ? [] : changed),
+  ]
+  return [`* ${oneLine(`${tool} ${subject}`)}${trouble ? ` (${trouble})` : ''}`, ...indented(details, '    ')]
+}
+
+function linesOf(block: Block): string[] {
+  switch (block.type) {
+    case 'prompt':
+      return ['', `Prompt ${block.number}, ${localTime(block.time)}`, ...indented([block.text], '> '), '']
+    case 'reply':
+      return indented([block.text], '  ')
+    case 'note':
+      return [`-- ${oneLine(block.text)}`]
+    case 'receipt':
+      return ['Receipt', ...indented(block.lines, '    ')]
+    case 'call':
+      return callLines(block)
+  }
+}
+
+export function addShow(sessions: Command, { out }: Context): void {
+  sessions
+    .command('show')
+    .description('read a session, even while it runs')
+    .argument('[session]', "its id or name; by default, this folder's latest")
+    .action(async (key: string | undefined) => {
+      const { title, facts, blocks } = (await loadSessions()).transcriptOf(reachOf(), key)
+      const head = [['Title', title], ...facts].map(([label, value]) => oneLine(`${label}: ${value}`))
+      out(inert(`${[...head, ...blocks.flatMap(linesOf)].join('\n')}\n`))
+    })
+}

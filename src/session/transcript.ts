@@ -1,0 +1,167 @@
+/** A session's live branch as people read it. The terminal's view and both exports are drawn from this. */
+import { stripVTControlCharacters } from 'node:util'
+import type { Changes } from '../core/change'
+import { type Content, callsOf, type JsonObject, textOf } from '../core/content'
+import type { Entry } from '../core/entry'
+import { UserError } from '../core/errors'
+import type { Decision } from '../core/permission'
+import { receiptLines } from '../core/receipt'
+import { clip, count, formatBytes, isBlank } from '../core/text'
+import type { Hunk } from '../core/tool'
+import { describe } from './catalog'
+import type { SessionPlace } from './place'
+import { readBranch } from './read'
+import { problemWith } from './summary'
+
+export interface CallBlock {
+  type: 'call'
+  tool: string
+  /** The command or the path, on one line. */
+  subject: string
+  /** A line for each field. */
+  input: string
+  decision?: Decision
+  /** Such as "exit code 1". Missing if all went well. */
+  trouble?: string | undefined
+  output?: string
+  diff?: { path: string; lines: string[] }
+  /** By name alone, since such a file may be a secret that the model never saw. */
+  changed: string[]
+}
+
+export type Block =
+  | { type: 'prompt'; number: number; time: string; text: string }
+  | { type: 'reply' | 'note'; text: string }
+  | { type: 'receipt'; lines: string[] }
+  | CallBlock
+
+export interface Transcript {
+  title: string
+  facts: [label: string, value: string][]
+  blocks: Block[]
+}
+
+const SUBJECTS = ['command', 'pattern', 'query', 'file_path', 'notebook_path']
+const NAMES_SHOWN = 20
+
+const plain = (text: string) => text.replaceAll('\r\n', '\n').trimEnd()
+const oneLine = (text: string, limit: number) => clip(text.replace(/\s+/g, ' ').trim(), limit)
+const note = (text: string): Block[] => [{ type: 'note', text }]
+
+const contentText = (content: Content[]) =>
+  plain(content.map((part) => (part.type === 'text' ? part.text : `[image, ${formatBytes(part.bytes)}]`)).join('\n'))
+
+function names(paths: string[]): string {
+  const rest = paths.length > NAMES_SHOWN ? ` and ${paths.length - NAMES_SHOWN} more` : ''
+  return paths.slice(0, NAMES_SHOWN).join(', ') + rest
+}
+
+function changeLines({ files, gaps = [], uncertain }: Changes): string[] {
+  const doubt = uncertain ? ' (perhaps not by the agent)' : ''
+  const byVerb = Map.groupBy(files, ({ before, after }) => (!before ? 'Created' : after ? 'Changed' : 'Deleted'))
+  return [
+    ...[...byVerb].map(([verb, group]) => `${verb} ${names(group.map(({ path }) => path))}${doubt}`),
+    ...gaps.map(({ path, reason }) => `Undo does not cover ${path}: ${reason}`),
+  ]
+}
+
+const hunkLines = ({ oldStart, oldLines, newStart, newLines, lines }: Hunk) => [
+  `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+  ...lines.map((line) => line.replace(/\r$/, '')),
+]
+
+function newCall(tool: string, input: JsonObject): CallBlock {
+  const subject = SUBJECTS.map((key) => input[key]).find((value) => typeof value === 'string')
+  const fields = Object.entries(input).map(
+    ([key, value]) => `${key}: ${typeof value === 'string' ? plain(value) : JSON.stringify(value)}`,
+  )
+  return { type: 'call', tool, subject: oneLine(subject ?? '', 160), input: fields.join('\n'), changed: [] }
+}
+
+/** What is said of an entry that is no part of the conversation. */
+function remarksOn(entry: Entry): Block[] {
+  switch (entry.kind) {
+    case 'compact':
+      return note('The conversation was compacted: from here on, the model saw a shorter form of it.')
+    case 'rewind':
+      return note('The conversation was rewound to here. The log keeps what followed.')
+    case 'undo':
+    case 'redo': {
+      const what = entry.files.length > 0 ? `: ${names(entry.files.map(({ path }) => path))}` : '.'
+      return note(`${entry.kind === 'undo' ? 'Undo' : 'Redo'} restored ${count(entry.files.length, 'file')}${what}`)
+    }
+    case 'damage':
+      return note(`Before this point, ${count(entry.offsets.length, 'line')} of the log could not be read.`)
+    case 'changes':
+      return changeLines(entry).flatMap(note)
+    case 'turn_end': {
+      const { outcome, receipt } = entry
+      const lines = receipt ? receiptLines(receipt) : []
+      const why = 'message' in outcome ? `stopped: ${outcome.message}` : 'was interrupted.'
+      const ending = outcome.reason === 'completed' ? [] : note(`The turn ${why}`)
+      return lines.length > 0 ? [...ending, { type: 'receipt', lines }] : ending
+    }
+    default:
+      return []
+  }
+}
+
+function blocksOf(branch: Entry[]): Block[] {
+  const blocks: Block[] = []
+  const calls = new Map<string, CallBlock>()
+  let prompts = 0
+  function addCall(id: string, call: CallBlock): CallBlock {
+    calls.set(id, call)
+    blocks.push(call)
+    return call
+  }
+  // The reply that made a call may have been lost to damage.
+  const callFor = (id: string, tool = 'Unknown') => calls.get(id) ?? addCall(id, newCall(tool, {}))
+
+  for (const entry of branch) {
+    if (entry.kind === 'user') {
+      blocks.push({ type: 'prompt', number: ++prompts, time: entry.time, text: contentText(entry.content) })
+    } else if (entry.kind === 'assistant') {
+      if (!isBlank(textOf(entry.parts))) blocks.push({ type: 'reply', text: plain(textOf(entry.parts)) })
+      for (const { id, name, input } of callsOf(entry.parts))
+        addCall(id, { ...newCall(name, input), trouble: 'no result' })
+    } else if (entry.kind === 'tool_start') {
+      callFor(entry.callId, entry.tool).decision = entry.decision
+    } else if (entry.kind === 'tool_result') {
+      const { view, isError, content } = entry
+      const call = callFor(entry.callId)
+      const exitCode = view?.type === 'shell' && view.exitCode
+      const failure = call.decision?.verdict === 'deny' ? 'denied' : 'failed'
+      call.trouble = exitCode ? `exit code ${exitCode}` : isError ? failure : undefined
+      call.output = stripVTControlCharacters(contentText(content))
+      if (view?.type === 'diff') call.diff = { path: view.path, lines: view.hunks.flatMap(hunkLines) }
+    } else if (entry.kind === 'changes' && entry.callId) {
+      callFor(entry.callId).changed.push(...changeLines(entry))
+    } else {
+      blocks.push(...remarksOn(entry))
+    }
+  }
+  return blocks
+}
+
+/** Takes no lock, so it can read a session that is running. */
+export function readTranscript(place: SessionPlace): Transcript {
+  const problem = problemWith(place.log)
+  if (problem) throw new UserError(problem, 'session')
+  const { name, cwd, created, forkedFrom } = describe(place)
+  const branch = readBranch(place.log)
+  const blocks = blocksOf(branch)
+  const models = new Set(branch.flatMap((entry) => (entry.kind === 'assistant' ? [entry.model] : [])))
+  const facts = {
+    Session: place.id,
+    'Forked from': forkedFrom,
+    Folder: cwd,
+    Started: created,
+    Model: names([...models]),
+  }
+  return {
+    title: name ?? oneLine(blocks.find((block) => block.type === 'prompt')?.text ?? 'Empty session', 80),
+    facts: Object.entries(facts).flatMap(([label, value]) => (value ? [[label, value]] : [])),
+    blocks,
+  }
+}
