@@ -5,6 +5,8 @@ export interface CheckRun {
   command: string
   /** The check's own, and null where that is not known. */
   exitCode: number | null
+  /** Where it ran, if that is known. */
+  folder?: string
 }
 
 /** The checks of one script. */
@@ -20,13 +22,14 @@ export const PROBE = '__latigo_probe'
 export interface Report {
   probe: number
   code: number
+  folder: string
 }
 
 export interface Watch {
   /** What to run in the script's place: the same, with probes. */
   script: string
-  /** `scriptCode` is null if the script has not exited by itself. */
-  outcome(reports: Report[], scriptCode: number | null): Checked
+  /** The script's `code` is null if it has not exited by itself. */
+  outcome(reports: Report[], script: { code: number | null; folder: string }): Checked
 }
 
 export interface Receipt {
@@ -52,15 +55,24 @@ function filesLine(paths: string[]): string {
   return `Changed ${count(paths.length, 'file')}: ${paths.slice(0, FILES_SHOWN).map(oneLine).join(', ')}${more}`
 }
 
+/** A pass in one package says nothing of another, and a run with no result does not cancel a failure. */
+const replaces = (later: CheckRun, run: CheckRun) =>
+  later.command === run.command && (run.exitCode === null || (later.exitCode !== null && later.folder === run.folder))
+
 /** A line for each command, by its latest run. The worst come first, so that the cut never hides them. */
 function checkLines(checks: CheckRun[]): string[] {
   const rank = ({ exitCode }: CheckRun) => (exitCode ? 0 : exitCode === null ? 1 : 2)
-  const latest = [...new Map(checks.map((run) => [run.command, run])).values()].sort((a, b) => rank(a) - rank(b))
-  const lines = latest.slice(0, CHECKS_SHOWN).map(({ command, exitCode }) => {
-    if (exitCode) return `Check failed with exit code ${exitCode}: ${oneLine(command)}`
-    const failures = checks.filter((run) => run.command === command && hasFailed(run)).length
+  const latest = checks
+    .filter((run, index) => !checks.some((later, at) => at > index && replaces(later, run)))
+    .sort((a, b) => rank(a) - rank(b))
+  const lines = latest.slice(0, CHECKS_SHOWN).map((run) => {
+    const { command, exitCode, folder } = run
+    const isAmbiguous = latest.some((other) => other.command === command && other.folder && other.folder !== folder)
+    const name = oneLine(command) + (folder && isAmbiguous ? ` (in ${oneLine(folder.split('/').at(-1) || '/')})` : '')
+    if (exitCode) return `Check failed with exit code ${exitCode}: ${name}`
+    const failures = checks.filter((earlier) => hasFailed(earlier) && replaces(run, earlier)).length
     const history = failures > 0 ? ` after ${count(failures, 'failure')}` : ''
-    return `Check ${exitCode === 0 ? 'passed' : 'has no known result'}${history}: ${oneLine(command)}`
+    return `Check ${exitCode === 0 ? 'passed' : 'has no known result'}${history}: ${name}`
   })
   const rest = latest.slice(CHECKS_SHOWN)
   if (rest.length === 0) return lines

@@ -37,7 +37,7 @@ async function run({ command, cwd, shell, record }: Verification, signal: AbortS
   const exitCode = ending.how === 'exited' ? ending.code : null
   // The command has the last word, but the receipt still shows a failure that it swallowed.
   const swallowed = checked(ending)?.checks.filter((check) => exitCode === 0 && hasFailed(check)) ?? []
-  record({ kind: 'verify', checks: [...swallowed, { command, exitCode }] })
+  record({ kind: 'verify', checks: [...swallowed, { command, exitCode, folder: cwd }] })
   if (exitCode === 0) return undefined
 
   const shown = task.spool.text().trimEnd()

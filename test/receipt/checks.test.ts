@@ -93,7 +93,7 @@ test('each turn has its own receipt, in the log too', async () => {
   running.end()
   const results = (await running.done).frames.filter(({ type }) => type === 'result')
   expect(results.map(({ receipt }) => codes(receipt))).toEqual([[3], [0]])
-  expect(s.logEntries().at(-1).receipt.checks).toEqual([{ command: 'pytest 0', exitCode: 0 }])
+  expect(s.logEntries().at(-1).receipt.checks).toEqual([{ command: 'pytest 0', exitCode: 0, folder: s.repo }])
 })
 
 test('a run that cannot start has an empty receipt', async () => {
@@ -103,6 +103,24 @@ test('a run that cannot start has an empty receipt', async () => {
     is_error: true,
     receipt: { files_changed: [], checks: [], edited_after_last_check: false },
   })
+})
+
+test('a failure is cancelled only by a pass in the same folder', async () => {
+  const check = 'pytest $(cat code)'
+  const moves = [
+    check,
+    `cd web && ${check}`,
+    check,
+    `cd ../api && ${check}`,
+    'false && pytest $(cat code)',
+    `cd .. && echo 0 > code && ${check}`,
+  ]
+  const s = await project(steps(...moves), { code: '1', 'web/code': '3', 'api/code': '0' })
+  expect((await s.run(GO)).stderr.split('\n').slice(1, -1)).toEqual([
+    `latigo: Check failed with exit code 3: ${check} (in web)`,
+    `latigo: Check passed: ${check} (in api)`,
+    `latigo: Check passed after 1 failure: ${check} (in repo)`,
+  ])
 })
 
 test('text mode reports a failed check on stderr, inert, and is silent about a passing one', async () => {

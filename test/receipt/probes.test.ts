@@ -133,11 +133,14 @@ for (const shell of ['bash --norc', 'zsh -f'])
         })
         expect(behaviour('probed')).toEqual(behaviour('plain'))
 
-        const reports = lines(`${n}.reports`).map((line) => line.split(' ').map(Number))
+        const reports = read(`${n}.reports`)
+          .split('\0')
+          .slice(0, -1)
+          .map((line) => line.split(' ').map(Number))
         const { checks = [] } =
           watches[n]?.outcome(
-            reports.map(([probe, code]) => ({ probe, code })),
-            Number(read(`${n}.probed.code`)),
+            reports.map(([probe, code]) => ({ probe, code, folder: root })),
+            { code: Number(read(`${n}.probed.code`)), folder: root },
           ) ?? {}
         const truth = new Set(lines(`${n}.probed.truth`))
         const ids = checks.map(({ command }) => command.match(/\bc\d+/)?.[0])

@@ -1,10 +1,12 @@
 import { expect, test } from 'bun:test'
 import { watchChecks } from '../../src/permissions/shell/checks'
 
+const ENDED = { code: 0, folder: '/' }
+
 const rows = (table: string) => table.trim().split(/\s*\n\s*| {2,}/)
 const checksIn = (script: string, patterns: string[] = []) =>
   watchChecks(script, { patterns, isZsh: false })
-    ?.outcome([], 0)
+    ?.outcome([], ENDED)
     .checks.map(({ command }) => command) ?? []
 
 test('the built-in list knows these', () => {
@@ -46,7 +48,8 @@ test('a pattern adds to the list, behind wrappers and runners too', () => {
 
 test('tells whether something else in the script may edit after the checks', () => {
   const mayEdit = (script: string) =>
-    watchChecks(script, { patterns: [], isZsh: false })?.outcome([{ probe: 0, code: 0 }], 0).mayEditAfterChecks
+    watchChecks(script, { patterns: [], isZsh: false })?.outcome([{ probe: 0, code: 0, folder: '/' }], ENDED)
+      .mayEditAfterChecks
   const before = rows(`
     npm test  sed -i s/a/b/ x && npm test  cd web && npm test 2>&1 | tail -n 5  npm test | tee log; echo "$?"
     npm test > log 2>&1; tail "$LOG"; git status  (npm test) > log  echo a > x; npm test || exit 1

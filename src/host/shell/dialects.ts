@@ -66,7 +66,7 @@ export const captureScript = (dialect: Dialect, definitionsFile: string, envFile
 
 /** The file is made at once, since zsh's `noclobber` would refuse to append to one that is missing. */
 export const probeDefinition = (reportFile: string): string =>
-  `${PROBE}() { builtin set -- "$?" "$1"; { builtin echo "$2 $1" >> ${quote(reportFile)}; } 2>/dev/null || builtin true; builtin return "$1"; }; : >| ${quote(reportFile)}; `
+  `${PROBE}() { builtin set -- "$?" "$1"; { builtin printf '%s\\0' "$2 $1 $PWD" >> ${quote(reportFile)}; } 2>/dev/null || builtin true; builtin return "$1"; }; : >| ${quote(reportFile)}; `
 
 /**
  * Runs the command in `LATIGO_COMMAND`, or else on standard input. In either place it needs no quoting,

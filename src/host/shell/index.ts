@@ -51,9 +51,10 @@ function takeFolder(file: string): string | undefined {
 }
 
 const takeReports = (file: string): Report[] =>
-  [...(takeFile(file) ?? '').matchAll(/^(\d+) (\d+)\n/gm)].map(([, probe, code]) => ({
+  [...(takeFile(file) ?? '').matchAll(/(\d+) (\d+) ([^\0]*)\0/g)].map(([, probe, code, folder = '']) => ({
     probe: Number(probe),
     code: Number(code),
+    folder,
   }))
 
 async function* drain(fd: number): AsyncGenerator<Uint8Array> {

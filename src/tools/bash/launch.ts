@@ -48,6 +48,7 @@ export async function launch(
   const command = await shell.start(watch?.script ?? script, cwd, options.variables(), confinement)
   return {
     task: startTask(command, options.outputFolder, options.outputFileBytes),
-    checked: (ending) => watch?.outcome(command.takeReports(), ending.how === 'exited' ? ending.code : null),
+    checked: (ending) =>
+      watch?.outcome(command.takeReports(), { code: ending.how === 'exited' ? ending.code : null, folder: cwd }),
   }
 }

@@ -1,5 +1,5 @@
 /** Makes a script report the status of each of its checks, which a pipe or an `|| true` would hide. */
-import { type CheckRun, PROBE, type Report, type Watch } from '../../../core/receipt'
+import { type Checked, type CheckRun, PROBE, type Report, type Watch } from '../../../core/receipt'
 import { clip } from '../../../core/text'
 import { namesListedProgram } from './list'
 import { type Setup, type Site, type Survey, survey } from './survey'
@@ -21,25 +21,28 @@ function withProbes(script: string, sites: Site[]): string {
     .reduce((probed, { at, text }) => probed.slice(0, at) + text + probed.slice(at), script)
 }
 
-function outcomeOf(
-  { sites, editsEnd }: Survey,
-  reports: Report[],
-  scriptCode: number | null,
-): ReturnType<Watch['outcome']> {
-  const runs = sites.flatMap((site, index) => {
-    const reported = reports.filter(({ probe }) => probe === index).map(({ code }) => code)
-    // Each code once, in the order of its last showing, so that a long loop stays short.
-    const codes: CheckRun['exitCode'][] =
-      site.status === 'script' ? [scriptCode] : [...new Set(reported.reverse())].reverse()
-    // A loop that was cut short may have been in the middle of another round.
-    if (codes.length === 0 || (site.repeats && scriptCode === null)) codes.push(null)
-    return codes.map((exitCode) => ({ site, exitCode }))
-  })
-  const lastStart = Math.max(0, ...runs.map(({ site, exitCode }) => (exitCode === null ? 0 : site.pos)))
-  return {
-    checks: runs.map(({ site, exitCode }) => ({ command: clip(site.command, COMMAND_CHARACTERS), exitCode })),
-    mayEditAfterChecks: editsEnd > lastStart,
-  }
+type Ended = Parameters<Watch['outcome']>[1]
+
+function runsOf({ status, repeats, command: whole }: Site, reports: Report[], script: Ended): CheckRun[] {
+  const command = clip(whole, COMMAND_CHARACTERS)
+  const endings: Ended[] = status === 'script' ? [script] : reports
+  // Each result once, at its last showing, so that a long loop stays short.
+  const distinct = new Map(endings.toReversed().map((ending) => [`${ending.code} ${ending.folder}`, ending]))
+  const runs = [...distinct.values()].reverse().map(({ code, folder }) => ({ command, exitCode: code, folder }))
+  // A loop that was cut short may have been in the middle of another round.
+  return runs.length === 0 || (repeats && script.code === null) ? [...runs, { command, exitCode: null }] : runs
+}
+
+function outcomeOf({ sites, editsEnd }: Survey, reports: Report[], script: Ended): Checked {
+  const runs = sites.map((site, index) =>
+    runsOf(
+      site,
+      reports.filter(({ probe }) => probe === index),
+      script,
+    ),
+  )
+  const known = sites.filter((_, index) => runs[index]?.some(({ exitCode }) => exitCode !== null))
+  return { checks: runs.flat(), mayEditAfterChecks: editsEnd > Math.max(0, ...known.map(({ pos }) => pos)) }
 }
 
 /** Undefined for a script with no check. */
@@ -52,5 +55,5 @@ export function watchChecks(script: string, setup: Setup): Watch | undefined {
     return undefined // It is nested too deeply to follow, and may still run.
   }
   if (found.sites.length === 0) return undefined
-  return { script: withProbes(script, found.sites), outcome: (reports, code) => outcomeOf(found, reports, code) }
+  return { script: withProbes(script, found.sites), outcome: (reports, ended) => outcomeOf(found, reports, ended) }
 }
