@@ -50,4 +50,4 @@ export const judge = (policy: Policy, tool: string, ...effects: Effect[]) =>
   decide(policy, { tool, input: {}, effects })
 
 export const bash = (policy: Policy, script: string) =>
-  judge(policy, 'Bash', { kind: 'exec', script, cwd: policy.working[0] })
+  judge(policy, 'Bash', { kind: 'exec', script, cwd: policy.working[0] ?? '/' })

@@ -1,0 +1,71 @@
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { parseArgs } from 'node:util'
+import type { Part, Sizes } from './part'
+import { PEER_NAMES, type PeerName } from './support/agents'
+
+export interface Options {
+  parts: Part[]
+  /** The executable. */
+  latigo: string
+  /** The folder in which the peers are installed. */
+  peers: string
+  /** The peers that `--only` leaves. */
+  only: PeerName[] | undefined
+  json: boolean
+  sizes: Sizes
+}
+
+const FLAGS = {
+  latigo: { type: 'string' },
+  peers: { type: 'string' },
+  only: { type: 'string' },
+  json: { type: 'boolean', default: false },
+  runs: { type: 'string', default: '5' },
+  steps: { type: 'string', default: '20' },
+  long: { type: 'string', default: '300' },
+  files: { type: 'string', default: '50000' },
+  sessions: { type: 'string', default: '1000' },
+  'log-mb': { type: 'string', default: '2000' },
+} as const
+
+function checkNames(what: string, given: string[], known: string[]): void {
+  const unknown = given.find((name) => !known.includes(name))
+  if (unknown !== undefined) throw new Error(`There is no ${what} "${unknown}". Choose from ${known.join(', ')}.`)
+}
+
+/** npm runs scripts in the package's root, and notes where it was called from. */
+const fromCaller = (path: string) => resolve(process.env.INIT_CWD ?? '.', path)
+
+export function parseOptions(args: string[], parts: Part[]): Options {
+  const { values, positionals } = parseArgs({ args, options: FLAGS, allowPositionals: true })
+  function size(flag: 'runs' | 'steps' | 'long' | 'files' | 'sessions' | 'log-mb', least: number): number {
+    const value = Number(values[flag])
+    if (Number.isInteger(value) && value >= least) return value
+    throw new Error(`--${flag} takes a whole number, ${least} or more.`)
+  }
+  if (!values.latigo) throw new Error('Run this as `npm run bench`, or name an executable with --latigo.')
+  const only = values.only?.split(',')
+  checkNames('agent', only ?? [], ['latigo', ...PEER_NAMES])
+  checkNames(
+    'part',
+    positionals,
+    parts.map((part) => part.name),
+  )
+  const cache = process.env.XDG_CACHE_HOME || join(homedir(), '.cache')
+  return {
+    parts: parts.filter((part) => positionals.length === 0 || positionals.includes(part.name)),
+    latigo: fromCaller(values.latigo),
+    peers: fromCaller(values.peers ?? join(cache, 'latigo-bench-peers')),
+    only: only && PEER_NAMES.filter((name) => only.includes(name)),
+    json: values.json,
+    sizes: {
+      runs: size('runs', 1),
+      steps: size('steps', 2),
+      long: size('long', 1),
+      files: size('files', size('steps', 2)),
+      sessions: size('sessions', 10),
+      logMb: size('log-mb', 1),
+    },
+  }
+}

@@ -1,0 +1,96 @@
+/**
+ * A scripted model on loopback. The tests' fake server judges every request, which takes time;
+ * this one answers at once, so that the time between a reply and the next request is all the agent's.
+ */
+import { gunzipSync } from 'node:zlib'
+import type { JsonObject } from '../../src/core/content'
+
+export interface Call {
+  name: string
+  input: JsonObject
+}
+
+export interface ModelRequest {
+  receivedAt: number
+  bytes: number
+  messages: unknown[]
+}
+
+/** Text ends the turn. */
+type Reply = Call | string
+type Event = JsonObject & { type: string }
+
+/** Low and constant, so that no agent compacts. */
+const USAGE = { input_tokens: 5000, output_tokens: 20 }
+
+const newId = (prefix: string) => `${prefix}_${crypto.randomUUID().replaceAll('-', '')}`
+
+function messagesEvents(reply: Reply, model: unknown): Event[] {
+  const isText = typeof reply === 'string'
+  const message = { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage: USAGE }
+  const block = isText
+    ? { type: 'text', text: '' }
+    : { type: 'tool_use', id: newId('toolu'), name: reply.name, input: {} }
+  const delta = isText
+    ? { type: 'text_delta', text: reply }
+    : { type: 'input_json_delta', partial_json: JSON.stringify(reply.input) }
+  return [
+    { type: 'message_start', message },
+    { type: 'content_block_start', index: 0, content_block: block },
+    { type: 'content_block_delta', index: 0, delta },
+    { type: 'content_block_stop', index: 0 },
+    { type: 'message_delta', delta: { stop_reason: isText ? 'end_turn' : 'tool_use' }, usage: USAGE },
+    { type: 'message_stop' },
+  ]
+}
+
+function responsesEvents(reply: Reply): Event[] {
+  const id = newId('resp')
+  const item =
+    typeof reply === 'string'
+      ? { type: 'message', id: newId('msg'), role: 'assistant', content: [{ type: 'output_text', text: reply }] }
+      : {
+          type: 'function_call',
+          id: newId('fc'),
+          call_id: newId('call'),
+          name: reply.name,
+          arguments: JSON.stringify(reply.input),
+        }
+  const usage = { ...USAGE, total_tokens: USAGE.input_tokens + USAGE.output_tokens }
+  return [
+    { type: 'response.created', response: { id } },
+    { type: 'response.output_item.done', output_index: 0, item },
+    { type: 'response.completed', response: { id, status: 'completed', output: [item], usage } },
+  ]
+}
+
+const PROTOCOLS: Record<string, typeof messagesEvents> = {
+  '/v1/messages': messagesEvents,
+  '/v1/responses': responsesEvents,
+}
+
+/** `answer` gets the requests that offer tools. The others ask for the like of a title. */
+export function startModel(answer: (request: ModelRequest) => Reply) {
+  const server = Bun.serve({
+    hostname: '127.0.0.1',
+    port: 0,
+    idleTimeout: 0,
+    async fetch(request) {
+      const eventsFor = PROTOCOLS[new URL(request.url).pathname]
+      if (!eventsFor || request.method !== 'POST') return new Response(null, { status: 404 })
+      const sent = await request.bytes()
+      const receivedAt = performance.now()
+      const plain = request.headers.get('content-encoding') === 'gzip' ? gunzipSync(sent) : sent
+      const body: { model?: string; tools?: unknown[]; messages?: unknown[]; input?: unknown[] } = JSON.parse(
+        new TextDecoder().decode(plain),
+      )
+      const messages = body.messages ?? body.input ?? []
+      const reply = body.tools?.length ? answer({ receivedAt, bytes: plain.length, messages }) : 'Scripted work'
+      const stream = eventsFor(reply, body.model).map(
+        (event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`,
+      )
+      return new Response(stream.join(''), { headers: { 'content-type': 'text/event-stream' } })
+    },
+  })
+  return { url: server.url.origin, stop: () => server.stop(true) }
+}
