@@ -107,6 +107,15 @@ test("a session belongs to its transcript's folder", async () => {
   expect(s.requests[0].text).toContain('the old answer')
 })
 
+test('undo goes back one imported turn, and says that its files are not covered', async () => {
+  const local = [user('<command-name>/cost</command-name>'), user('<local-command-stdout>$1</local-command-stdout>')]
+  const s = await withTranscript([...CHAT, ...local, user('change it'), ...steps(2), says('changed')])
+  await s.import()
+  const { stdout } = await s.run(['undo', '--yes'], { model: false })
+  expect(stdout).toContain('Undo back to before "change it"')
+  expect(stdout).toContain('Not covered by checkpoints:\n  .: this turn was imported')
+})
+
 test('a killed import leaves no session, and the next one is whole', async () => {
   const s = await withTranscript([CHAT[0], ...steps(10_000)])
   const home = join(s.home, '.latigo')
@@ -116,7 +125,7 @@ test('a killed import leaves no session, and the next one is whole', async () =>
   await running.done
   const wasDone = filesIn(home).includes(`${ID}.jsonl`)
   expect((await s.import('--json')).json[0].status).toBe(wasDone ? 'unchanged' : 'imported')
-  expect(s.logEntries(ID)).toHaveLength(20_001)
+  expect(s.logEntries(ID)).toHaveLength(20_002)
   expect(filesIn(home).sort()).toEqual([`${ID}.jsonl`, 'imported.json'])
 })
 

@@ -144,5 +144,10 @@ test('only what was typed becomes the words of the owner, and turns end where th
     'ASK_3',
     'ASK_4',
   ])
-  expect(of('turn_end').map(({ outcome }) => outcome.reason)).toEqual(['completed', 'interrupted', 'unfinished'])
+  expect(of('turn_end').map(({ outcome }) => outcome.reason)).toEqual([
+    'completed',
+    'completed',
+    'interrupted',
+    'unfinished',
+  ])
 })

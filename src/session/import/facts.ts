@@ -23,6 +23,9 @@ interface Context extends Ports {
 
 const isMessage = (fact: Fact): fact is Message => ['user', 'notice', 'assistant', 'tool_result'].includes(fact.kind)
 
+const mayWrite = (fact: Fact) =>
+  fact.kind === 'assistant' && callsOf(fact.parts).some(({ name }) => !['Read', 'Glob', 'Grep'].includes(name))
+
 /** Parallel results each hang from their own call, so most are off the branch. They come back here, in call order. */
 async function stepFacts(step: Step, { read, blobs, price, live, callIds }: Context): Promise<TimedFact[]> {
   const time = step.blocks.at(-1)?.time
@@ -41,14 +44,23 @@ async function stepFacts(step: Step, { read, blobs, price, live, callIds }: Cont
 
 async function* factsIn(links: readonly Link[], context: Context): AsyncGenerator<TimedFact> {
   const done = new Set<Step>()
+  let isGapNamed = false
   for (const link of links) {
     if (link.step && !done.has(link.step)) {
       done.add(link.step)
-      yield* await stepFacts(link.step, context)
+      const facts = await stepFacts(link.step, context)
+      yield* facts
+      // Or undo would say of this turn that it changed no file.
+      if (!isGapNamed && facts.some(mayWrite)) {
+        yield { kind: 'changes', files: [], gaps: [{ path: '.', reason: 'this turn was imported' }] }
+        isGapNamed = true
+      }
     }
     if (link.role === 'input')
-      for (const fact of await inputFacts(context.read(link), !!link.step, context.blobs))
+      for (const fact of await inputFacts(context.read(link), !!link.step, context.blobs)) {
+        if (fact.kind === 'user') isGapNamed = false
         yield { ...fact, time: link.time }
+      }
   }
 }
 

@@ -56,6 +56,8 @@ export async function inputFacts(record: JsonObject, hasStep: boolean, blobs: Bl
   else if (textOf(injected).startsWith(INTERRUPTION)) {
     const during = textOf(injected).includes('for tool use') ? 'tools' : 'sampling'
     facts.push({ kind: 'turn_end', outcome: { reason: 'interrupted', during } })
+  } else if (textOf(injected).startsWith('<local-command-std')) {
+    facts.push({ kind: 'turn_end', outcome: { reason: 'completed' } }) // No reply follows such a command.
   }
   return facts
 }
