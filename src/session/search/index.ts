@@ -5,7 +5,7 @@ import { type StoredSession, sessionsIn } from '../catalog'
 import { KINDS, type PassageKind } from './passages'
 import { snippet } from './snippet'
 import { hasIndex, withIndex } from './store'
-import { type Indexed, indexedSessions, KEYS_PER_SESSION, update } from './update'
+import { indexedSessions, KEYS_PER_SESSION, update } from './update'
 import { folded, parseQuery, type Query } from './words'
 
 type MatchKind = 'name' | PassageKind
@@ -35,70 +35,82 @@ export interface Found {
   problems: string[]
 }
 
-const RANKS: readonly MatchKind[] = ['name', ...KINDS]
-const kindOf = (key: number) => KINDS[key % KINDS.length] as PassageKind
-
-/** One row of JSON, since a common word can match a hundred thousand passages. */
-function matchingKeys(db: Database, { expression }: Query): number[] {
-  const select = db.query<{ keys: string }, [string]>('SELECT json_group_array(rowid) AS keys FROM words(?)')
-  return JSON.parse(select.get(expression)?.keys ?? '[]')
+/** A session that matches. A lower rank is better. */
+interface Candidate {
+  session: StoredSession
+  rank: number
+  name: string | undefined
+  keys: number[]
 }
 
-function hitsIn(db: Database, sessions: StoredSession[], indexed: Map<string, Indexed>, query: Query, search: Search) {
-  const { kinds = RANKS, admits = () => true, snippets, limit } = search
-  const keysBySession = Map.groupBy(
-    matchingKeys(db, query).filter((key) => kinds.includes(kindOf(key))),
-    (key) => Math.floor(key / KEYS_PER_SESSION),
-  )
-  const isNamed = (name: string) => kinds.includes('name') && query.patterns.every((term) => term.test(folded(name)))
-  const matching = sessions.flatMap((session) => {
-    const { number = 0, name } = indexed.get(session.id) ?? {}
-    const names = name && isNamed(name) ? [{ kind: 'name' as const, text: name }] : []
-    const keys = keysBySession.get(number) ?? []
-    if (names.length + keys.length === 0 || !admits(session)) return []
-    const rank = names.length > 0 ? -1 : keys.reduce((best, key) => Math.min(best, key % KINDS.length), Infinity)
-    return [{ session, names, keys, rank }]
-  })
+const kindOf = (key: number) => KINDS[key % KINDS.length] as PassageKind
+const bestFirst = (a: Candidate, b: Candidate) => a.rank - b.rank || b.session.updated - a.session.updated
 
-  const textAt = db.query<{ text: string }, [number]>('SELECT text FROM passages WHERE key = ?')
-  const quote = (key: number) => ({
-    kind: kindOf(key),
-    text: snippet(textAt.get(key)?.text ?? '', query, snippets.length),
+/** By session's number. A common word can match a hundred thousand passages, hence one row of JSON and one plain loop. */
+function matchingKeys(db: Database, { expression }: Query, kinds: readonly MatchKind[]) {
+  const select = db.query<{ keys: string }, [string]>('SELECT json_group_array(rowid) AS keys FROM words(?)')
+  const isWanted = KINDS.map((kind) => kinds.includes(kind))
+  const bySession: { keys: number[]; rank: number }[] = []
+  for (const key of JSON.parse(select.get(expression)?.keys ?? '[]') as number[]) {
+    const number = Math.floor(key / KEYS_PER_SESSION)
+    const rank = key % KINDS.length
+    if (!isWanted[rank]) continue
+    bySession[number] ??= { keys: [], rank }
+    const found = bySession[number]
+    found.keys.push(key)
+    found.rank = Math.min(found.rank, rank)
+  }
+  return bySession
+}
+
+async function candidatesIn(project: string, db: Database, query: Query, search: Search) {
+  const { kinds = ['name', ...KINDS], admits = () => true } = search
+  const sessions = sessionsIn([project])
+  const { indexed, problems } = await update(db, sessions, search.signal)
+  const bySession = matchingKeys(db, query, kinds)
+  const matches = (name: string) => kinds.includes('name') && query.patterns.every((term) => term.test(folded(name)))
+  const candidates = sessions.flatMap((session): Candidate[] => {
+    const { number = 0, name } = indexed.get(session.id) ?? {}
+    const { keys = [], rank = 0 } = bySession[number] ?? {}
+    if (name && matches(name)) return [{ session, rank: -1, name, keys }]
+    return keys.length > 0 ? [{ session, rank, name: undefined, keys }] : []
   })
-  const hits = matching
-    .sort((a, b) => a.rank - b.rank)
-    .slice(0, limit)
-    .map(({ session, names, keys }): Hit => {
-      const best = keys.sort((a, b) => (a % KINDS.length) - (b % KINDS.length)).slice(0, snippets.count - names.length)
-      return { session, matches: names.length + keys.length, snippets: [...names, ...best.map(quote)] }
-    })
-  return { hits, total: matching.length }
+  return { candidates: candidates.filter(({ session }) => admits(session)), problems }
+}
+
+/** The whole text of its best passages. */
+function passagesFor(db: Database, { name, keys }: Candidate, count: number): Hit['snippets'] {
+  const textAt = db.query<{ text: string }, [number]>('SELECT text FROM passages WHERE key = ?')
+  const names = name ? [{ kind: 'name' as const, text: name }] : []
+  const best = keys.toSorted((a, b) => (a % KINDS.length) - (b % KINDS.length)).slice(0, count - names.length)
+  return [...names, ...best.map((key) => ({ kind: kindOf(key), text: textAt.get(key)?.text ?? '' }))]
 }
 
 /** Sessions come by the most telling kind of text that matches, and then newest first. */
 export async function searchSessions(projects: readonly string[], search: Search): Promise<Found> {
   const query = parseQuery(search.text)
   if (!query) throw new UserError('There is nothing to search for: give a word with a letter or a digit in it.')
+  const { limit, snippets, signal } = search
+  let leaders: (Candidate & { passages?: Hit['snippets'] })[] = []
+  let total = 0
+  const problems: string[] = []
 
-  async function searchIn(project: string, db: Database): Promise<Found> {
-    const sessions = sessionsIn([project])
-    const { indexed, problems } = await update(db, sessions, search.signal)
-    return { ...hitsIn(db, sessions, indexed, query as Query, search), problems }
+  const searchIn = (project: string) => async (db: Database) => {
+    const found = await candidatesIn(project, db, query, search)
+    const merged: typeof leaders = [...leaders, ...found.candidates].sort(bestFirst).slice(0, limit)
+    leaders = merged.map((each) => ({ ...each, passages: each.passages ?? passagesFor(db, each, snippets.count) }))
+    total += found.candidates.length
+    problems.push(...found.problems)
   }
-  const parts: Found[] = []
   for (const project of projects)
-    if (hasIndex(project) || sessionsIn([project]).length > 0)
-      parts.push(await withIndex(project, (db) => searchIn(project, db), search.signal))
+    if (hasIndex(project) || sessionsIn([project]).length > 0) await withIndex(project, searchIn(project), signal)
 
-  const rank = ({ snippets }: Hit) => RANKS.indexOf(snippets[0]?.kind ?? 'result')
-  return {
-    hits: parts
-      .flatMap(({ hits }) => hits)
-      .sort((a, b) => rank(a) - rank(b) || b.session.updated - a.session.updated)
-      .slice(0, search.limit),
-    total: parts.reduce((sum, { total }) => sum + total, 0),
-    problems: parts.flatMap(({ problems }) => problems),
-  }
+  const hits = leaders.map(({ session, name, keys, passages = [] }) => ({
+    session,
+    matches: keys.length + (name ? 1 : 0),
+    snippets: passages.map(({ kind, text }) => ({ kind, text: snippet(text, query, snippets.length) })),
+  }))
+  return { hits, total, problems }
 }
 
 /** Empties the project's index if it holds the text of a session that is no longer there. */
