@@ -88,7 +88,7 @@ function remarksOn(entry: Entry): Block[] {
     case 'undo':
     case 'redo': {
       const what = entry.files.length > 0 ? `: ${names(entry.files.map(({ path }) => path))}` : '.'
-      return note(`${entry.kind === 'undo' ? 'Undo' : 'Redo'} restored ${count(entry.files.length, 'file')}${what}`)
+      return note(`${entry.kind === 'undo' ? 'Undo' : 'Redo'} changed ${count(entry.files.length, 'file')}${what}`)
     }
     case 'damage':
       return note(`Before this point, ${count(entry.offsets.length, 'line')} of the log could not be read.`)
@@ -118,7 +118,9 @@ function blocksOf(branch: Entry[]): Block[] {
   // The reply that made a call may have been lost to damage.
   const callFor = (id: string, tool = 'Unknown') => calls.get(id) ?? addCall(id, newCall(tool, {}))
 
-  for (const entry of branch) {
+  for (const [index, entry] of branch.entries()) {
+    // A redo goes forward again by way of a rewind, which leaves nothing out.
+    if (entry.kind === 'rewind' && branch[index + 1]?.kind === 'redo') continue
     if (entry.kind === 'user') {
       blocks.push({ type: 'prompt', number: ++prompts, time: entry.time, text: contentText(entry.content) })
     } else if (entry.kind === 'assistant') {

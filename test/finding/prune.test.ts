@@ -1,5 +1,5 @@
 import { expect, test } from 'bun:test'
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, renameSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { scenario, until } from '../support/scenario'
 import { backdate, converse, filesHolding, found, holdOpen, idsOf, sessions, store, user } from './helpers'
@@ -85,4 +85,15 @@ test('a session that is used while the question waits is kept', async () => {
   prune.write('y')
   expect(await prune.done).toMatchObject({ code: 1, stdout: expect.stringContaining('used since') })
   expect(existsSync(log)).toBe(true)
+})
+
+test("an adopted session keeps its history, and pruning it clears its old folder's index", async () => {
+  const s = await scenario({ files: { 'old/a': '' } })
+  const id = await converse(s, 'zqxjsecret', [], 'old')
+  expect(await found(s, 'zqxjsecret', '--all')).toEqual([id])
+  renameSync(s.path('old'), s.path('new'))
+  await sessions(s, ['adopt', s.path('old')], { cwd: 'new' })
+  expect(idsOf(await sessions(s, ['history', '--json'], { cwd: 'new' }))).toEqual([id])
+  await sessions(s, ['prune', id, '--yes'], { cwd: 'new' })
+  expect(filesHolding(s, 'zqxjsecret')).toEqual([])
 })

@@ -125,3 +125,16 @@ test('the extension picks the format, and a file is replaced only with --force',
   expect(s.read('mine.md')).toStartWith('# `hello`')
   expect((await sessions(s, ['export', '--output', 'no/a.md'])).stderr).toContain('Cannot write no/a.md')
 })
+
+test('show follows an undo and a redo', async () => {
+  const s = await scenario({
+    script: [{ calls: [call('Write', { file_path: 'a.txt', content: 'a' })] }, { text: 'ok' }],
+  })
+  await s.run(['-p', 'Write it', '--allowed-tools', 'Write'])
+  const shownAfter = async (command: string) => {
+    await s.run([command, '--yes'], { model: false })
+    return (await sessions(s, ['show'])).stdout.match(/^(Prompt 1|-- .*)/gm)
+  }
+  expect(await shownAfter('undo')).toEqual([expect.stringContaining('rewound'), '-- Undo changed 1 file: a.txt'])
+  expect(await shownAfter('redo')).toEqual(['Prompt 1', '-- Redo changed 1 file: a.txt'])
+})

@@ -30,6 +30,7 @@ time { float: right; color: var(--quiet); font-weight: normal; }
 .reply :is(pre, code) { border-radius: 4px; background: var(--panel); }
 .reply :not(pre) > code { padding: 0.1em 0.3em; }
 blockquote { margin-left: 0; padding-left: 1rem; border-left: 3px solid var(--line); color: var(--quiet); }
+table, .reply pre { margin: 1rem 0; }
 table { border-collapse: collapse; }
 th, td { padding: 0.2rem 0.6rem; border: 1px solid var(--line); text-align: left; }
 .call { margin: 0.6rem 0; border: 1px solid var(--line); border-radius: 6px; overflow: hidden; }
