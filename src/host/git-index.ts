@@ -1,15 +1,16 @@
 /** Reads git's index as a file, which runs nothing and takes no lock. */
-import { readFileSync, type Stats, statSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
+import type { Stat } from './stat'
 
 export interface GitIndex {
-  /** By absolute path, where each entry starts. */
+  /** By path from the root, where each entry starts. */
   entries: Map<string, number>
   objectAt(entry: number): string
   /** Of the file, which need not be that of its object. */
   sizeAt(entry: number): number
   /** Whether the file is, beyond doubt, as it was when git took it in. */
-  isClean(entry: number, stats: Stats): boolean
+  isClean(entry: number, stats: Stat): boolean
 }
 
 /** A pipe under one of git's names would be read for ever. */
@@ -24,7 +25,7 @@ export function gitFoldersOf(dotGit: string): { own: string; common: string } {
 
 const [EXTENDED, STAGE] = [0x4000, 0x3000]
 
-function parseEntries(data: Buffer, prefix: string, hashBytes: number): Map<string, number> {
+function parseEntries(data: Buffer, hashBytes: number): Map<string, number> {
   const [version, count] = [data.readUInt32BE(4), data.readUInt32BE(8)]
   const entries = new Map<string, number>()
   const text = data.toString('latin1')
@@ -38,7 +39,7 @@ function parseEntries(data: Buffer, prefix: string, hashBytes: number): Map<stri
     const end = text.indexOf('\0', start)
     if (end < 0) throw new Error('The index is cut short.')
     name = name.slice(0, name.length - dropped) + text.slice(start, end)
-    entries.set(prefix + (/[^ -~]/.test(name) ? Buffer.from(name, 'latin1').toString() : name), at)
+    entries.set(/[^ -~]/.test(name) ? Buffer.from(name, 'latin1').toString() : name, at)
     at = version === 4 ? end + 1 : at + ((end - at + 8) & ~7)
   }
   return entries
@@ -55,7 +56,7 @@ export function readGitIndex(root: string): GitIndex | undefined {
     const isTime = (at: number, ms: number) =>
       Math.abs(data.readUInt32BE(at) * 1000 + data.readUInt32BE(at + 4) / 1e6 - ms) < 0.001
     return {
-      entries: parseEntries(data, join(root, '/'), hashBytes),
+      entries: parseEntries(data, hashBytes),
       objectAt: (at) => data.toString('hex', at + 40, at + 40 + hashBytes),
       sizeAt: (at) => data.readUInt32BE(at + 36),
       isClean: (at, { ctimeMs, mtimeMs, size }) =>

@@ -1,6 +1,5 @@
 /** Reads a repository's objects through git, in ways that run none of its filters, hooks or helpers. */
 import { closeSync, readSync, writeSync } from 'node:fs'
-import { join } from 'node:path'
 import type { Env } from '../core/env'
 import type { GitIndex } from './git-index'
 import { libc } from './libc'
@@ -31,19 +30,15 @@ export function convertedFiles(root: string, index: GitIndex, env: Env): Set<str
     }
   }
 
-  const prefix = join(root, '/')
   const paths = [...index.entries.keys()]
   const autocrlf = git(['config', '--default', 'false', '--get', 'core.autocrlf'])
-  const fields = git(
-    ['check-attr', '-z', '--stdin', '--all'],
-    paths.map((path) => path.slice(prefix.length)).join('\0'),
-  )?.split('\0')
+  const fields = git(['check-attr', '-z', '--stdin', '--all'], paths.join('\0'))?.split('\0')
   if (autocrlf === undefined || !fields) return undefined
 
   const converted = new Set<string>()
   const texts = new Set(autocrlf.trim() === 'false' ? [] : paths)
   for (let at = 0; at + 2 < fields.length; at += 3) {
-    const [path, attribute = '', value] = [prefix + fields[at], fields[at + 1], fields[at + 2]]
+    const [path = '', attribute = '', value] = [fields[at], fields[at + 1], fields[at + 2]]
     if (value === 'unset') continue
     if (/^(filter|ident|working-tree-encoding)$/.test(attribute)) converted.add(path)
     if (/^(text|eol|crlf)$/.test(attribute)) texts.add(path)

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'bun:test'
-import { chmodSync, renameSync, utimesSync } from 'node:fs'
+import { chmodSync, readdirSync, renameSync, truncateSync, utimesSync } from 'node:fs'
 import { join } from 'node:path'
+import { bulkStat, statOf } from '../../src/host/stat'
 import { needs } from '../support/system'
 import { file, open, summary, workspace } from './helpers'
 
@@ -176,4 +177,17 @@ test('stateOf saves what a path holds, and equal bytes get equal references', ()
   expect(reopen().load(file('x'))?.toString()).toBe('x')
   expect(file('')).toMatchObject({ content: checkpoints.save(Buffer.alloc(0)) })
   expect(reopen().load(file(''))).toHaveLength(0)
+})
+
+test('the two ways of looking at a path agree exactly', () => {
+  const { root, sh } = workspace({}, { isLarge: true })
+  sh('cd bulk; ln -s 0 link; ln 1 hard; mkdir folder; touch -t 196001010000 2')
+  truncateSync(join(root, 'bulk/3'), 5e9)
+  const paths = readdirSync(join(root, 'bulk')).map((name) => join(root, 'bulk', name))
+  const fields = ({ mode, nlink, ino, size, ctimeMs, mtimeMs }: any) => [mode, nlink, ino, size, ctimeMs, mtimeMs]
+  let found: unknown[] = []
+  bulkStat()(join(root, 'bulk'), (stat) => {
+    found = paths.map(stat).map(fields)
+  })
+  expect(found).toEqual(paths.map(statOf).map(fields))
 })

@@ -7,13 +7,14 @@ import { messageOf } from '../../core/errors'
 import { latigoHome } from '../../host/app'
 import { openContentStore } from '../../host/content-store'
 import { realPath } from '../../host/paths'
+import { statOf } from '../../host/stat'
 import { type Baseline, openBaseline } from './baseline'
 import { type Difference, differenceOf, merge } from './difference'
 import { record, replay } from './journal'
 import { openLender } from './lender'
 import type { Looker } from './look'
 import { namedScope, workingScope } from './scopes'
-import { OVER_BUDGET, type Sighting, sight, statsOf } from './sighting'
+import { OVER_BUDGET, type Sighting, sight } from './sighting'
 import { createTree, type Replaced, type Root, type Tree } from './tree'
 
 const MAX_STEP_BYTES = 250_000_000
@@ -161,7 +162,7 @@ export function openCheckpoints(options: CheckpointOptions): Checkpoints {
     since,
     drift,
     stateOf(path) {
-      const stats = statsOf(resolve(root, path))
+      const stats = statOf(resolve(root, path))
       const state = stats && sight(resolve(root, path), stats, looker()).state
       if (state?.type === 'file' && state.content) store.commit()
       return state

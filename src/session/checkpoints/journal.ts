@@ -4,11 +4,28 @@ import type { ContentStore } from '../../host/content-store'
 import type { Sighting } from './sighting'
 import type { Scope, Tree } from './tree'
 
+/** Most of a large repository is files that git holds. Their short form halves the record. */
+type Lent = [path: string, inode: number, modified: number, changed: number, mode: number, size: number, object: string]
+/** Null where a path is gone. */
+type Row = Lent | [path: string, sighting: Sighting | null]
+
+function rowOf(path: string, sighting: Sighting | undefined): Row {
+  if (!sighting?.object || sighting.isRacy || sighting.isShared || sighting.state.type !== 'file')
+    return [path, sighting ?? null]
+  const { inode, modified, changed, state, object } = sighting
+  return [path, inode, modified, changed, state.mode, state.size, object]
+}
+
+function sightingOf(row: Row): Sighting | null {
+  if (row.length === 2) return row[1]
+  const [, inode, modified, changed, mode, size, object] = row
+  return { state: { type: 'file', mode, size }, inode, modified, changed, object }
+}
+
 interface Link {
   scope: Scope
   parent?: string | undefined
-  /** Null where a path is gone. */
-  seen: [string, Sighting | null][]
+  seen: Row[]
 }
 
 /** Records the whole tree, or else only the paths that have changed since `parent`. */
@@ -17,7 +34,7 @@ export function record(store: ContentStore, tree: Tree, since?: { parent: string
   const link: Link = {
     scope: tree.scope,
     parent: since?.parent,
-    seen: since ? [...since.paths].map((path) => [path, tree.seen.get(path) ?? null]) : [...tree.seen],
+    seen: [...(since?.paths ?? tree.seen.keys())].map((path) => rowOf(path, tree.seen.get(path))),
   }
   return store.put(compress(JSON.stringify(link)))
 }
@@ -35,7 +52,8 @@ export function replay(
   }
   const seen = new Map<string, Sighting>()
   for (const link of chain.toReversed())
-    for (const [path, sighting] of link.seen) {
+    for (const row of link.seen) {
+      const [path, sighting] = [row[0], sightingOf(row)]
       if (sighting) seen.set(path, sighting)
       else seen.delete(path)
     }

@@ -1,6 +1,6 @@
 /** The places that checkpoints do not look into, and the cheap signs that one of them has changed. */
 import { existsSync, lstatSync, readdirSync } from 'node:fs'
-import { basename, dirname, join } from 'node:path'
+import { basename, dirname, join, relative } from 'node:path'
 import { gitRoot } from '../../host/git'
 import { type GitIndex, gitFoldersOf } from '../../host/git-index'
 import { namesIn } from '../../host/paths'
@@ -25,7 +25,7 @@ const ODD_NAME = 'its name is not valid UTF-8'
 
 function holdsTrackedFiles(folder: string, indexOf: (root: string) => GitIndex | undefined): boolean {
   const root = gitRoot(dirname(folder))
-  const prefix = `${folder}/`
+  const prefix = `${relative(root ?? '/', folder)}/`
   return (
     !!root &&
     !!indexOf(root)

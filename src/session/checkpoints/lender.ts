@@ -1,16 +1,17 @@
 /** In a large repository, git's objects stand in for copies of the files that are unchanged since git took them. */
-import { existsSync, type Stats, statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Env } from '../../core/env'
 import { isInside } from '../../core/text'
 import { gitRoot } from '../../host/git'
 import { type GitIndex, gitFoldersOf, readGitIndex } from '../../host/git-index'
 import { convertedFiles, openObjects } from '../../host/git-objects'
+import type { Stat } from '../../host/stat'
 import { LARGE } from './tree'
 
 export interface Lender {
   indexOf(root: string): GitIndex | undefined
-  borrow(path: string, stats: Stats): string | undefined
+  borrow(path: string, stats: Stat): string | undefined
   isLent(path: string, object: string): boolean
   read(object: string): Buffer | undefined
   /** True once, if what was lent is gone, or would go when these paths are deleted or moved. */
@@ -27,6 +28,8 @@ function identityOf(folder: string): string | undefined {
 
 export function openLender(folder: string, env: Env): Lender {
   const root = gitRoot(folder) ?? folder
+  const prefix = join(root, '/')
+  const nameOf = (path: string) => (path.startsWith(prefix) ? path.slice(prefix.length) : '/')
   const indexes = new Map<string, GitIndex | undefined>()
   const objects = openObjects(root, env)
   let offer: { index: GitIndex; converted: Set<string> } | 'none' | undefined
@@ -58,13 +61,14 @@ export function openLender(folder: string, env: Env): Lender {
     borrow(path, stats) {
       offer ??= makeOffer()
       if (typeof offer !== 'object') return undefined
-      const entry = offer.index.entries.get(path)
-      if (!entry || !offer.index.isClean(entry, stats) || offer.converted.has(path)) return undefined
+      const name = nameOf(path)
+      const entry = offer.index.entries.get(name)
+      if (!entry || !offer.index.isClean(entry, stats) || offer.converted.has(name)) return undefined
       return lend(offer.index.objectAt(entry))
     },
     isLent(path, object) {
       const index = indexOf(root)
-      const entry = index?.entries.get(path)
+      const entry = index?.entries.get(nameOf(path))
       return !!entry && index?.objectAt(entry) === object && !!lend(object)
     },
     recalls(doomed) {

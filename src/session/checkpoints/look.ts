@@ -1,7 +1,8 @@
 /** Decides what one path of a tree now is. */
 import type { GitIndex } from '../../host/git-index'
+import { isKind, type StatOf } from '../../host/stat'
 import { gitPlace, marksOf, oddlyNamed, whyLeftOut } from './left-out'
-import { type Copier, isAsSeen, type Sighting, sight, statsOf, unreadable } from './sighting'
+import { type Copier, isAsSeen, type Sighting, sight, unreadable } from './sighting'
 
 export interface Looker extends Copier {
   indexOf(root: string): GitIndex | undefined
@@ -14,13 +15,19 @@ function opaque(closed: Sighting['closed'], last: Sighting | undefined): Sightin
 }
 
 /** Returns `last` itself if nothing has happened there. A root is entered whatever its name. */
-export function look(path: string, last: Sighting | undefined, looker: Looker, isRoot: boolean): Sighting | undefined {
+export function look(
+  path: string,
+  last: Sighting | undefined,
+  looker: Looker,
+  isRoot: boolean,
+  stat: StatOf,
+): Sighting | undefined {
   try {
-    const stats = statsOf(path)
+    const stats = stat(path)
     if (!stats) return opaque(oddlyNamed(path), last)
     if (last && !last.closed && !last.isRacy && isAsSeen(last, stats)) return last
     if (path.endsWith('/.git')) return opaque(gitPlace(path), last)
-    if (!stats.isDirectory()) return sight(path, stats, looker, last)
+    if (!isKind(stats, 'S_IFDIR')) return sight(path, stats, looker, last)
 
     const seen = sight(path, stats, looker, last)
     // A folder stays in or out, or its files would seem to come and go. Only a new mode can make it readable.

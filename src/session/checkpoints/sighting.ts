@@ -1,10 +1,11 @@
 /** Looks at one path, and copies a file unless it is known already. */
-import { closeSync, constants, lstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs'
+import { closeSync, constants, openSync, readlinkSync, readSync } from 'node:fs'
 import type { FileState } from '../../core/change'
 import { codeOf } from '../../core/errors'
 import { formatBytes } from '../../core/text'
 import type { ContentStore } from '../../host/content-store'
 import { digest } from '../../host/digest'
+import { isKind, type Stat } from '../../host/stat'
 
 /** A path as it was last seen. */
 export interface Sighting {
@@ -27,30 +28,20 @@ export interface Copier {
   fileBytes: number
   /** Takes this much from the budget, if that is left. */
   spend(bytes: number): boolean
-  borrow?(path: string, stats: Stats): string | undefined
+  borrow?(path: string, stats: Stat): string | undefined
 }
 
 export const OVER_BUDGET = 'there was more than a checkpoint takes at once'
 export const unreadable = (error: unknown): string => `it cannot be read (${codeOf(error)})`
 
-/** Undefined if nothing is there. */
-export function statsOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })
-  } catch (error) {
-    if (codeOf(error) === 'ENOTDIR') return undefined
-    throw error
-  }
-}
-
-export const isAsSeen = ({ inode, modified, changed, state }: Sighting, stats: Stats): boolean =>
+export const isAsSeen = ({ inode, modified, changed, state }: Sighting, stats: Stat): boolean =>
   changed === stats.ctimeMs &&
   modified === stats.mtimeMs &&
   inode === stats.ino &&
   (state.type !== 'file' || state.size === stats.size)
 
 /** The kernel's clock for files moves in ticks, and some file systems keep only seconds. */
-const isRecent = ({ ctimeMs }: Stats) => Date.now() - ctimeMs < (ctimeMs % 1000 === 0 ? 2100 : 25)
+const isRecent = ({ ctimeMs }: Stat) => Date.now() - ctimeMs < (ctimeMs % 1000 === 0 ? 2100 : 25)
 
 function readBytes(path: string, size: number): Buffer {
   // It may have become a pipe or a link since it was looked at.
@@ -68,10 +59,10 @@ function readBytes(path: string, size: number): Buffer {
   }
 }
 
-function copyFile(path: string, stats: Stats, copier: Copier, known: FileState | undefined): FileState {
+function copyFile(path: string, stats: Stat, copier: Copier, known: FileState | undefined): FileState {
   const [mode, size] = [stats.mode & 0o7777, stats.size]
   const without = (uncovered: string): FileState => ({ type: 'file', mode, size, uncovered })
-  if (!stats.isFile()) return without('it is a pipe, a socket or a device')
+  if (!isKind(stats, 'S_IFREG')) return without('it is a pipe, a socket or a device')
   if (size > copier.fileBytes) return without(`it is larger than ${formatBytes(copier.fileBytes)}`)
   if (!copier.spend(size)) return without(OVER_BUDGET)
   try {
@@ -84,17 +75,17 @@ function copyFile(path: string, stats: Stats, copier: Copier, known: FileState |
   }
 }
 
-function stateFrom(path: string, stats: Stats, copier: Copier, known: FileState | undefined): FileState {
-  if (stats.isDirectory()) return { type: 'folder', mode: stats.mode & 0o7777 }
-  if (!stats.isSymbolicLink()) return copyFile(path, stats, copier, known)
+function stateFrom(path: string, stats: Stat, copier: Copier, known: FileState | undefined): FileState {
+  if (isKind(stats, 'S_IFDIR')) return { type: 'folder', mode: stats.mode & 0o7777 }
+  if (!isKind(stats, 'S_IFLNK')) return copyFile(path, stats, copier, known)
   const target = readlinkSync(path)
   if (!target.includes('\uFFFD')) return { type: 'link', target }
   return { type: 'file', mode: 0o777, size: stats.size, uncovered: 'it is a link whose target is not valid UTF-8' }
 }
 
-export function sight(path: string, stats: Stats, copier: Copier, last?: Sighting): Sighting {
+export function sight(path: string, stats: Stat, copier: Copier, last?: Sighting): Sighting {
   const isRacy = isRecent(stats)
-  const object = !last && stats.isFile() && stats.size <= copier.fileBytes && copier.borrow?.(path, stats)
+  const object = !last && isKind(stats, 'S_IFREG') && stats.size <= copier.fileBytes && copier.borrow?.(path, stats)
   const sighting: Sighting = {
     state: object
       ? { type: 'file', mode: stats.mode & 0o7777, size: stats.size }
@@ -105,6 +96,6 @@ export function sight(path: string, stats: Stats, copier: Copier, last?: Sightin
   }
   if (object) sighting.object = object
   if (isRacy) sighting.isRacy = true
-  if (stats.nlink > 1 && stats.isFile()) sighting.isShared = true
+  if (stats.nlink > 1 && isKind(stats, 'S_IFREG')) sighting.isShared = true
   return sighting
 }

@@ -1,6 +1,7 @@
 /** What some folders hold, kept up to date by looking again only where something may have happened. */
 import { readdirSync, realpathSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { bulkStat, statOf, type WithFolder } from '../../host/stat'
 import { type FolderWatcher, watchFolders } from '../../host/watch'
 import { CACHE, marksOf } from './left-out'
 import { type Looker, look } from './look'
@@ -55,6 +56,7 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
   const [unwatched, unheard] = [new Set<string>(), new Set<string>()]
   let forgotten: string[] = []
   let watcher: FolderWatcher | undefined
+  let withFolder: WithFolder | undefined
   let isFirst = true
 
   for (const [path, sighting] of seen) {
@@ -89,9 +91,9 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
       for (const folders of [children, unwatched, due]) folders.delete(path)
     }
 
-    function visit(path: string, isRoot = false): boolean {
+    function visit(path: string, stat = statOf, isRoot = false): boolean {
       const last = seen.get(path)
-      const sighting = isRoot && !hasRealParent(path) ? undefined : look(path, last, looker, isRoot)
+      const sighting = isRoot && !hasRealParent(path) ? undefined : look(path, last, looker, isRoot, stat)
       if (sighting === last) return !!last
       replace(path, last, sighting)
       // A new hard link tells the watcher nothing about the file's older name.
@@ -104,6 +106,7 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
 
     /** Returns why not, if it cannot be entered. */
     function list(folder: string): string | undefined {
+      withFolder ??= bulkStat()
       if (mayWatch && seen.size > LARGE) watcher ??= watchFolders()
       if (watcher?.add(folder)) unwatched.delete(folder)
       else unwatched.add(folder)
@@ -113,15 +116,17 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
         const names = readdirSync(folder)
         if (paths.size === 0 && seen.size + names.length > maxPaths) return TOO_MANY
         for (const name of names) paths.add(folder === '/' ? `/${name}` : `${folder}/${name}`)
+        for (const path of scope.own) paths.delete(path)
+        withFolder(folder, (stat) => {
+          for (const path of paths) if (!visit(path, stat)) paths.delete(path)
+        })
+        return undefined
       } catch (error) {
         return unreadable(error)
       }
-      for (const path of scope.own) paths.delete(path)
-      for (const path of paths) if (!visit(path)) paths.delete(path)
-      return undefined
     }
 
-    for (const path of roots.keys()) visit(path, true)
+    for (const path of roots.keys()) visit(path, statOf, true)
     const touched = heard?.map((path) => (seen.get(dirname(path))?.closed ? dirname(path) : path)) ?? []
     for (const path of new Set([...touched, ...unheard, ...forgotten])) {
       const siblings = scope.own.includes(path) ? undefined : children.get(dirname(path))
@@ -151,6 +156,7 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
       watcher?.close()
       // A comparison may still come, from a call that was running.
       watcher = undefined
+      mayWatch = false
       for (const folder of children.keys()) unwatched.add(folder)
     },
   }
