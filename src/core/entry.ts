@@ -116,7 +116,7 @@ export interface Undo {
   rewind?: string
 }
 
-export interface Redo {
+interface Redo {
   kind: 'redo'
   /** The id of the `undo` entry that it cancels. */
   undo: string

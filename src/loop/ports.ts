@@ -49,8 +49,7 @@ export interface Turn {
     verdict: 'ask' | 'classify',
     signal: AbortSignal,
   ): Promise<{ decision: Decision; input?: JsonObject | undefined }>
-  /** Without it, nothing can be undone. */
-  record?: Recorder | undefined
+  record: Recorder
   checks: readonly StepCheck[]
   limits: Limits
   /** What this run has spent. */

@@ -77,7 +77,7 @@ export function createScheduler(turn: Turn): Scheduler {
     if (obstacle) return { finished: refuse(call, `Not run: ${obstacle}.`) }
     const { decision, outcome } = await authorize(turn, planned)
     const mayWrite = 'ruling' in outcome && runsAlone(outcome) && !turn.signal.aborted
-    const recording = mayWrite ? await turn.record?.(call.id, outcome.effects) : undefined
+    const recording = mayWrite ? await turn.record(call.id, outcome.effects) : undefined
     for (const changes of recording?.earlier ?? []) yield turn.append(changes)
     if (turn.signal.aborted && decision.verdict === 'allow')
       return { finished: { result: abandon({ call, started: false }) } }

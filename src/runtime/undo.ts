@@ -1,5 +1,6 @@
 /** Undo and redo: each is first a preview, and then entries in the log and writes to the disk. */
-import { join } from 'node:path'
+import { existsSync } from 'node:fs'
+import { dirname, join, resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { type Outcome, redoNotice, undoNotice } from '../context/undo'
 import type { Changes, FileChange, FileState, Gap } from '../core/change'
@@ -27,7 +28,7 @@ export interface Preview extends Plan {
   prompt?: string
   /** What becomes of the conversation, if anything. */
   conversation?: { drops: number } | 'returns' | undefined
-  /** Changed, but perhaps by the user. */
+  /** Changed, and perhaps not safe to reverse. */
   doubtful: Gap[]
   gaps: Gap[]
   load(state: FileState): Buffer | undefined
@@ -44,8 +45,22 @@ export interface Workplace {
 
 const DOUBTS = { background: 'it changed while a background job ran', crash: 'it changed after Latigo was cut off' }
 
+/** Why changes are not reversed unless the user insists. */
+function doubtAbout({ uncertain, files, gaps = [] }: Changes, root: string): string | undefined {
+  if (uncertain) return DOUBTS[uncertain]
+  // After `mv .git x`, all that was seen is a new folder, and deleting that would lose the repository.
+  const gone = gaps.find(({ path }) => !existsSync(resolve(root, path)))
+  const madeFolder = files.some(({ before, after }) => !before && after?.type === 'folder')
+  return gone && madeFolder ? `the same command may have moved ${gone.path}, which has no checkpoint` : undefined
+}
+
 const distinct = (gaps: Gap[]) => [...new Map(gaps.map((gap) => [gap.path, gap])).values()]
 const pathsOf = (list: readonly { path: string }[]) => list.map(({ path }) => path)
+
+function outermost(files: readonly FileChange[]): FileChange[] {
+  const paths = new Set(pathsOf(files))
+  return files.filter(({ path }) => !paths.has(dirname(path)))
+}
 
 /** `record` logs what is about to be done, and `tell` words the result for the model. */
 function previewOf(
@@ -87,7 +102,7 @@ function promptFor(
 
 export function previewUndo(workplace: Workplace, choice: UndoChoice): Preview {
   const timeline = readTimeline(workplace.place.log)
-  const counts = ({ uncertain }: Changes) => !uncertain || !!choice.uncertain
+  const counts = (changes: Changes) => !!choice.uncertain || !doubtAbout(changes, workplace.root)
   const prompt = promptFor(timeline, choice, counts)
   const standing = timeline.changesSince(prompt.id)
   const offered = choice.only === 'conversation' ? [] : standing
@@ -104,9 +119,10 @@ export function previewUndo(workplace: Workplace, choice: UndoChoice): Preview {
   const tell = ({ touched, kept }: Outcome) =>
     undoNotice(prompt.text, rewinds, { touched, kept: [...new Set([...kept, ...untouched])] })
   const changes = chosen.flatMap(({ files }) => files)
-  const doubtful = offered.flatMap(({ files, uncertain }) =>
-    uncertain && !choice.uncertain ? files.map(({ path }) => ({ path, reason: DOUBTS[uncertain] })) : [],
-  )
+  const doubtful = offered.flatMap((each) => {
+    const reason = !choice.uncertain && doubtAbout(each, workplace.root)
+    return reason ? outermost(each.files).map(({ path }) => ({ path, reason })) : []
+  })
   return {
     ...previewOf(workplace, changes, record, tell),
     prompt: prompt.text,

@@ -5,9 +5,10 @@ import type { Env } from '../core/env'
 import { UserError } from '../core/errors'
 import { projectFolder } from '../host/app'
 import { realPath } from '../host/paths'
-import { describe, findSession, projectFolders, sessionsIn } from './catalog'
+import { findSession, projectFolders, sessionsIn } from './catalog'
 import { placeOf, type SessionPlace, updateMeta } from './place'
 import { readHeader } from './read'
+import { summarize } from './summary'
 import { lockSession } from './writer'
 
 /** Folders that have sessions and no longer exist. */
@@ -16,7 +17,7 @@ export const lostFolders = (env: Env): { folder: string; sessions: number }[] =>
     const sessions = sessionsIn([project])
     const folder = sessions
       .values()
-      .map((each) => describe(each).cwd)
+      .map((each) => summarize(each).cwd)
       .find(Boolean)
     return folder && !existsSync(folder) ? [{ folder, sessions: sessions.length }] : []
   })

@@ -108,6 +108,14 @@ test('without the store, undo says so, and deletes nothing that a lost file may 
   expect(treeOf(s.repo)).toEqual(after)
 })
 
+needs('git')('a repository that was renamed is not deleted as a new folder', async () => {
+  const s = await scenario({ files: { a: 'a' } })
+  git(s, 'init', '-q')
+  await turn(s, 'go', [bash('perl -e "rename q(.git), q(history)"')])
+  expect(await yes(s, 'undo')).toMatch(/^ {2}history: the same command may have moved \.git/m)
+  expect(existsSync(s.path('history/HEAD'))).toBe(true)
+})
+
 needs('git')('a nested repository with no commits does not bring an older version back', async () => {
   const s = await scenario({ files: { a: 'v0' } })
   git(s, 'init', '-q')

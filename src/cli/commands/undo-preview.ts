@@ -50,7 +50,7 @@ export function previewLines(preview: Preview): string[] {
     files.length > 0 ? 'Files:' : 'No file changes.',
     ...fileLines(preview),
     ...section('Cannot be put back:', preview.left),
-    ...section('Left alone, since the change may be yours (--uncertain includes these):', preview.doubtful),
+    ...section('Left alone, unless you add --uncertain:', preview.doubtful),
     ...section('Not covered by checkpoints:', preview.gaps),
   ]
 }

@@ -50,7 +50,7 @@ export function addUndo(program: Command, context: Context): void {
     .option('--list', 'number the prompts, and change nothing')
     .addOption(new Option('--files', 'only the files; the conversation stays').conflicts('conversation'))
     .option('--conversation', 'only the conversation; the files stay')
-    .option('--uncertain', 'also reverse what changed beside a background job, or after a crash')
+    .option('--uncertain', 'also reverse what may be your own, as after a crash or beside a background job')
   withCommon(undo).action(async ({ to, files, conversation, uncertain, list, ...flags }: UndoFlags) => {
     const { listPrompts, openWorkplace, previewUndo } = await loadUndo()
     if (list) {
