@@ -33,11 +33,16 @@ function compactionOf({ entries }: Recording): Compact {
   const notices = entries.filter((entry) => entry.kind === 'notice').map((notice) => [notice.topic, notice.text])
   return {
     kind: 'compact',
+    stage: 'summary',
+    trigger: 'manual',
+    before: 0,
+    after: 0,
+    dropped: [],
+    droppedInAll: 0,
     state: {
       epoch,
       messages: [{ kind: 'user', origin: 'owner', content: [text(SUMMARY)] }],
       notices: Object.fromEntries(notices),
-      seen: {},
       todos: [],
     },
   }

@@ -7,7 +7,7 @@ import { EFFORTS, type Effort } from '../core/model'
 import { USER_MODES } from '../core/permission'
 import { foreignOptions } from './foreign-flags'
 import help from './help.txt'
-import { command, layers, names, positive, schema, sessionName, uuid, wholePositive } from './values'
+import { command, layers, names, positive, schema, sessionName, uuid, wholePositive, windowSize } from './values'
 
 type OutputFormat = 'text' | 'json' | 'stream-json'
 
@@ -37,6 +37,7 @@ export interface Flags extends PermissionFlags {
   fallbackModel?: string[]
   effort?: Effort
   verify?: string
+  autocompact?: number | 'auto'
   maxTurns?: number
   maxBudgetUsd?: number
   maxBudgetTokens?: number
@@ -93,6 +94,7 @@ const groups = (): Record<string, Option[]> => ({
   'Model:': [
     option('--model <model>', 'provider/name, a Claude id, or sonnet, opus, haiku or fable'),
     option('--fallback-model <models>', 'take over, in order, when the model is unavailable').argParser(names),
+    option('--autocompact <tokens>', 'compact as if the window were this small, such as 200k').argParser(windowSize),
     option('--effort <level>', 'how hard the model thinks').choices(EFFORTS),
   ],
   'Permissions (reading inside the working directory needs none):': [

@@ -81,7 +81,7 @@ function partOf(block: unknown, where: string): Input[number] {
   throw new UserError(`${where} has a block that is neither text nor a base64 image.`)
 }
 
-export type Message = { input: Input; startsTurn: boolean } | { control: JsonObject }
+export type Message = { input: Input; startsTurn: boolean; isLiteral: boolean } | { control: JsonObject }
 
 /** `--input-format stream-json`: a user message or a control frame on each line. */
 export async function* readMessages(): AsyncGenerator<Message> {
@@ -101,6 +101,10 @@ export async function* readMessages(): AsyncGenerator<Message> {
     const content = isObject(frame.message) && frame.message.content
     const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content
     if (!Array.isArray(blocks)) throw new UserError(`${where} has no message.content.`)
-    yield { input: blocks.map((block) => partOf(block, where)), startsTurn: frame.shouldQuery !== false }
+    yield {
+      input: blocks.map((block) => partOf(block, where)),
+      startsTurn: frame.shouldQuery !== false,
+      isLiteral: frame.client_composed === true,
+    }
   }
 }

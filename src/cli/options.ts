@@ -61,6 +61,7 @@ export function sessionOptions(flags: Flags, managedFolders: readonly string[]):
     model: flags.model,
     fallbackModels: flags.fallbackModel ?? [],
     effort: flags.effort,
+    compactWindow: flags.autocompact === 'auto' ? undefined : flags.autocompact,
     limits: { maxTurns: flags.maxTurns, maxBudgetUsd: flags.maxBudgetUsd, maxBudgetTokens: flags.maxBudgetTokens },
     systemPrompt: { replace: flags.systemPrompt, append: flags.appendSystemPrompt },
     systemPromptFiles: { replace: flags.systemPromptFile, append: flags.appendSystemPromptFile },

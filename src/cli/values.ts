@@ -59,3 +59,11 @@ export function command(value: string): string {
   if (value.trim()) return value
   throw new InvalidArgumentError("It must be a command, such as 'npm test'.")
 }
+
+export function windowSize(value: string): number | 'auto' {
+  const [, digits, unit = ''] = /^([\d.]+)([km]?)$/i.exec(value) ?? []
+  const tokens = Number(digits) * ({ k: 1e3, m: 1e6 }[unit.toLowerCase()] ?? 1)
+  if (value === 'auto') return value
+  if (tokens >= 1000) return tokens
+  throw new InvalidArgumentError('It must be auto, or at least 1000 tokens, written as 200000 or 200k.')
+}

@@ -1,5 +1,5 @@
 /** The environment variables that tune a run. `docs/cli.md` lists them. */
-import { type Env, wholeNumber } from '../core/env'
+import { type Env, isOn, wholeNumber } from '../core/env'
 
 export const modelVariables = (env: Env) => ({
   timeouts: {
@@ -7,7 +7,14 @@ export const modelVariables = (env: Env) => ({
     stallMs: wholeNumber(env, 'LATIGO_STALL_TIMEOUT_MS') ?? 90_000,
   },
   thinkingBudget: wholeNumber(env, 'MAX_THINKING_TOKENS', 0),
+  window: wholeNumber(env, 'CLAUDE_CODE_MAX_CONTEXT_TOKENS', 1000),
   maxOutputTokens: wholeNumber(env, 'CLAUDE_CODE_MAX_OUTPUT_TOKENS'),
+})
+
+export const contextVariables = (env: Env) => ({
+  isAutoOff: isOn(env, 'DISABLE_AUTO_COMPACT') || isOn(env, 'DISABLE_COMPACT'),
+  compactWindow: wholeNumber(env, 'CLAUDE_CODE_AUTO_COMPACT_WINDOW', 1000),
+  compactPercent: wholeNumber(env, 'CLAUDE_AUTOCOMPACT_PCT_OVERRIDE'),
 })
 
 export const retryVariables = (env: Env) => ({

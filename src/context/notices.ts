@@ -1,5 +1,5 @@
 /** What the model is told about its surroundings. */
-import { type Notice, notice } from '../core/entry'
+import { type Notice, notice, standing } from '../core/entry'
 import { clip } from '../core/text'
 
 /** In bytes as sent, since a name in another script, or one full of escapes, costs several a character. */
@@ -10,12 +10,13 @@ const sizeOf = ({ text }: Notice) => Buffer.byteLength(JSON.stringify(text))
 
 export function dateNotice(now: Date): Notice {
   const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000)
-  return notice('date', `Today is ${local.toISOString().slice(0, 10)}.`)
+  return standing('date', 'the date', `Today is ${local.toISOString().slice(0, 10)}.`)
 }
 
 export const environmentNotice = (place: { cwd: string; platform: string; shell: string | undefined }): Notice =>
-  notice(
+  standing(
     'environment',
+    'the working directory and platform',
     `Working directory: ${place.cwd}\nPlatform: ${place.platform}\nShell: ${place.shell ?? 'none found'}`,
   )
 
@@ -35,11 +36,12 @@ export function gitNotice({ status, commits }: { status: string; commits: string
 }
 
 export const instructionsNotice = ({ path, text }: { path: string; text: string }): Notice =>
-  notice('instructions', `The project's instructions, from ${path}:\n\n${text.trim()}`)
+  standing('instructions', path, `The project's instructions, from ${path}:\n\n${text.trim()}`)
 
 export const planModeNotice = (isOn: boolean, planFile: string): Notice =>
-  notice(
+  standing(
     'mode',
+    'the permission mode',
     isOn
       ? `Plan mode is on. Investigate, but change nothing except ${planFile}, where you write your plan: what you would change, where, and how you would check it. Then call ExitPlanMode if you have it, or else end with the plan.`
       : 'Plan mode is off. You may make changes.',

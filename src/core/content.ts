@@ -1,5 +1,7 @@
 /** What a conversation is made of, in no vendor's shape. */
 
+import { oneLine } from './text'
+
 export type JsonObject = Record<string, unknown>
 
 export interface Text {
@@ -47,6 +49,13 @@ export const textOf = (parts: readonly (Content | ReplyPart)[], separator = '\n'
   parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join(separator)
 
 export const callsOf = (parts: readonly ReplyPart[]): ToolCall[] => parts.filter((part) => part.type === 'call')
+
+export function callLabel({ name, input }: ToolCall, limit = 80): string {
+  const subject = [input.command, input.pattern, input.file_path, input.notebook_path, input.query].find(
+    (value) => typeof value === 'string',
+  )
+  return `${name} ${oneLine(subject ?? '', limit)}`.trimEnd()
+}
 
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value)

@@ -1,6 +1,6 @@
 import type { Checkpoint } from './change'
 import type { ToolCall } from './content'
-import { type Epoch, errorResult, type Message, type ToolResult } from './entry'
+import { type Epoch, errorResult, type Message, type Snapshot, type ToolResult } from './entry'
 import type { Todo } from './tool'
 
 export interface OpenCall {
@@ -26,7 +26,34 @@ export interface Conversation {
   todos: Todo[]
   /** Where the shell has moved to, if it has. */
   cwd: string | undefined
+  /** The ids of messages that no compaction may touch. */
+  pinned: Set<string>
+  /** The paths that calls named last, the newest last. */
+  recentFiles: Set<string>
+  /** The server's count of the tokens in the first `messages`, while those stay as they were sent. */
+  measured: { tokens: number; messages: number; time: string } | undefined
+  /** The request's size after the last compaction. */
+  compactedTo: number
+  /** Goes up with each prompt and each change to a file. */
+  revision: number
 }
+
+/** Thinking is signed over all that came before it, so none survives a change to the prefix. */
+export const withoutThinking = <M extends Message>(message: M): M =>
+  message.kind === 'assistant'
+    ? { ...message, parts: message.parts.filter((part) => part.type !== 'thinking') }
+    : message
+
+/** The conversation as it would be with only these messages. Each gets an id, by which it can be pinned. */
+export const snapshotOf = (conversation: Conversation, messages: readonly Message[]): Snapshot => ({
+  epoch: conversation.epoch,
+  messages: messages.map((message) => ({ id: crypto.randomUUID(), ...message })),
+  notices: Object.fromEntries(conversation.notices),
+  todos: conversation.todos,
+  cwd: conversation.cwd,
+  pinned: [...conversation.pinned],
+  recentFiles: [...conversation.recentFiles],
+})
 
 /** The result for a call that will never finish. Nothing is run again on the model's behalf. */
 export const abandon = ({ call, started }: OpenCall): ToolResult =>

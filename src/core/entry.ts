@@ -20,6 +20,8 @@ export interface UserMessage {
   kind: 'user'
   origin: 'owner'
   content: Content[]
+  /** Set by compaction, on a prompt whose turn has ended with an answer. */
+  finished?: boolean
 }
 
 export interface Notice {
@@ -27,6 +29,10 @@ export interface Notice {
   origin: 'harness'
   topic: string
   text: string
+  /** What people call it, as in `/context`. */
+  label?: string
+  /** It holds until a later one on its topic, so compaction carries it across whole. */
+  standing?: boolean
 }
 
 export interface Charge {
@@ -58,7 +64,7 @@ export interface ToolResult {
   content: Content[]
   isError: boolean
   view?: View
-  state?: StateChange
+  state?: StateChange | undefined
 }
 
 /** Sets part of the history aside. It changes the prefix, so it also voids all thinking before it. */
@@ -76,25 +82,50 @@ interface Damage {
   offsets: number[]
 }
 
-/** Tokens that were paid for but left no message, such as a discarded reply. */
-interface ExtraUsage extends Charge {
+/** What a request beside the conversation was for. */
+export type Purpose = 'compaction' | 'classifier' | 'memory'
+
+/** Tokens that were paid for but left no message. Without a purpose, they were for a discarded reply. */
+export interface ExtraUsage extends Charge {
   kind: 'usage'
+  purpose?: Purpose
 }
 
-/** Holds all that the conversation still needs, so that a resume reads nothing before it. */
+/** One stage of a compaction, or a change to the context that the user made. */
 export interface Compact {
   kind: 'compact'
-  state: Snapshot
+  stage: 'budget' | 'snip' | 'microcompact' | 'collapse' | 'summary' | 'trim' | 'drop' | 'clear' | 'uncompact'
+  /** `overflow` is the server's refusal, and `idle` a cache that had expired anyway. */
+  trigger: 'auto' | 'overflow' | 'idle' | 'manual'
+  /** The request's size in tokens. */
+  before: number
+  after: number
+  /** Names for the last of what went. */
+  dropped: string[]
+  droppedInAll: number
+  summary?: string
+  /** For `budget`: what stands in for the newest results. */
+  results?: ToolResult[]
+  /** On the last stage of a compaction: all that the conversation still needs, so that a resume reads nothing before it. */
+  state?: Snapshot
 }
 
 /** A `Conversation` between two steps, as JSON. */
 export interface Snapshot {
-  epoch?: Epoch
+  epoch?: Epoch | undefined
   messages: Message[]
   notices: Record<string, string>
-  seen: Record<string, string>
   todos: Todo[]
-  cwd?: string
+  cwd?: string | undefined
+  pinned?: string[]
+  recentFiles?: string[]
+}
+
+/** Keeps a message, or a reply with its results, out of every compaction. */
+interface Pin {
+  kind: 'pin'
+  target: string
+  isPinned: boolean
 }
 
 /** The only entry whose parent is not the entry before it, which is `left`. */
@@ -130,10 +161,20 @@ interface Verify {
 }
 
 type EarlyEnd =
-  'max_turns' | 'budget' | 'repeating' | 'unfinished' | 'bad_structured_output' | 'verify_failed' | 'internal_error'
+  | 'max_turns'
+  | 'budget'
+  | 'repeating'
+  | 'unfinished'
+  | 'bad_structured_output'
+  | 'verify_failed'
+  | 'context_full'
+  | 'thrashing'
+  | 'command_failed'
+  | 'internal_error'
 
 export type Outcome =
-  | { reason: 'completed'; answer?: unknown }
+  /** `output` is what a slash command has to say. */
+  | { reason: 'completed'; answer?: unknown; output?: string }
   | { reason: 'interrupted'; during: 'sampling' | 'tools' }
   | { reason: 'model_error'; message: string; failure: FailureKind; status?: number }
   | { reason: EarlyEnd; message: string }
@@ -145,8 +186,8 @@ export interface TurnEnd {
   receipt?: Receipt
 }
 
-/** The facts that the model sees. */
-export type Message = UserMessage | Notice | AssistantMessage | ToolResult
+/** The facts that the model sees. One that has been logged has its entry's id. */
+export type Message = (UserMessage | Notice | AssistantMessage | ToolResult) & { id?: string }
 export type Fact =
   | Message
   | Epoch
@@ -156,6 +197,7 @@ export type Fact =
   | Damage
   | ExtraUsage
   | Compact
+  | Pin
   | Rewind
   | Undo
   | Redo
@@ -183,4 +225,11 @@ export const errorResult = (callId: string, message: string): ToolResult => ({
   callId,
   content: [{ type: 'text', text: message.toWellFormed() }],
   isError: true,
+})
+
+/** A notice that holds until a later one on its topic. */
+export const standing = (topic: string, label: string, body: string): Notice => ({
+  ...notice(topic, body),
+  label,
+  standing: true,
 })

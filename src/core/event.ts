@@ -18,6 +18,8 @@ export type Event =
   /** An attempt at a reply begins. Deltas of any earlier attempt are void. */
   | { kind: 'request'; model: string }
   | { kind: 'retry'; attempt: number; maxRetries: number; delayMs: number; failure: Failure }
+  /** The model is writing a summary. */
+  | { kind: 'compacting' }
   | { kind: 'mode'; mode: UserMode }
   | { kind: 'warning'; message: string }
   | { kind: 'progress'; callId: string; tool: string; elapsedMs: number; tail: string }

@@ -90,6 +90,8 @@ export interface Failure {
   retryAfterMs?: number
   /** The part of the history that the server objects to. */
   culprit?: 'image' | 'thinking'
+  /** For an overflow, the request's size and the window, as far as the server names them. */
+  overflow?: { tokens?: number | undefined; window?: number | undefined }
   /** What the server had counted before the reply broke off. */
   usage?: Usage
 }
@@ -100,4 +102,6 @@ export type Provider = (prompt: Prompt, signal: AbortSignal) => AsyncGenerator<D
 export interface Route {
   model: Model
   stream: Provider
+  /** The body that `stream` would send. */
+  encode(prompt: Prompt): Promise<object>
 }

@@ -39,3 +39,11 @@ export const isWithin = (folders: readonly string[], path: string): boolean =>
   folders.some((folder) => isInside(folder, path))
 
 export const isUuid = (text: string): boolean => /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.test(text)
+
+/** As in "a, b and 3 more". */
+export const listOf = (names: readonly string[], most: number): string =>
+  names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '')
+
+export const formatTokens = (tokens: number): string => Math.round(tokens).toLocaleString('en-US')
+
+export const oneLine = (text: string, limit: number): string => clip(text.trim().replace(/\s+/g, ' '), limit)

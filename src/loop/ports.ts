@@ -1,3 +1,4 @@
+import type { Learned, WindowTuning } from '../context/window'
 import type { Changes, Checkpoint } from '../core/change'
 import type { JsonObject } from '../core/content'
 import type { Conversation } from '../core/conversation'
@@ -30,6 +31,16 @@ export interface Recording {
 /** Takes the checkpoint ahead of a call, unless its effects touch no files. */
 export type Recorder = (callId: string, effects: readonly Effect[]) => Promise<Recording | undefined>
 
+export interface ContextPorts {
+  tuning(): WindowTuning & { isAuto: boolean; cacheTtlMs: number }
+  /** By model id. It outlasts the turn. */
+  learned: Map<string, Learned>
+  /** Paragraphs that a compaction must restate, such as the plan and the running jobs. */
+  carried(): string[]
+  /** Saves what a summary found worth keeping, and returns any warnings. */
+  remember(facts: readonly string[]): string[]
+}
+
 /** All that one turn may use. The runtime supplies it. */
 export interface Turn {
   conversation: Conversation
@@ -51,6 +62,7 @@ export interface Turn {
   ): Promise<{ decision: Decision; input?: JsonObject | undefined }>
   record: Recorder
   checks: readonly StepCheck[]
+  context: ContextPorts
   limits: Limits
   /** What this run has spent. */
   ledger: Ledger

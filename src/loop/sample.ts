@@ -1,10 +1,13 @@
 /** Gets one reply out of the models, through retries, repairs and fallbacks. */
 import { setTimeout as sleep } from 'node:timers/promises'
+import { usedTokens } from '../context/tokens'
 import type { AssistantMessage, Charge, Outcome } from '../core/entry'
 import { type Event, warning } from '../core/event'
 import { costOf, NO_USAGE, totalTokens } from '../core/ledger'
-import type { Failure, Model, Reply, Route, Usage } from '../core/model'
+import type { Failure, Model, Prompt, Reply, Route, Usage } from '../core/model'
+import type { Fitter } from './fit'
 import { limitReached } from './limits'
+import { marksFor, outputRoom } from './marks'
 import type { Turn } from './ports'
 import { recover } from './recovery'
 import type { EarlyReads } from './schedule'
@@ -26,8 +29,22 @@ function capAfter(result: Reply | Failure, cap: Cap, { output }: Model): Cap {
 
 const startOn = (route: Route): Route & { cap: Cap } => ({ ...route, cap: 'usual' })
 
+export function promptFor(turn: Turn, route: Route, cap: Cap = 'usual'): Prompt {
+  const { epoch, messages, callIds: usedCallIds } = turn.conversation
+  if (!epoch) throw new Error('A request was due before any epoch was logged.')
+  const most = route.model.output[cap === 'raised' ? 'most' : 'usual']
+  const maxOutput = outputRoom(most, marksFor(turn, route), usedTokens(turn.conversation))
+  return { system: epoch.system, tools: epoch.tools, messages, usedCallIds, maxOutput, stream: true }
+}
+
+interface Sampler {
+  /** The model that will be asked next. */
+  route(): Route
+  next(reads: EarlyReads): Sampling<AssistantMessage | Outcome>
+}
+
 /** A fallback or a raised output cap lasts for the rest of the turn. */
-export function createSampler(turn: Turn): (reads: EarlyReads) => Sampling<AssistantMessage | Outcome> {
+export function createSampler(turn: Turn, fit: Fitter): Sampler {
   const { conversation, signal } = turn
   const [first, ...fallbacks] = turn.routes
   let route = startOn(first)
@@ -38,13 +55,9 @@ export function createSampler(turn: Turn): (reads: EarlyReads) => Sampling<Assis
   const budgetReached = () => limitReached(turn.limits, 0, turn.ledger)
 
   async function* attempt(reads: EarlyReads, stream: boolean): Sampling<Reply | Failure> {
-    const { epoch, messages, callIds: usedCallIds } = conversation
-    if (!epoch) throw new Error('A request was due before any epoch was logged.')
     reads.discard()
     yield { kind: 'request', model: route.model.id }
-    const { system, tools } = epoch
-    const maxOutput = route.model.output[route.cap === 'raised' ? 'most' : 'usual']
-    const pieces = route.stream({ system, tools, messages, usedCallIds, maxOutput, stream }, signal)
+    const pieces = route.stream({ ...promptFor(turn, route, route.cap), stream }, signal)
     for (;;) {
       const piece = await pieces.next()
       if (piece.done) return piece.value
@@ -87,10 +100,19 @@ export function createSampler(turn: Turn): (reads: EarlyReads) => Sampling<Assis
     }
   }
 
+  /** Once only: a second refusal means that compaction cannot help. */
+  async function* withinWindow(reads: EarlyReads): Sampling<Reply | Failure | Outcome> {
+    const result = yield* persist(reads)
+    if ('reason' in result || result.kind === 'reply' || result.type !== 'overflow' || route.cap === 'raised')
+      return result
+    const remedy = yield* fit.after(result, route)
+    return remedy === true ? yield* persist(reads) : remedy || result
+  }
+
   /** Asks again whenever a result moves the output cap. */
   async function* withFittingCap(reads: EarlyReads): Sampling<Reply | Failure | Outcome> {
     for (let cut: Reply | undefined; ; ) {
-      const result = yield* persist(reads)
+      const result = yield* withinWindow(reads)
       if ('reason' in result) return result
       if (mustWarnOfNoUsage && result.kind === 'reply' && totalTokens(result.usage) === 0) {
         mustWarnOfNoUsage = false
@@ -114,7 +136,7 @@ export function createSampler(turn: Turn): (reads: EarlyReads) => Sampling<Assis
     }
   }
 
-  return async function* sample(reads) {
+  async function* next(reads: EarlyReads): Sampling<AssistantMessage | Outcome> {
     const result = yield* withFittingCap(reads)
     if ('reason' in result) return result
     if (result.kind === 'failure') {
@@ -133,4 +155,6 @@ export function createSampler(turn: Turn): (reads: EarlyReads) => Sampling<Assis
     const what = result.stop === 'refusal' ? 'The model refused to go on' : 'The model stopped without a usable reply'
     return { reason: 'unfinished', message: `${what} (${result.stopDetail ?? 'no reason given'}).` }
   }
+
+  return { route: () => route, next }
 }

@@ -1,7 +1,7 @@
-import { fitImages } from '../context/images'
 import type { Outcome } from '../core/entry'
-import { type Event, warning } from '../core/event'
+import type { Event } from '../core/event'
 import { completion, firstVerdict, type Step } from '../core/step'
+import { createFitter } from './fit'
 import { limitReached } from './limits'
 import type { Turn } from './ports'
 import { createSampler } from './sample'
@@ -9,15 +9,15 @@ import { createScheduler } from './schedule'
 
 /** The one loop. Features join it as tools, notices and step checks, never as branches. */
 export async function* runTurn(turn: Turn): AsyncGenerator<Event, Outcome> {
-  const sample = createSampler(turn)
+  const fit = createFitter(turn)
+  const sample = createSampler(turn, fit)
   for (let steps = 0; ; steps++) {
     for await (const fact of turn.takeInput()) yield turn.append(fact)
-    const limit = limitReached(turn.limits, steps, turn.ledger)
-    if (limit) return limit
-    yield* fitContext(turn)
+    const obstacle = limitReached(turn.limits, steps, turn.ledger) ?? (yield* fit.ahead(sample.route()))
+    if (obstacle) return obstacle
 
     const scheduler = createScheduler(turn)
-    const reply = yield* sample(scheduler)
+    const reply = yield* sample.next(scheduler)
     if ('reason' in reply) return reply
     yield turn.append(reply)
 
@@ -27,11 +27,6 @@ export async function* runTurn(turn: Turn): AsyncGenerator<Event, Outcome> {
     const outcome = yield* mayStop(turn, { reply, results, signal: turn.signal })
     if (outcome) return outcome
   }
-}
-
-function* fitContext(turn: Turn): Generator<Event> {
-  const repair = fitImages(turn.conversation.messages)
-  if (repair) yield* [turn.append(repair), warning(repair.reason)]
 }
 
 async function* mayStop(turn: Turn, step: Step): AsyncGenerator<Event, Outcome | undefined> {

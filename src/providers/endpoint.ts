@@ -22,6 +22,7 @@ export interface Tuning {
   effort?: Effort | undefined
   /** Zero asks for no thinking. */
   thinkingBudget?: number | undefined
+  window?: number | undefined
   maxOutputTokens?: number | undefined
 }
 

@@ -43,7 +43,8 @@ function kindOf(error: ServerError): FailureKind {
   if (/insufficient_quota|spend_limit_reached|billing_error|credit balance/.test(words)) return 'quota'
   // Whatever a 400 says, the same request would get it again.
   if (status === 429 || (status !== 400 && /rate_limit/.test(words))) return 'rate_limit'
-  if (/prompt is too long|input is too long|exceed_context_size|context.(length|window)/i.test(words)) return 'overflow'
+  if (/prompt is too long|input is too long|exceed_context_size|context.(length|window|size)/i.test(words))
+    return 'overflow'
   if (TOO_MANY_IMAGES.test(words)) return 'overflow'
   if (/model_not_found/.test(words)) return 'not_found'
   if (status === undefined) return NAMES.find(([name]) => name.test(words))?.[1] ?? 'overloaded'
@@ -58,6 +59,21 @@ function culpritOf(error: ServerError, kind: FailureKind): Failure['culprit'] {
   if (/bound to a different conversation|invalid `?signature|thinking.*cannot be modified/i.test(words))
     return 'thinking'
   return /image|multimodal/i.test(words) ? 'image' : undefined
+}
+
+const WINDOW = /> (\d+) maximum|context (?:length|size|window) (?:is |of |\()?(?:only )?(\d+)/i
+const REQUEST_SIZE = /too long: (\d+)|resulted in (\d+)|(\d+) (?:in the messages|input tokens)|request \((\d+) tokens/i
+
+/** Each server words it in its own way. */
+function sizesIn(message: string): NonNullable<Failure['overflow']> {
+  const figure = (pattern: RegExp) =>
+    Number(
+      pattern
+        .exec(message.replace(/(?<=\d),(?=\d{3})/g, ''))
+        ?.slice(1)
+        .find(Boolean),
+    ) || undefined
+  return { tokens: figure(REQUEST_SIZE), window: figure(WINDOW) }
 }
 
 function retryAfterMs(headers: Headers | undefined): number | undefined {
@@ -87,7 +103,7 @@ function adviceFor(error: ServerError, type: FailureKind, { model, endpoint }: C
     auth: `Check the key in ${endpoint.keyVariable}.`,
     quota: 'The account is out of credit or over its spending limit.',
     not_found: `Check the model name "${model.name}"${endpoint.isOfficial ? '' : ` and ${endpoint.urlVariable}`}.`,
-    overflow: "The conversation does not fit the model's context window. Start a new session, or use a larger window.",
+    overflow: "The conversation does not fit the model's context window. Try /compact or /clear, or a larger window.",
     ...(wait >= 1000 && { rate_limit: `It asks for a wait of ${formatDuration(wait)}.` }),
   }
   return TOO_MANY_IMAGES.test(error.message) ? undefined : advice[type]
@@ -104,6 +120,7 @@ export function serverFailure(error: ServerError, connection: Connection): Failu
     ...(error.status !== undefined && { status: error.status }),
     ...(wait !== undefined && { retryAfterMs: wait }),
     ...(culprit && { culprit }),
+    ...(type === 'overflow' && { overflow: sizesIn(error.message) }),
   }
 }
 

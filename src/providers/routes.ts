@@ -1,10 +1,15 @@
 /** From a model's name, as users write it, to a provider that can be asked. */
 import { type Env, variable } from '../core/env'
 import { UserError } from '../core/errors'
-import type { Model, Provider, Route } from '../core/model'
+import type { Model, Prompt, Provider, Route } from '../core/model'
 import type { Blobs } from '../core/tool'
 import { CATALOG, FAMILIES, FAMILY_ALIASES, UNKNOWN } from './catalog'
 import type { Connection, Endpoint, Tuning } from './endpoint'
+
+interface Adapter {
+  connect(connection: Connection): Provider
+  requestEncoder(connection: Connection): (prompt: Prompt) => object
+}
 
 interface Vendor {
   officialUrl: string
@@ -14,7 +19,7 @@ interface Vendor {
   /** Local servers of this protocol commonly take no key. */
   keyIsOptional?: true
   /** An SDK is loaded only when one of its models is asked. */
-  load(): Promise<{ connect(connection: Connection): Provider }>
+  load(): Promise<Adapter>
 }
 
 const ANTHROPIC: Vendor = {
@@ -112,13 +117,21 @@ export function openRoute(spec: string, env: Env, tuning: Tuning, blobs: Blobs):
   const traits = CATALOG[id.replace(/-\d{8}$/, '')] ?? UNKNOWN
   const chosenCap =
     tuning.maxOutputTokens && Math.min(tuning.maxOutputTokens, traits === UNKNOWN ? Infinity : traits.output.most)
-  const model: Model = { id, name, ...traits, ...(chosenCap && { output: { usual: chosenCap, most: chosenCap } }) }
+  const model: Model = {
+    id,
+    name,
+    ...traits,
+    ...(tuning.window && { window: tuning.window }),
+    ...(chosenCap && { output: { usual: chosenCap, most: chosenCap } }),
+  }
   const endpoint = endpointOf(vendor, id, env)
+  const connection = { ...tuning, model, endpoint, blobs }
   let provider: Provider | undefined
   return {
     model,
+    encode: async (prompt) => (await vendor.load()).requestEncoder(connection)(prompt),
     async *stream(prompt, signal) {
-      provider ??= (await vendor.load()).connect({ ...tuning, model, endpoint, blobs })
+      provider ??= (await vendor.load()).connect(connection)
       const result = yield* provider(prompt, signal)
       return result.kind === 'failure' ? (await import('./proxy')).namingProxy(result, endpoint.baseUrl, env) : result
     },

@@ -1,25 +1,25 @@
 import { dateNotice, planModeNotice } from '../context/notices'
 import type { Conversation } from '../core/conversation'
-import type { Fact, Notice } from '../core/entry'
+import type { Epoch, Fact, Notice } from '../core/entry'
 import type { Gate } from './gate'
 
-/** What is logged ahead of a step: the facts that a run opens with, and any notice that is news. */
+/** Gives every notice that should hold now. It is asked before each step, so it must be quick, and may be asked twice. */
+export type NoticeSource = () => readonly Notice[] | Promise<readonly Notice[]>
+
+/** What is due in the log ahead of a step: the run's epoch, and any notice that is news. Asking changes nothing. */
 export function briefing(
   conversation: Conversation,
-  opening: Fact[],
-  surroundings: Notice[],
+  epoch: Epoch,
   gate: Gate,
-): () => Iterable<Fact> {
+  sources: readonly NoticeSource[],
+): () => Promise<Fact[]> {
   const isNews = ({ topic, text }: Notice) => conversation.notices.get(topic) !== text
-  return function* brief() {
-    // Each is dropped only once it has been taken, in case the log cannot be written this time.
-    for (let fact = opening[0]; fact; fact = opening[0]) {
-      yield fact
-      opening.shift()
-    }
+  return async function brief() {
+    const notices = [dateNotice(new Date())]
+    for (const source of sources) notices.push(...(await source()))
     const isPlanning = gate.mode() === 'plan'
-    const mode =
-      isPlanning || conversation.notices.has('mode') ? [planModeNotice(isPlanning, gate.policy().planFile)] : []
-    yield* [dateNotice(new Date()), ...surroundings, ...mode].filter(isNews)
+    if (isPlanning || conversation.notices.has('mode')) notices.push(planModeNotice(isPlanning, gate.policy().planFile))
+    const holds = conversation.epoch?.recipe === epoch.recipe && conversation.epoch.model === epoch.model
+    return [...(holds ? [] : [epoch]), ...notices.filter(isNews)]
   }
 }

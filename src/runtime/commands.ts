@@ -31,6 +31,7 @@ export interface Commands {
   shell: ShellOptions
   shellPath: string | undefined
   env: Env
+  jobs(): JobInfo[]
   /** Ends every process, and returns the jobs that were still running. */
   close(): JobInfo[]
 }
@@ -55,16 +56,17 @@ export async function openCommands({ options, store, gate, place, secrets, emit,
     emit,
     notify,
   }
-  const { tools, abandonJobs } = shellTools(shellOptions)
+  const { tools, jobs } = shellTools(shellOptions)
   return {
     tools,
     shell: shellOptions,
     shellPath: shell.path,
     env,
+    jobs: jobs.running,
     close() {
       shell.close()
       sandbox.close()
-      return abandonJobs()
+      return jobs.abandon()
     },
   }
 }

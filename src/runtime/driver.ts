@@ -8,9 +8,15 @@ import { runTurn } from '../loop/turn'
 import type { Log } from '../session/log'
 import { receiptOf } from '../session/receipt'
 
+type Task = (turn: Turn) => AsyncGenerator<Event, Outcome>
+
 export interface Driver {
-  /** Queues a fact for the next step. With `startsTurn`, there will be one, even if no turn is running. */
-  submit(fact: Fact, startsTurn?: boolean): void
+  /** Queues a fact for the next step. */
+  submit(fact: Fact): void
+  /** The same, but behind any task that is waiting. With `startsTurn`, there will be a step, even if no turn is running. */
+  prompt(facts: readonly Fact[], startsTurn: boolean): void
+  /** Runs a task once the turn is over. Surfaces see it as a turn, and the log holds only what it appends. */
+  perform(task: Task): void
   /** Logs a fact at once, as part of the running turn, behind what jobs have changed so far. */
   record(fact: Fact): void
   /** Stops the turn. Prompts queued before it wait for the next one; a prompt after it starts that one. */
@@ -38,8 +44,13 @@ const internalError = (error: unknown): Outcome => ({
       : `Latigo hit a bug, and the session can be resumed: ${messageOf(error)}`,
 })
 
+const failedTask = (error: unknown): Outcome =>
+  error instanceof UserError ? { reason: 'command_failed', message: error.message } : internalError(error)
+
 export function createDriver({ log, emit, brief, jobChanges, createTurn }: Parts): Driver {
   const inbox: Fact[] = []
+  /** Tasks, and the prompts that came after one. */
+  const waiting: (Task | { facts: readonly Fact[]; startsTurn: boolean })[] = []
   let isTurnDue = false
   let isClosed = false
   let hasFailed = false
@@ -72,9 +83,9 @@ export function createDriver({ log, emit, brief, jobChanges, createTurn }: Parts
     yield* queued()
   }
 
-  async function play(): Promise<Outcome> {
+  async function play(task: Task): Promise<Outcome> {
     closeOpenCalls() // A turn that could not write its log can have left some.
-    const events = runTurn(createTurn({ signal: current.signal, takeInput }))
+    const events = task(createTurn({ signal: current.signal, takeInput }))
     for (;;) {
       const next = await events.next()
       if (next.done) return next.value
@@ -82,51 +93,73 @@ export function createDriver({ log, emit, brief, jobChanges, createTurn }: Parts
     }
   }
 
-  async function turn(): Promise<Outcome> {
+  /** For an end that is not in the log, and that the surfaces must learn of all the same. */
+  const announce = (end: TurnEnd) =>
+    emit({ ...end, id: crypto.randomUUID(), parent: null, time: new Date().toISOString() })
+
+  function begin(task: Task): Promise<Outcome> {
     current = new AbortController()
     emit({ kind: 'turn_start' })
-    const outcome = await play().catch(internalError)
-    if (outcome.reason === 'internal_error') current.abort()
+    return play(task)
+  }
+
+  async function turn(): Promise<void> {
+    const outcome = await begin(runTurn).catch(internalError)
+    hasFailed = outcome.reason === 'internal_error'
+    if (hasFailed) current.abort()
     const end = (): TurnEnd => ({ kind: 'turn_end', outcome, receipt: receiptOf(logged) })
     try {
       closeOpenCalls()
       record(jobChanges())
       record([end()])
     } catch {
-      // The log cannot be written, and the surfaces must still learn that the turn is over.
-      emit({ ...end(), id: crypto.randomUUID(), parent: null, time: new Date().toISOString() })
+      announce(end())
     }
     logged = []
-    return outcome
   }
 
   async function drain(): Promise<void> {
-    while (isTurnDue) {
-      const { reason } = await turn()
-      hasFailed = reason === 'internal_error'
-      if (hasFailed) break
+    for (hasFailed = false; !hasFailed && (isTurnDue || waiting.length > 0); ) {
+      const next = isTurnDue ? undefined : waiting.shift()
+      if (!next) await turn()
+      else if (typeof next === 'function') announce({ kind: 'turn_end', outcome: await begin(next).catch(failedTask) })
+      else admit(next.facts, next.startsTurn)
     }
     running = undefined
   }
 
+  function admit(facts: readonly Fact[], startsTurn: boolean): void {
+    inbox.push(...facts)
+    isTurnDue ||= startsTurn
+  }
+
+  function stop(): void {
+    for (const each of waiting.splice(0)) if (typeof each !== 'function') admit(each.facts, false)
+    isTurnDue = false
+    current.abort()
+  }
+
   return {
-    submit(fact, startsTurn = false) {
+    submit(fact) {
+      if (!isClosed) inbox.push(fact)
+    },
+    prompt(facts, startsTurn) {
       if (isClosed) return
-      inbox.push(fact)
-      if (!startsTurn) return
-      isTurnDue = true
+      if (waiting.length > 0) waiting.push({ facts, startsTurn })
+      else admit(facts, startsTurn)
+      if (isTurnDue) running ??= drain()
+    },
+    perform(task) {
+      if (isClosed) return
+      waiting.push(task)
       running ??= drain()
     },
     record: (fact) => record([...jobChanges(), fact]),
-    interrupt() {
-      isTurnDue = false
-      current.abort()
-    },
+    interrupt: stop,
     idle: async () => running,
     close() {
       isClosed = true
-      isTurnDue = false
-      current.abort()
+      stop()
       // After a failure, the log may be what failed, and the turn has said so.
       if (hasFailed || inbox.length === 0) return
       closeOpenCalls()

@@ -7,16 +7,16 @@ import { digest } from '../host/digest'
 import type { SessionOptions } from './options'
 
 /**
- * The epoch that this run needs, or undefined if the stored one serves. The recipe leaves out Latigo's
+ * The epoch that this run needs, which is the stored one if that serves. The recipe leaves out Latigo's
  * own wording, so that a session resumed after an update still sends the bytes that it began with.
  */
-export function nextEpoch(
+export function epochFor(
   stored: Epoch | undefined,
   model: string,
   tools: readonly Tool[],
   options: SessionOptions,
   warn: (message: string) => void,
-): Epoch | undefined {
+): Epoch {
   const given = (part: 'replace' | 'append') => {
     const file = options.systemPromptFiles[part]
     if (file === undefined) return options.systemPrompt[part]
@@ -26,10 +26,7 @@ export function nextEpoch(
   }
   const choice = { replace: given('replace'), append: given('append') }
   const recipe = digest(JSON.stringify([choice, tools.map(({ name }) => name), options.answerSchema])).slice(0, 16)
-  if (stored?.recipe === recipe)
-    return stored.model === model
-      ? undefined
-      : { kind: 'epoch', model, recipe, system: stored.system, tools: stored.tools }
+  if (stored?.recipe === recipe) return { kind: 'epoch', model, recipe, system: stored.system, tools: stored.tools }
   return {
     kind: 'epoch',
     model,

@@ -1,19 +1,13 @@
 /** The only wiring. Surfaces open a session here, send it commands and listen to its events. */
 
-import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { openSettings } from '../config/settings'
-import { retryVariables } from '../config/variables'
 import { textOf } from '../core/content'
-import type { Fact, Notice } from '../core/entry'
-import { type Emit, type JobInfo, warning } from '../core/event'
-import { type Ledger, record } from '../core/ledger'
-import type { Model } from '../core/model'
+import type { Notice } from '../core/entry'
+import { type Emit, warning } from '../core/event'
+import type { Ledger } from '../core/ledger'
 import type { UserMode } from '../core/permission'
-import type { Blobs } from '../core/tool'
-import { latigoHome, userHome } from '../host/app'
-import type { Turn } from '../loop/ports'
-import { decide, mayShow } from '../permissions/decide'
+import { latigoHome } from '../host/app'
 import { preload, secretsOf } from '../providers/routes'
 import { openBlobs } from '../session/blobs'
 import { rememberPrompt } from '../session/history'
@@ -22,44 +16,26 @@ import { blobFolder } from '../session/place'
 import { briefing } from './briefing'
 import { createRecorder } from './checkpoints'
 import { openCommands } from './commands'
-import { createDriver } from './driver'
+import { contextPorts } from './context'
+import { createDriver, type Driver } from './driver'
 import { settingsEnv } from './environment'
-import { nextEpoch } from './epoch'
+import { epochFor } from './epoch'
 import { openGate } from './gate'
-import { createClassifier } from './gate/classifier'
-import { settler } from './gate/settle'
 import { userMessage } from './input'
 import { openRoutes } from './models'
 import { chooseLog } from './opening'
 import type { Input, SessionOptions } from './options'
 import { crashFacts } from './recover'
+import type { Session } from './session'
+import { findCommand, perform, type SlashCommand } from './slash/command'
+import { compactionCommands } from './slash/compaction'
+import { contextCommand } from './slash/context'
 import { describeSurroundings } from './surroundings'
 import { createToolset } from './toolset'
+import { turnMaker } from './turns'
 
 export * from './manage'
-export type { Input, SessionOptions }
-
-export interface Session {
-  id: string
-  cwd: string
-  /** The model, then its fallbacks. */
-  models: readonly [Model, ...Model[]]
-  /** The variable that the model's key came from. */
-  keySource: string | undefined
-  mode(): UserMode
-  /** Throws if the mode is forbidden. */
-  setMode(mode: UserMode): void
-  toolNames: readonly string[]
-  blobs: Blobs
-  /** What has been spent since the session was opened. */
-  ledger: Ledger
-  /** Joins the running turn at its next step, or starts one. Without `startsTurn`, it waits for a later prompt. */
-  prompt(input: Input, options?: { startsTurn: boolean }): Promise<void>
-  interrupt(): void
-  idle(): Promise<void>
-  /** Ends every process that the session started, and returns the jobs that were still running. */
-  close(): JobInfo[]
-}
+export type { Input, Session, SessionOptions }
 
 /** `emit` must not block: the agent does not wait for its audience. */
 export async function openSession(options: SessionOptions, emit: Emit): Promise<Session> {
@@ -94,68 +70,31 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   // git answers while the SDK loads.
   const [surroundings, toolset] = await Promise.all([
     describeSurroundings({ cwd, env: commands.env, shell: commands.shellPath, bare }, warn),
-    createToolset(options, place.id, commands, gate, warn),
+    createToolset(options, { id: place.id, history: log.history }, commands, gate, warn),
     preload(model, env),
   ])
-  const epoch = nextEpoch(conversation.epoch, model.id, toolset.tools, options, warn)
-  const firstFacts: Fact[] = [...(log.recovery?.facts ?? []), ...(epoch ? [epoch] : [])]
+  const epoch = epochFor(conversation.epoch, model.id, toolset.tools, options, warn)
   if (log.recovery) warn(log.recovery.message)
   // Not emitted: they belong to the run that died.
-  for (const fact of await crashFacts(conversation, recorder.store)) log.append(fact)
+  for (const fact of [...(await crashFacts(conversation, recorder.store)), ...(log.recovery?.facts ?? [])])
+    log.append(fact)
 
   const ledger: Ledger = new Map()
-  const retry = retryVariables(env)
-  const workingDirectory = () => (conversation.cwd && existsSync(conversation.cwd) ? conversation.cwd : cwd)
-
-  const append: Turn['append'] = (fact) => {
-    if (fact.kind === 'assistant' || fact.kind === 'usage') record(ledger, fact)
-    return log.append(fact)
-  }
-  const classify = createClassifier({
-    route: routes[0],
-    messages: () => conversation.messages,
-    guidance: () => ({
-      environment: store.current.list('autoMode.environment'),
-      allow: store.current.list('autoMode.allow'),
-      block: store.current.list('autoMode.soft_deny'),
-    }),
-    charge: (charge) => emit(append({ kind: 'usage', ...charge })),
+  const context = contextPorts({
+    env,
+    settings: () => store.current,
+    compactWindow: options.compactWindow,
+    cacheTtlMs: 5 * 60_000,
+    planFile,
+    jobs: commands.jobs,
+    remember: () => [],
   })
-  const settle = settler({ gate, ask: options.ask, classify, interrupt: () => driver.interrupt() })
-
-  const createTurn = (inputs: Pick<Turn, 'signal' | 'takeInput'>): Turn => ({
-    ...inputs,
-    conversation,
-    append,
-    sync: log.sync,
-    routes,
-    retry,
-    tools: toolset.tools,
-    decide: (request) => decide(gate.policy(), request),
-    settle,
-    checks: toolset.createChecks(driver.record),
-    record: recorder.before,
-    limits: options.limits,
-    ledger,
-    toolContext: (callId) => ({
-      callId,
-      cwd: workingDirectory(),
-      home: userHome(options.env),
-      mayShow: (path) => mayShow(gate.policy(), path),
-      seen: conversation.seen,
-      todos: conversation.todos,
-      blobs,
-      signal: inputs.signal,
-    }),
-  })
-  const brief = briefing(conversation, firstFacts, surroundings, gate)
-  const driver = createDriver({
-    log,
-    emit,
-    createTurn,
-    jobChanges: recorder.background,
-    brief: () => store.refresh().then(brief),
-  })
+  const due = briefing(conversation, epoch, gate, [() => surroundings])
+  const brief = () => store.refresh().then(due)
+  const slashCommands: SlashCommand[] = [...compactionCommands(log, brief), contextCommand(brief)]
+  const parts = { options, env, store, log, blobs, gate, toolset, emit, routes, context, ledger }
+  const createTurn = turnMaker({ ...parts, record: recorder.before, driver: () => driver })
+  const driver: Driver = createDriver({ log, emit, createTurn, jobChanges: recorder.background, brief })
 
   unlessOpened.move()
   return {
@@ -167,11 +106,15 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     setMode: gate.setMode,
     blobs,
     toolNames: toolset.tools.map(({ name }) => name),
+    slashCommands,
     ledger,
-    async prompt(input, how) {
+    async prompt(input, { startsTurn = true, isLiteral = false } = {}) {
       const message = await userMessage(input, blobs)
-      if (!opening.isEphemeral) rememberPrompt(options.env, { session: place.id, cwd, text: textOf(message.content) })
-      driver.submit(message, how?.startsTurn ?? true)
+      const text = textOf(message.content)
+      if (!opening.isEphemeral) rememberPrompt(options.env, { session: place.id, cwd, text })
+      const { command, argument = '' } = (!isLiteral && findCommand(slashCommands, text)) || {}
+      if (command && 'run' in command) return driver.perform((turn) => perform(command, argument, turn))
+      driver.prompt([...(command ? [command.expand(argument)] : []), message], startsTurn)
     },
     interrupt: driver.interrupt,
     idle: driver.idle,

@@ -3,7 +3,7 @@ import type { Setting } from '../config/settings/parse'
 import { keyHelperVariables } from '../config/variables'
 import type { Env } from '../core/env'
 import { messageOf, UserError } from '../core/errors'
-import type { Model, Route } from '../core/model'
+import type { Route } from '../core/model'
 import { formatDuration } from '../core/text'
 import { run } from '../host/process'
 
@@ -45,7 +45,7 @@ export function keyHelper({ value: command, source }: Setting<string>, cwd: stri
 }
 
 /** A route that takes its key from the helper, and asks it once more when the server refuses that key. */
-export function helpedRoute(model: Model, helper: KeyHelper, open: (key: string) => Route): Route {
+export function helpedRoute(keyless: Route, helper: KeyHelper, open: (key: string) => Route): Route {
   let current: { key: string; route: Route } | undefined
   const attempt: Route['stream'] = async function* (prompt, signal) {
     try {
@@ -60,7 +60,7 @@ export function helpedRoute(model: Model, helper: KeyHelper, open: (key: string)
       : result
   }
   return {
-    model,
+    ...keyless,
     async *stream(prompt, signal) {
       const result = yield* attempt(prompt, signal)
       if (result.kind !== 'failure' || result.status !== 401) return result

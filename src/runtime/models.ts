@@ -72,7 +72,7 @@ export async function openRoutes(
       )
     }
     return helper && id.startsWith('anthropic/')
-      ? helpedRoute(route.model, helper, (key) => openRoute(id, withKey(key), tuning, blobs))
+      ? helpedRoute(route, helper, (key) => openRoute(id, withKey(key), tuning, blobs))
       : route
   }
 

@@ -24,6 +24,8 @@ export interface SessionOptions extends PermissionOptions {
   fallbackModels: string[]
   effort?: Effort | undefined
   limits: Limits
+  /** Compacts as if the window were this small. */
+  compactWindow?: number | undefined
 
   systemPrompt: SystemPromptChoice
   /** Files that stand in for the texts in `systemPrompt`. */

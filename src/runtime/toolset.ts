@@ -1,5 +1,5 @@
 /** Which tools a session has, and the checks that come with them. */
-import type { Fact } from '../core/entry'
+import type { Entry, Fact } from '../core/entry'
 import type { StepCheck } from '../core/step'
 import { findTool, type Tool } from '../core/tool'
 import { continueCutReplies, stopRepeatedFailures } from '../loop/checks'
@@ -10,6 +10,7 @@ import { notebookEdit } from '../tools/edit/notebook-edit'
 import { write } from '../tools/edit/write'
 import { planTools } from '../tools/plan'
 import { read } from '../tools/read'
+import { recall } from '../tools/recall'
 import { glob } from '../tools/search/glob'
 import { grep } from '../tools/search/grep'
 import { sessionSearch } from '../tools/session-search'
@@ -39,7 +40,7 @@ const conversationTools = (gate: Gate): Tool[] => [
 
 export async function createToolset(
   options: SessionOptions,
-  sessionId: string,
+  session: { id: string; history(): Iterable<Entry> },
   commands: Commands,
   gate: Gate,
   warn: (message: string) => void,
@@ -51,9 +52,10 @@ export async function createToolset(
     grep,
     notebookEdit,
     read,
+    recall(session.history),
     write,
     todoWrite,
-    sessionSearch(async (query, context) => (await import('./sessions')).recall(options, sessionId, query, context)),
+    sessionSearch(async (query, context) => (await import('./sessions')).recall(options, session.id, query, context)),
     ...(options.ask ? conversationTools(gate) : []),
   ].sort((a, b) => (a.name < b.name ? -1 : 1))
   const chosen = options.tools?.flatMap((name) => {

@@ -1,7 +1,9 @@
 /** Turns entries into a conversation that is a valid request, whichever entries were lost. */
 import { type Content, callsOf, text } from '../core/content'
-import { abandon, type Conversation } from '../core/conversation'
+import { abandon, type Conversation, withoutThinking } from '../core/conversation'
 import { type AssistantMessage, type Fact, type Message, notice, type Snapshot, type ToolResult } from '../core/entry'
+import { totalTokens } from '../core/ledger'
+import { clip } from '../core/text'
 import type { Page } from '../core/tool'
 
 export const emptyConversation = (): Conversation => ({
@@ -14,19 +16,31 @@ export const emptyConversation = (): Conversation => ({
   seen: new Map(),
   todos: [],
   cwd: undefined,
+  pinned: new Set(),
+  recentFiles: new Set(),
+  measured: undefined,
+  compactedTo: 0,
+  revision: 0,
 })
 
-export function fold(conversation: Conversation, fact: Fact): void {
+const RECENT_FILES = 10
+
+export function fold(conversation: Conversation, fact: Fact & { time?: string }): void {
   switch (fact.kind) {
     case 'epoch':
       if (conversation.epoch?.recipe !== fact.recipe) setAside(conversation, [])
       conversation.epoch = fact
+      conversation.measured = undefined
       return
     case 'repair':
       setAside(conversation, fact.images ?? [])
       return
     case 'compact':
-      restore(conversation, fact.state)
+      if (fact.state) restore(conversation, fact.state, fact.after)
+      for (const result of fact.results ?? []) replaceResult(conversation, result)
+      return
+    case 'pin':
+      conversation.pinned[fact.isPinned ? 'add' : 'delete'](fact.target)
       return
     case 'notice':
       // It names the working directory, as when the project has moved.
@@ -35,11 +49,18 @@ export function fold(conversation: Conversation, fact: Fact): void {
       addMessage(conversation, fact)
       return
     case 'user':
+      conversation.revision++
       addMessage(conversation, fact)
       return
     case 'assistant':
       addReply(conversation, fact)
       conversation.isMidTurn = true
+      if (fact.usage && totalTokens(fact.usage) > fact.usage.output)
+        conversation.measured = {
+          tokens: totalTokens(fact.usage),
+          messages: conversation.messages.length,
+          time: fact.time ?? '',
+        }
       return
     case 'turn_end':
     case 'rewind':
@@ -51,6 +72,7 @@ export function fold(conversation: Conversation, fact: Fact): void {
           Object.assign(open, { started: true, checkpoint: fact.checkpoint })
       return
     case 'changes':
+      if (fact.files.length > 0) conversation.revision++
       for (const open of conversation.open) if (open.call.id === fact.callId) open.checkpoint = undefined
       return
     case 'tool_result':
@@ -59,11 +81,31 @@ export function fold(conversation: Conversation, fact: Fact): void {
   }
 }
 
-function restore(conversation: Conversation, { messages, notices, seen, ...rest }: Snapshot): void {
+/** Which files count as seen follows from the results that are still whole. */
+function restore(conversation: Conversation, state: Snapshot, compactedTo: number): void {
+  const { isMidTurn, revision } = conversation
   Object.assign(conversation, emptyConversation())
-  for (const message of messages) fold(conversation, message)
-  conversation.isMidTurn = false
-  Object.assign(conversation, rest, { notices: new Map(Object.entries(notices)), seen: new Map(Object.entries(seen)) })
+  for (const message of state.messages) fold(conversation, message)
+  Object.assign(conversation, {
+    epoch: state.epoch,
+    isMidTurn,
+    notices: new Map(Object.entries(state.notices)),
+    todos: state.todos,
+    cwd: state.cwd,
+    pinned: new Set(state.pinned),
+    recentFiles: new Set(state.recentFiles),
+    measured: undefined,
+    compactedTo,
+    revision,
+  } satisfies Partial<Conversation>)
+}
+
+function replaceResult({ messages, seen }: Conversation, result: ToolResult): void {
+  const at = messages.findLastIndex((each) => each.kind === 'tool_result' && each.callId === result.callId)
+  const whole = messages[at]
+  if (whole?.kind !== 'tool_result') return
+  messages[at] = result
+  seen.delete(whole.state?.page?.path ?? '')
 }
 
 /** The log went on past these calls, so their results were lost, and they may well have run. */
@@ -85,7 +127,17 @@ function addReply(conversation: Conversation, reply: AssistantMessage): void {
   if (!previous || previous.kind === 'assistant') conversation.messages.push(notice('gap', 'A message was lost here.'))
   conversation.messages.push(reply)
   conversation.open = callsOf(reply.parts).map((call) => ({ call, started: false }))
-  for (const { call } of conversation.open) conversation.callIds.add(call.id)
+  for (const { call } of conversation.open) {
+    conversation.callIds.add(call.id)
+    noteFile(conversation.recentFiles, call.input.file_path ?? call.input.notebook_path)
+  }
+}
+
+function noteFile(recent: Set<string>, path: unknown): void {
+  if (typeof path !== 'string') return
+  recent.delete(path)
+  recent.add(clip(path, 300))
+  if (recent.size > RECENT_FILES) recent.delete(recent.values().next().value ?? '')
 }
 
 /** Judged here and not by Read, since the pages of one reply are read side by side. */
@@ -120,16 +172,13 @@ function addResult(conversation: Conversation, result: ToolResult): void {
   conversation.messages.push(result)
 }
 
-/** Thinking is signed over all that came before it, so none survives a change to the prefix. */
 function setAside(conversation: Conversation, images: readonly string[]): void {
+  conversation.measured = undefined
   const keep = (part: Content): Content =>
     part.type === 'image' && images.includes(part.blob)
       ? text('[An image was removed here: it could not be sent to the model.]')
       : part
-  conversation.messages = conversation.messages.map((message) => {
-    if (message.kind === 'notice') return message
-    if (message.kind === 'assistant')
-      return { ...message, parts: message.parts.filter((part) => part.type !== 'thinking') }
-    return { ...message, content: message.content.map(keep) }
-  })
+  conversation.messages = conversation.messages.map((message) =>
+    'content' in message ? { ...message, content: message.content.map(keep) } : withoutThinking(message),
+  )
 }

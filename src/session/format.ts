@@ -42,8 +42,9 @@ const SHAPES: Record<Entry['kind'], (entry: JsonObject) => boolean> = {
   tool_start: (entry) => strings(entry, 'callId') && isObject(entry.decision),
   tool_result: (entry) => strings(entry, 'callId') && isContent(entry.content),
   changes: (entry) => areChanges(entry.files),
-  compact: ({ state }) =>
-    isObject(state) && isListOf(state.messages, isFact) && isObject(state.notices) && isObject(state.seen),
+  compact: ({ state, results = [], dropped }) =>
+    Array.isArray(dropped) && isListOf(results, isFact) && (state === undefined || isSnapshot(state)),
+  pin: (entry) => strings(entry, 'target'),
   rewind: (entry) => strings(entry, 'parentTime'),
   undo: (entry) => areChanges(entry.files) && Array.isArray(entry.reverses),
   redo: (entry) => areChanges(entry.files) && strings(entry, 'undo'),
@@ -56,6 +57,10 @@ const SHAPES: Record<Entry['kind'], (entry: JsonObject) => boolean> = {
 
 function isFact(value: JsonObject): boolean {
   return Object.hasOwn(SHAPES, String(value.kind)) && SHAPES[value.kind as Entry['kind']](value)
+}
+
+function isSnapshot(state: unknown): boolean {
+  return isObject(state) && isListOf(state.messages, isFact) && isObject(state.notices) && Array.isArray(state.todos)
 }
 
 const isEntry = (value: unknown): value is Entry => isObject(value) && strings(value, 'id', 'time') && isFact(value)

@@ -1,12 +1,13 @@
 import { copyFileSync, cpSync, existsSync, rmSync, statSync, truncateSync } from 'node:fs'
 import type { Conversation } from '../core/conversation'
-import type { Fact, Rewind, Stamp } from '../core/entry'
+import type { Entry, Fact, Rewind, Stamp } from '../core/entry'
 import { messageOf, UserError } from '../core/errors'
 import { count } from '../core/text'
 import { lineNumbers } from '../host/lines'
 import { emptyConversation, fold } from './fold'
 import { headerLine } from './format'
 import { blobFolder, type SessionPlace, updateMeta } from './place'
+import { entriesBackward, liveBranch } from './read'
 import { NO_TAIL, readTail, type Tail } from './tail'
 import { openWriter, type Writer } from './writer'
 
@@ -28,6 +29,8 @@ export interface Log {
   append<F extends Fact>(fact: F): F & Stamp
   /** Makes `target` the end of the conversation, or with none empties it. What came after stays in the file. */
   rewind(target: Pick<Stamp, 'id' | 'time'> | undefined): Rewind & Stamp
+  /** The live branch, newest first, through every compaction. */
+  history(): Iterable<Entry>
   /** Makes what was appended survive a power cut too. */
   sync(): void
   close(): void
@@ -96,6 +99,7 @@ export function openLog(opening: Opening): Log {
   }
 
   const conversation = conversationOf(tail)
+  const unwritten: Entry[] = []
   let head = tail.branch.at(-1)?.id ?? null
   let lead = (tail.isTorn ? '\n' : '') + (tail.hasHeader ? '' : headerLine(cwd))
 
@@ -109,7 +113,14 @@ export function openLog(opening: Opening): Log {
       throw error
     }
     head = entry.id
+    if (opening.isEphemeral) unwritten.push(entry)
     return entry
+  }
+
+  function* backward(): Generator<Entry> {
+    yield* unwritten.toReversed()
+    if (existsSync(place.log)) yield* entriesBackward(place.log)
+    else if (source) yield* entriesBackward(source.log, size)
   }
 
   return {
@@ -125,6 +136,7 @@ export function openLog(opening: Opening): Log {
       Object.assign(conversation, conversationOf(load(place.log).tail))
       return entry
     },
+    history: () => liveBranch(backward()),
     sync: writer.sync,
     close: writer.close,
   }

@@ -59,7 +59,7 @@ export function readTail(path: string, size: number): Tail {
   const branch: Entry[] = []
   for (const entry of liveBranch(entriesBackward(path, size, survey))) {
     branch.push(entry)
-    if (entry.kind === 'compact') break
+    if (entry.kind === 'compact' && entry.state) break
   }
   branch.reverse()
   if (!hasHeader && branch.length === 0 && !isNewborn(firstText))

@@ -1,6 +1,7 @@
 /** A session's live branch as people read it. The terminal's view and both exports are drawn from this. */
 import { stripVTControlCharacters } from 'node:util'
 import type { Changes } from '../core/change'
+import { compactionLine } from '../core/compaction'
 import { type Content, callsOf, type JsonObject, textOf } from '../core/content'
 import type { Entry } from '../core/entry'
 import { UserError } from '../core/errors'
@@ -82,7 +83,7 @@ function newCall(tool: string, input: JsonObject): CallBlock {
 function remarksOn(entry: Entry): Block[] {
   switch (entry.kind) {
     case 'compact':
-      return note('The conversation was compacted: from here on, the model saw a shorter form of it.')
+      return note([compactionLine(entry), ...(entry.summary ? [entry.summary] : [])].join('\n'))
     case 'rewind':
       return note('The conversation was rewound to here. The log keeps what followed.')
     case 'undo':

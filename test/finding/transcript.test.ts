@@ -29,7 +29,7 @@ test('show numbers the live prompts, and mentions what else happened', async () 
     { kind: 'rewind', parent: 'kept', left: null, parentTime: '' },
     { kind: 'undo', reverses: [], files },
     { kind: 'redo', undo: 'u', files },
-    { kind: 'compact', state: { messages: [], notices: {}, seen: {}, todos: [] } },
+    { kind: 'compact', stage: 'summary', dropped: [], state: { messages: [], notices: {}, todos: [] } },
     user('two'),
     ending(['a.txt'], 'npm test'),
   ])
@@ -38,7 +38,7 @@ test('show numbers the live prompts, and mentions what else happened', async () 
     '1,> one',
     '2,> two',
   ])
-  expect(stdout).toMatch(/rewound.*Undo .*a\.txt.*Redo .*compacted.*Receipt.*Check failed with exit code 1: npm test/s)
+  expect(stdout).toMatch(/rewound.*Undo .*a\.txt.*Redo .*Compacted.*Receipt.*Check failed with exit code 1: npm test/s)
 })
 
 test.each(['show', 'export'])('%s names what is wrong with a session', async (command) => {

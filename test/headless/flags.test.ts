@@ -59,7 +59,7 @@ test('a prompt may start with a dash after --, and may be several words', async 
 
 test("Claude Code's harmless flags are ignored, with one line each", async () => {
   const s = await scenario({ script: [{ text: 'ok' }] })
-  const flags = ['--ide', '--no-chrome', '--autocompact=auto']
+  const flags = ['--ide', '--no-chrome', '--debug-file=log']
   const run = await s.run(['-p', 'go', ...flags])
   expect(run).toMatchObject({ code: 0, stdout: 'ok\n' })
   expect(run.stderr.trimEnd().split('\n')).toEqual(

@@ -179,7 +179,7 @@ test('the init frame describes the session', async () => {
     permissionMode: 'default',
     tools: s.requests[0]?.toolNames,
     mcp_servers: [],
-    slash_commands: [],
+    slash_commands: expect.arrayContaining(['compact', 'context']),
     skills: [],
     agents: [],
     plugins: [],

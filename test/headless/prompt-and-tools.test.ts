@@ -3,7 +3,19 @@ import { existsSync } from 'node:fs'
 import { call, scenario } from '../support/scenario'
 import { expectRefusal, SKIP_PERMISSIONS } from './helpers'
 
-const ALL = ['Bash', 'Edit', 'Glob', 'Grep', 'NotebookEdit', 'Read', 'SessionSearch', 'TaskStop', 'TodoWrite', 'Write']
+const ALL = [
+  'Bash',
+  'Edit',
+  'Glob',
+  'Grep',
+  'NotebookEdit',
+  'Read',
+  'Recall',
+  'SessionSearch',
+  'TaskStop',
+  'TodoWrite',
+  'Write',
+]
 const BARE = ['Bash', 'Edit', 'Read']
 const without = (...names: string[]) => ALL.filter((name) => !names.includes(name))
 

@@ -31,7 +31,7 @@ describe.each(protocols)('errors over %s', (protocol) => {
 
   test('an overflow names the window', async () => {
     const s = await scenario({ protocol, server: { window: 100 } })
-    expect(onlyComplaint(await s.run(TEXT))).toMatch(/\b100\b.*does not fit the model's context window/)
+    expect(onlyComplaint(await s.run(TEXT))).toMatch(/window of 100 tokens is too small.*the system prompt and tools/)
   })
 
   test('a refused output cap names the variable that lowers it', async () => {

@@ -127,8 +127,11 @@ test('a resume reads nothing ahead of the last compaction, however long the log'
   // A hole takes no room, and would be reported as damage if it were read.
   truncateSync(log, 2e9)
   const summary = { kind: 'user', origin: 'owner', content: [{ type: 'text', text: 'summary' }] }
-  const state = { epoch: entries[0], messages: [summary], notices: {}, seen: {}, todos: [] }
-  appendFileSync(log, `\n${JSON.stringify({ id: 'c', parent: 'p', time: entries[0].time, kind: 'compact', state })}\n`)
+  const state = { epoch: entries[0], messages: [summary], notices: {}, todos: [] }
+  appendFileSync(
+    log,
+    `\n${JSON.stringify({ id: 'c', parent: 'p', time: entries[0].time, kind: 'compact', dropped: [], after: 0, state })}\n`,
+  )
   for (const prompt of ['pears', 'plums'])
     expect(await s.run(['-p', prompt, '-c'])).toMatchObject({ code: 0, stderr: '' })
   expect(s.requests[2]?.text).toMatch(/^summary.*pears.*plums/s)

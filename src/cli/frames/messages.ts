@@ -1,5 +1,6 @@
 /** Every frame of `stream-json` but the result. */
 import { version } from '../../../package.json'
+import { compactionLine } from '../../core/compaction'
 import { type JsonObject, textOf } from '../../core/content'
 import type { Event } from '../../core/event'
 import { NO_USAGE } from '../../core/ledger'
@@ -16,7 +17,7 @@ const init = (session: Session): Frame =>
     permissionMode: session.mode(),
     tools: session.toolNames,
     mcp_servers: [],
-    slash_commands: [],
+    slash_commands: session.slashCommands.map(({ names }) => names[0]),
     skills: [],
     agents: [],
     plugins: [],
@@ -27,6 +28,8 @@ const init = (session: Session): Frame =>
 
 export function messageFrames(session: Session, withPartials: boolean): (event: Event) => Frame[] {
   let messageId = ''
+  /** The size ahead of a compaction's first stage. */
+  let sizeBefore: number | undefined
   let partial: PartialMessage | undefined
 
   return (event) => {
@@ -90,6 +93,19 @@ export function messageFrames(session: Session, withPartials: boolean): (event: 
             error: ERROR_NAMES[failure.type],
           }),
         ]
+      }
+      case 'compacting':
+        return [system('status', { status: 'compacting' })]
+      case 'compact': {
+        const report = system('informational', { content: compactionLine(event), level: 'info' })
+        if (event.stage === 'clear') return [{ type: 'conversation_reset', new_conversation_id: session.id }]
+        if (event.stage === 'budget' || event.stage === 'uncompact') return [report]
+        sizeBefore ??= event.before
+        if (!event.state) return [report]
+        const trigger = event.trigger === 'manual' ? 'manual' : 'auto'
+        const compact_metadata = { trigger, pre_tokens: sizeBefore, post_tokens: event.after }
+        sizeBefore = undefined
+        return [report, system('status', { status: null }), system('compact_boundary', { compact_metadata })]
       }
       case 'mode':
         return [system('status', { status: null, permissionMode: event.mode })]

@@ -87,7 +87,7 @@ function verdict(outcome: Outcome, text: string) {
       const answer =
         'answer' in outcome
           ? { result: JSON.stringify(outcome.answer), structured_output: outcome.answer }
-          : { result: text }
+          : { result: outcome.output ?? text }
       return { subtype: 'success', is_error: false, terminal_reason: 'completed', ...answer }
     }
     case 'model_error':

@@ -49,6 +49,8 @@ export const KEYS = {
     'Moves a command that runs this long to the background.',
     ANY,
   ),
+  autoCompactEnabled: value(flag, 'Compacts the conversation before the window is full. On by default.'),
+  autoCompactWindow: value(z.int().check(z.gte(1000)), 'Compacts as if the window held only this many tokens.'),
   checks: list(text, 'More commands that count as checks in the receipt, as patterns like those in `Bash(...)`.'),
 
   'checkpoints.maxStoreMegabytes': value(

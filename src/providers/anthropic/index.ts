@@ -8,6 +8,8 @@ import { NO_SDK_TIMEOUT, watchedFetch } from '../http'
 import { type Events, eventsOf, readReply } from './reply'
 import { requestEncoder } from './request'
 
+export { requestEncoder }
+
 function failureOf(error: unknown, connection: Connection, hasAnswered: boolean): Failure {
   if (!(error instanceof APIError) || !(error.status || error.error))
     return transportFailure(error, connection, hasAnswered)
@@ -37,7 +39,7 @@ export function connect(connection: Connection): Provider {
   const encode = requestEncoder(connection)
 
   return async function* stream(prompt, signal) {
-    const body = { ...encode(prompt), stream: prompt.stream }
+    const body = encode(prompt)
     // Not `messages.create`, which prints a warning of its own at every step for a model that is being retired.
     const send = <Answer>() => client.post<Answer>('/v1/messages', { body, stream: prompt.stream, signal })
     const spent = { usage: NO_USAGE }

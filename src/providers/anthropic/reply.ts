@@ -11,6 +11,7 @@ const STOPS: Record<string, StopReason> = {
   stop_sequence: 'end',
   tool_use: 'end',
   max_tokens: 'output_cap',
+  model_context_window_exceeded: 'output_cap',
   refusal: 'refusal',
 }
 

@@ -6,7 +6,7 @@ import type { Blobs } from '../../core/tool'
 import type { Connection } from '../endpoint'
 import { base64Of, exchanges, MISSING_IMAGE, memoize, wireId, wireName } from '../parts'
 
-type Request = Anthropic.MessageCreateParamsNonStreaming
+type Request = Omit<Anthropic.MessageCreateParams, 'stream'> & { stream: boolean }
 type Block = Anthropic.ContentBlockParam
 
 const CALL_ID = /^[\w-]{1,64}$/
@@ -87,6 +87,7 @@ export function requestEncoder(connection: Connection): (prompt: Prompt) => Requ
       ...(tools.length > 0 && { tools }),
       ...(prompt.system && { system: markLast([{ type: 'text' as const, text: prompt.system }]) }),
       messages,
+      stream: prompt.stream,
     }
   }
 }

@@ -8,6 +8,8 @@ import { NO_SDK_TIMEOUT, watchedFetch } from '../http'
 import { chunksOf, readReply } from './reply'
 import { requestEncoder } from './request'
 
+export { requestEncoder }
+
 function failureOf(error: unknown, connection: Connection, hasAnswered: boolean): Failure {
   if (!(error instanceof APIError) || !(error.status || error.error))
     return transportFailure(error, connection, hasAnswered)
@@ -36,13 +38,8 @@ export function connect(connection: Connection): Provider {
     const spent = { usage: NO_USAGE }
     let hasAnswered = false
     try {
-      const whole = prompt.stream ? undefined : await client.chat.completions.create(request, { signal })
-      const chunks = prompt.stream
-        ? await client.chat.completions.create(
-            { ...request, stream: true, stream_options: { include_usage: true } },
-            { signal },
-          )
-        : chunksOf(whole)
+      const whole = request.stream ? undefined : await client.chat.completions.create(request, { signal })
+      const chunks = request.stream ? await client.chat.completions.create(request, { signal }) : chunksOf(whole)
       if (!chunks) return notAReply(whole, connection)
       hasAnswered = true
       const reply = yield* readReply(chunks, prompt.usedCallIds, spent)

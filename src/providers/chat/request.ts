@@ -5,7 +5,7 @@ import type { Prompt } from '../../core/model'
 import type { Connection } from '../endpoint'
 import { base64Of, exchanges, type InputMessage, MISSING_IMAGE, memoize, wireId, wireName } from '../parts'
 
-type Request = OpenAI.ChatCompletionCreateParamsNonStreaming
+type Request = OpenAI.ChatCompletionCreateParams
 type ChatMessage = OpenAI.ChatCompletionMessageParam
 
 const CALL_ID = /^.{1,40}$/
@@ -58,7 +58,7 @@ export function requestEncoder({ model, endpoint, effort, blobs }: Connection): 
     return [...results, { role: 'user', content }]
   }
 
-  return ({ system, tools, messages, maxOutput }) => {
+  return ({ system, tools, messages, maxOutput, stream }) => {
     const reasoning_effort = model.toolsExcludeReasoning && endpoint.isOfficial ? 'none' : effort
     return {
       model: model.name,
@@ -74,6 +74,7 @@ export function requestEncoder({ model, endpoint, effort, blobs }: Connection): 
         ...(system ? [{ role: 'system' as const, content: system }] : []),
         ...exchanges(messages).flatMap((side) => (Array.isArray(side) ? encodeInputs(side) : encodeReply(side))),
       ],
+      ...(stream && { stream, stream_options: { include_usage: true } }),
     }
   }
 }

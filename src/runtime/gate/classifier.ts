@@ -9,10 +9,10 @@ import {
   reasonedVerdict,
 } from '../../context/classifier'
 import { text, textOf } from '../../core/content'
-import type { Charge, Message } from '../../core/entry'
-import { costOf } from '../../core/ledger'
+import type { ExtraUsage, Message } from '../../core/entry'
 import type { Route } from '../../core/model'
 import type { Behavior, Question } from '../../core/permission'
+import { askAside } from '../../loop/aside'
 
 const MAX_BLOCKS_IN_A_ROW = 3
 const MAX_BLOCKS = 20
@@ -23,13 +23,12 @@ interface Parts {
   route: Route
   messages(): readonly Message[]
   guidance(): Guidance
-  charge(charge: Charge): void
+  charge(usage: ExtraUsage): void
 }
 
 export type Classify = (question: Question, signal: AbortSignal) => Promise<{ verdict: Behavior; reason: string }>
 
 export function createClassifier({ route, messages, guidance, charge }: Parts): Classify {
-  const { model } = route
   let [blocksInARow, blocks] = [0, 0]
 
   async function consult(
@@ -37,22 +36,14 @@ export function createClassifier({ route, messages, guidance, charge }: Parts): 
     task: string,
     signal: AbortSignal,
   ): Promise<{ answer: string } | { problem: string }> {
-    const pieces = route.stream(
-      {
-        system: classifierSystem(guidance()),
-        tools: [],
-        messages: [{ kind: 'user', origin: 'owner', content: [text(facts), text(task)] }],
-        usedCallIds: new Set(),
-        maxOutput: Math.min(MAX_OUTPUT, model.output.usual),
-        stream: true,
-      },
-      signal,
-    )
-    let next = await pieces.next()
-    while (!next.done) next = await pieces.next()
-    const result = next.value
+    const prompt = {
+      system: classifierSystem(guidance()),
+      tools: [],
+      messages: [{ kind: 'user', origin: 'owner', content: [text(facts), text(task)] } satisfies Message],
+      maxOutput: Math.min(MAX_OUTPUT, route.model.output.usual),
+    }
+    const result = await askAside(route, prompt, { purpose: 'classifier', signal, charge })
     if (result.kind === 'failure') return { problem: result.message.replace(/\.$/, '') }
-    charge({ model: model.id, usage: result.usage, cost: costOf(result.usage, model.prices) })
     return { answer: result.stop === 'end' ? textOf(result.parts) : '' }
   }
 

@@ -1,6 +1,6 @@
 /** The second pass over a transcript: its live branch as Latigo's facts, one record in memory at a time. */
 import { callsOf, type JsonObject } from '../../core/content'
-import type { Fact, Message } from '../../core/entry'
+import type { Compact, Fact, Message } from '../../core/entry'
 import type { Blobs } from '../../core/tool'
 import { latestBranch, preservedLinks } from './branch'
 import { inputFacts } from './input'
@@ -64,6 +64,16 @@ async function* factsIn(links: readonly Link[], context: Context): AsyncGenerato
   }
 }
 
+const COMPACTION: Compact = {
+  kind: 'compact',
+  stage: 'summary',
+  trigger: 'auto',
+  before: 0,
+  after: 0,
+  dropped: [],
+  droppedInAll: 0,
+}
+
 /** The branch, cut ahead of each compaction's boundary. */
 function stretchesOf(branch: readonly Link[]): Link[][] {
   const stretches: Link[][] = []
@@ -90,8 +100,7 @@ export async function* transcriptFacts(survey: Survey, ports: Ports): AsyncGener
       const links = boundary.preserved?.anchor === boundary.uuid ? [...kept, ...summary] : [...summary, ...kept]
       const messages = (await Array.fromAsync(factsIn(links, context))).filter(isMessage)
       // If the summary's line is lost, the whole history serves the model better than none of it.
-      if (summaryAt >= 0)
-        yield { kind: 'compact', state: { messages, notices: {}, seen: {}, todos: [] }, time: boundary.time }
+      if (summaryAt >= 0) yield { ...COMPACTION, state: { messages, notices: {}, todos: [] }, time: boundary.time }
     }
     yield* factsIn(stretch, context)
   }

@@ -70,7 +70,7 @@ function report(
   }
 }
 
-export function shellTools(options: ShellOptions): { tools: Tool[]; abandonJobs: Jobs['abandon'] } {
+export function shellTools(options: ShellOptions): { tools: Tool[]; jobs: Jobs } {
   const { defaultTimeoutMs, maxTimeoutMs, emit } = options
   const jobs = createJobs(emit, options.notify)
   // A call runs where it was judged to run, even if the settings have changed since.
@@ -134,5 +134,5 @@ export function shellTools(options: ShellOptions): { tools: Tool[]; abandonJobs:
     },
   })
 
-  return { tools: [bash, taskStop], abandonJobs: jobs.abandon }
+  return { tools: [bash, taskStop], jobs }
 }

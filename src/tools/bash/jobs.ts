@@ -11,6 +11,7 @@ export interface Jobs {
   /** `isLeftover` marks processes that outlived their shell, whose exit code nobody can learn. */
   adopt(task: Task, about: Pick<JobInfo, 'callId' | 'description'> & { isLeftover: boolean }): void
   stop(id: string): Promise<JobInfo>
+  running(): JobInfo[]
   /** The run is ending and takes its jobs along. Whoever resumes must not think that they still run. */
   abandon(): JobInfo[]
 }
@@ -48,7 +49,10 @@ export function createJobs(emit: Emit, notify: (notice: Notice) => void): Jobs {
     settle(job, code === 0 || isLeftover ? 'completed' : 'failed', summary)
   }
 
+  const list = () => [...running.values()].map(({ job }) => job)
+
   return {
+    running: list,
     adopt(task, { isLeftover, ...about }) {
       const job = { id: task.id, outputFile: task.spool.path, ...about }
       task.isBackground = true
@@ -58,7 +62,7 @@ export function createJobs(emit: Emit, notify: (notice: Notice) => void): Jobs {
       void follow(task, job, isLeftover)
     },
     abandon() {
-      const jobs = [...running.values()].map(({ job }) => job)
+      const jobs = list()
       running.clear()
       for (const { id, description } of jobs)
         notify(notice('job', `Background job ${id} (${description}) was stopped, because the run ended.`))

@@ -1,0 +1,31 @@
+/** Notices a model that answers each compaction by reading the same things again. */
+import { callLabel } from '../../core/content'
+import type { Conversation } from '../../core/conversation'
+import { callsIn, itemsOf } from '../items'
+import { tokensOf, total } from '../tokens'
+import { plainText } from './shorten'
+
+export const IDLE_CYCLES = 3
+
+/** Call it ahead of each compaction of one turn. It is true after three in a row that changed and learned next to nothing. */
+export function thrashWatch(): (conversation: Conversation) => boolean {
+  const [counted, known] = [new Set<string>(), new Set<string>()]
+  let [idleCycles, lastRevision] = [0, -1]
+  return ({ messages, pinned, revision }) => {
+    const fresh = itemsOf(messages, pinned)
+      .flatMap((each) => callsIn(each).map((call, at) => ({ call, result: each.results[at] })))
+      .flatMap(({ call, result }) => {
+        if (!result || counted.has(call.id)) return []
+        counted.add(call.id)
+        // By its start alone, since the note in a shortened one differs each time.
+        const key = JSON.stringify([callLabel(call), call.input.offset, plainText(result.content).slice(0, 200)])
+        return [{ key, tokens: tokensOf(result) }]
+      })
+    const news = total(fresh, ({ key, tokens }) => (known.has(key) ? 0 : tokens))
+    const isIdle = revision === lastRevision && news < total(fresh, ({ tokens }) => tokens) / 4
+    for (const { key } of fresh) known.add(key)
+    idleCycles = isIdle ? idleCycles + 1 : 0
+    lastRevision = revision
+    return idleCycles >= IDLE_CYCLES
+  }
+}

@@ -1,0 +1,43 @@
+/** What compaction needs from outside the conversation. */
+import { existsSync, readFileSync } from 'node:fs'
+import type { Settings } from '../config/settings'
+import { contextVariables } from '../config/variables'
+import type { Env } from '../core/env'
+import type { JobInfo } from '../core/event'
+import { isBlank } from '../core/text'
+import { plainText } from '../host/text-file'
+import type { ContextPorts } from '../loop/ports'
+
+interface Parts extends Pick<ContextPorts, 'remember'> {
+  env: Env
+  settings(): Settings
+  /** From `--autocompact`. */
+  compactWindow: number | undefined
+  cacheTtlMs: number
+  planFile: string
+  jobs(): readonly JobInfo[]
+}
+
+export function contextPorts({ env, settings, planFile, jobs, remember, cacheTtlMs, ...flags }: Parts): ContextPorts {
+  const { isAutoOff, compactWindow, compactPercent } = contextVariables(env)
+  return {
+    learned: new Map(),
+    remember,
+    tuning: () => ({
+      isAuto: !isAutoOff && (settings().get('autoCompactEnabled') ?? true),
+      compactWindow: flags.compactWindow ?? compactWindow ?? settings().get('autoCompactWindow'),
+      compactPercent,
+      cacheTtlMs,
+    }),
+    carried() {
+      const plan = existsSync(planFile) ? plainText(readFileSync(planFile)) : ''
+      return [
+        ...(isBlank(plan) ? [] : [`The plan, from ${planFile}:\n\n${plan.trim()}`]),
+        ...jobs().map(
+          ({ id, description, outputFile }) =>
+            `Background job ${id} (${description}) is still running. Its output goes to ${outputFile}.`,
+        ),
+      ]
+    },
+  }
+}

@@ -1,0 +1,38 @@
+/** Slash commands live in the runtime, so that every surface has them. */
+import type { Notice, Outcome } from '../../core/entry'
+import type { Event } from '../../core/event'
+import type { Turn } from '../../loop/ports'
+
+interface Named {
+  /** Without the slash. The first is the usual one. */
+  names: readonly string[]
+  summary: string
+}
+
+/** Runs between turns, as a turn of its own. A string is its output, and a `UserError` its failure. */
+export interface LocalCommand extends Named {
+  run(argument: string, turn: Turn): string | Promise<string> | AsyncGenerator<Event, string | Outcome>
+}
+
+/** Goes to the model as typed, behind a notice that says what it asks for. */
+export interface PromptCommand extends Named {
+  expand(argument: string): Notice
+}
+
+export type SlashCommand = LocalCommand | PromptCommand
+
+/** Any other text that starts with a slash, such as a path, is a prompt. */
+export function findCommand(
+  commands: readonly SlashCommand[],
+  text: string,
+): { command: SlashCommand; argument: string } | undefined {
+  const [start, name = ''] = /^\s*\/(\S+)/.exec(text) ?? []
+  const command = commands.find(({ names }) => names.includes(name))
+  return command && { command, argument: text.slice(start?.length).trim() }
+}
+
+export async function* perform(command: LocalCommand, argument: string, turn: Turn): AsyncGenerator<Event, Outcome> {
+  const started = command.run(argument, turn)
+  const result = typeof started === 'string' || started instanceof Promise ? await started : yield* started
+  return typeof result === 'string' ? { reason: 'completed', output: result } : result
+}

@@ -1,0 +1,78 @@
+/** Gathers the ports of a turn. */
+import { existsSync } from 'node:fs'
+import type { SettingsStore } from '../config/settings'
+import { retryVariables } from '../config/variables'
+import type { Env } from '../core/env'
+import type { Emit } from '../core/event'
+import { record } from '../core/ledger'
+import type { Blobs } from '../core/tool'
+import { userHome } from '../host/app'
+import type { Turn } from '../loop/ports'
+import { decide, mayShow } from '../permissions/decide'
+import type { Log } from '../session/log'
+import type { Driver } from './driver'
+import type { Gate } from './gate'
+import { createClassifier } from './gate/classifier'
+import { settler } from './gate/settle'
+import type { SessionOptions } from './options'
+import type { Toolset } from './toolset'
+
+interface Parts extends Pick<Turn, 'routes' | 'record' | 'context' | 'ledger'> {
+  options: SessionOptions
+  /** With the variables from settings. */
+  env: Env
+  store: SettingsStore
+  log: Log
+  blobs: Blobs
+  gate: Gate
+  toolset: Toolset
+  emit: Emit
+  driver(): Driver
+}
+
+export function turnMaker(parts: Parts): (inputs: Pick<Turn, 'signal' | 'takeInput'>) => Turn {
+  const { options, env, store, log, blobs, gate, toolset, emit, driver, ...ports } = parts
+  const { conversation } = log
+  const retry = retryVariables(env)
+  const workingDirectory = () => (conversation.cwd && existsSync(conversation.cwd) ? conversation.cwd : options.cwd)
+
+  const append: Turn['append'] = (fact) => {
+    if (fact.kind === 'assistant' || fact.kind === 'usage') record(ports.ledger, fact)
+    return log.append(fact)
+  }
+  const classify = createClassifier({
+    route: ports.routes[0],
+    messages: () => conversation.messages,
+    guidance: () => ({
+      environment: store.current.list('autoMode.environment'),
+      allow: store.current.list('autoMode.allow'),
+      block: store.current.list('autoMode.soft_deny'),
+    }),
+    charge: (usage) => emit(append(usage)),
+  })
+  const settle = settler({ gate, ask: options.ask, classify, interrupt: () => driver().interrupt() })
+
+  return (inputs) => ({
+    ...ports,
+    ...inputs,
+    conversation,
+    append,
+    sync: log.sync,
+    retry,
+    tools: toolset.tools,
+    decide: (request) => decide(gate.policy(), request),
+    settle,
+    checks: toolset.createChecks(driver().record),
+    limits: options.limits,
+    toolContext: (callId) => ({
+      callId,
+      cwd: workingDirectory(),
+      home: userHome(options.env),
+      mayShow: (path) => mayShow(gate.policy(), path),
+      seen: conversation.seen,
+      todos: conversation.todos,
+      blobs,
+      signal: inputs.signal,
+    }),
+  })
+}
