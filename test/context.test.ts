@@ -8,8 +8,8 @@ type Options = Parameters<typeof scenario>[0]
 const withGit = needs('git')
 const script = [{ text: 'ok' }]
 
-const noticeOn = (topic: string, text = '') => text.match(`<notice topic="${topic}">[^]*?</notice>`)?.[0]
-const topicsIn = (text = '') => [...text.matchAll(/<notice topic="(\w+)">/g)].map((match) => match[1])
+const noticeOn = (topic: string, text = '') => text.match(`<notice topic="${topic}[^"]*">[^]*?</notice>`)?.[0]
+const topicsIn = (text = '') => [...text.matchAll(/<notice topic="(\w+)[^"]*">/g)].map((match) => match[1])
 
 async function repository(options: Options = {}) {
   const s = await scenario({ script, ...options })
@@ -83,7 +83,7 @@ describe('instructions', () => {
   withGit("CLAUDE.md comes from the repository's root, and wins over AGENTS.md", async () => {
     const s = await repository({ files: { 'CLAUDE.md': '\uFEFFOne.\r\nTwo.', 'AGENTS.md': 'Other.', 'src/a': '' } })
     const { text } = await opening(s, { cwd: 'src' })
-    expect(noticeOn('instructions', text)).toContain(`${s.path('CLAUDE.md')}:\n\nOne.\nTwo.\n`)
+    expect(noticeOn('instructions', text)).toContain(`${s.path('CLAUDE.md')} as it now stands:\n\nOne.\nTwo.\n`)
     expect(text).not.toContain('Other.')
   })
 

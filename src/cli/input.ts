@@ -4,7 +4,7 @@ import { UserError } from '../core/errors'
 import { clip, formatBytes, isBlank } from '../core/text'
 import { readStdin } from '../host/stdio'
 import { looksBinary, plainText } from '../host/text-file'
-import type { Input } from '../runtime'
+import type { Input, PipedText } from '../runtime'
 import type { Flags } from './flags'
 
 const SILENT_STDIN_MS = 3000
@@ -45,7 +45,11 @@ function missingPrompt(flags: Flags): UserError {
 }
 
 /** The argument, then whatever is piped in. */
-export async function readPrompt(argument: string, flags: Flags, warn: (message: string) => void): Promise<Input> {
+export async function readPrompt(
+  argument: string,
+  flags: Flags,
+  warn: (message: string) => void,
+): Promise<PipedText[]> {
   // Many callers leave a pipe open and never write to it. Without an argument, there is nothing to do but wait.
   const piped = await readPiped(isBlank(argument) || flags.waitForStdin ? undefined : SILENT_STDIN_MS)
   if (piped === undefined)
@@ -54,7 +58,7 @@ export async function readPrompt(argument: string, flags: Flags, warn: (message:
     )
   const text = [argument, piped ?? ''].filter((part) => !isBlank(part)).join('\n')
   if (!text) throw missingPrompt(flags)
-  return [{ type: 'text', text }]
+  return [{ type: 'text', text, typed: argument }]
 }
 
 async function* stdinLines(): AsyncGenerator<string> {

@@ -4,6 +4,7 @@ import type { Message } from '../core/entry'
 import type { Question } from '../core/permission'
 import { clip } from '../core/text'
 import policy from './classifier.md' with { type: 'text' }
+import { labelIn } from './instructions'
 
 const EARLIER_CALL_LIMIT = 4000
 const HISTORY_LIMIT = 200_000
@@ -41,10 +42,13 @@ export function classifierCase(
   pending: Pick<Question, 'callId' | 'tool' | 'input'>,
 ): string {
   let [room, hasPassedPending] = [HISTORY_LIMIT, false]
+  const topics = new Set<string>()
   const lines = messages.toReversed().flatMap((message): object[] => {
     if (message.kind === 'user') return [{ user: textOf(message.content) }]
-    if (message.kind === 'notice' && (message.topic === 'instructions' || message.topic === 'environment'))
-      return [{ [message.topic]: message.text }]
+    if (message.kind === 'notice' && message.topic === 'environment') return [{ environment: message.text }]
+    // Only each file's newest form.
+    if (message.kind === 'notice' && labelIn(message.topic) && !topics.has(message.topic) && topics.add(message.topic))
+      return [{ instructions: message.text }]
     if (message.kind !== 'assistant') return []
     return callsOf(message.parts)
       .toReversed()

@@ -35,9 +35,6 @@ export function gitNotice({ status, commits }: { status: string; commits: string
   return cutTo(lines.findIndex((_, index) => sizeOf(cutTo(index + 1)) > GIT_LIMIT))
 }
 
-export const instructionsNotice = ({ path, text }: { path: string; text: string }): Notice =>
-  standing('instructions', path, `The project's instructions, from ${path}:\n\n${text.trim()}`)
-
 export const planModeNotice = (isOn: boolean, planFile: string): Notice =>
   standing(
     'mode',

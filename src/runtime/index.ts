@@ -21,7 +21,8 @@ import { createDriver, type Driver } from './driver'
 import { settingsEnv } from './environment'
 import { epochFor } from './epoch'
 import { openGate } from './gate'
-import { userMessage } from './input'
+import { typedText, userMessage } from './input'
+import { openInstructions } from './instructions'
 import { openRoutes } from './models'
 import { chooseLog } from './opening'
 import type { Input, SessionOptions } from './options'
@@ -30,16 +31,18 @@ import type { Session } from './session'
 import { findCommand, perform, type SlashCommand } from './slash/command'
 import { compactionCommands } from './slash/compaction'
 import { contextCommand } from './slash/context'
+import { initCommand } from './slash/init'
 import { describeSurroundings } from './surroundings'
 import { createToolset } from './toolset'
 import { turnMaker } from './turns'
 
+export type { PipedText } from './input'
 export * from './manage'
 export type { Input, Session, SessionOptions }
 
 /** `emit` must not block: the agent does not wait for its audience. */
 export async function openSession(options: SessionOptions, emit: Emit): Promise<Session> {
-  const { cwd, bare } = options
+  const { cwd } = options
   const warn = (message: string) => emit(warning(message))
   const store = await openSettings(options, warn)
   const env = { ...options.env, ...settingsEnv(store.current) }
@@ -69,7 +72,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const commands = await openCommands({ options, store, gate, place, secrets, emit: recorder.emit, notify })
   // git answers while the SDK loads.
   const [surroundings, toolset] = await Promise.all([
-    describeSurroundings({ cwd, env: commands.env, shell: commands.shellPath, bare }, warn),
+    describeSurroundings({ cwd, env: commands.env, shell: commands.shellPath }),
     createToolset(options, { id: place.id, history: log.history }, commands, gate, warn),
     preload(model, env),
   ])
@@ -89,9 +92,10 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     jobs: commands.jobs,
     remember: () => [],
   })
-  const due = briefing(conversation, epoch, gate, [() => surroundings])
+  const instructions = openInstructions({ options, env, store, gate, conversation, warn })
+  const due = briefing(conversation, epoch, gate, [() => surroundings, instructions.notices])
   const brief = () => store.refresh().then(due)
-  const slashCommands: SlashCommand[] = [...compactionCommands(log, brief), contextCommand(brief)]
+  const slashCommands: SlashCommand[] = [...compactionCommands(log, brief), contextCommand(brief), initCommand]
   const parts = { options, env, store, log, blobs, gate, toolset, emit, routes, context, ledger }
   const createTurn = turnMaker({ ...parts, record: recorder.before, driver: () => driver })
   const driver: Driver = createDriver({ log, emit, createTurn, jobChanges: recorder.background, brief })
@@ -114,7 +118,13 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
       if (!opening.isEphemeral) rememberPrompt(options.env, { session: place.id, cwd, text })
       const { command, argument = '' } = (!isLiteral && findCommand(slashCommands, text)) || {}
       if (command && 'run' in command) return driver.perform((turn) => perform(command, argument, turn))
-      driver.prompt([...(command ? [command.expand(argument)] : []), message], startsTurn)
+      const typed = isLiteral ? '' : typedText(input)
+      const attached = typed.includes('@')
+        ? await (await import('./attach')).attach(typed, { cwd, policy: gate.policy(), blobs, warn })
+        : undefined
+      const lead = attached ? [...instructions.noticesFor(attached.paths), ...attached.notices] : []
+      message.content.push(...(attached?.images ?? []))
+      driver.prompt([...lead, ...(command ? [command.expand(argument)] : []), message], startsTurn)
     },
     interrupt: driver.interrupt,
     idle: driver.idle,

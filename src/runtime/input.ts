@@ -6,6 +6,17 @@ import type { Blobs } from '../core/tool'
 import { admitImage } from '../host/image'
 import type { Input } from './options'
 
+/** A prompt with piped data behind it. */
+export interface PipedText {
+  type: 'text'
+  text: string
+  /** The part of `text` that the user wrote. Only there does `@` name a file. */
+  typed: string
+}
+
+export const typedText = (input: readonly (Input[number] | PipedText)[]): string =>
+  input.map((part) => ('typed' in part ? part.typed : part.type === 'text' ? part.text : '')).join('\n')
+
 export async function userMessage(input: Input, blobs: Blobs): Promise<UserMessage> {
   const content: Content[] = []
   for (const part of input) {

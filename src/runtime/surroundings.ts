@@ -1,5 +1,4 @@
-import { loadInstructions } from '../config/instructions'
-import { environmentNotice, gitNotice, instructionsNotice } from '../context/notices'
+import { environmentNotice, gitNotice } from '../context/notices'
 import type { Notice } from '../core/entry'
 import type { Env } from '../core/env'
 import { gitOverview } from '../host/git'
@@ -8,20 +7,11 @@ interface Place {
   cwd: string
   env: Env
   shell: string | undefined
-  bare: boolean
 }
 
 /** The notices that a run opens with. */
-export async function describeSurroundings(
-  { cwd, env, shell, bare }: Place,
-  warn: (message: string) => void,
-): Promise<Notice[]> {
+export async function describeSurroundings({ cwd, env, shell }: Place): Promise<Notice[]> {
   const git = await gitOverview(cwd, env)
-  const instructions = bare ? undefined : loadInstructions(cwd, warn)
   const platform = `${process.platform === 'darwin' ? 'macOS' : process.platform} ${process.arch}`
-  return [
-    environmentNotice({ cwd, platform, shell }),
-    ...(git ? [gitNotice(git)] : []),
-    ...(instructions ? [instructionsNotice(instructions)] : []),
-  ]
+  return [environmentNotice({ cwd, platform, shell }), ...(git ? [gitNotice(git)] : [])]
 }

@@ -85,7 +85,7 @@ test('a change applies at the next step, and a file that breaks keeps its rules'
 
 test('a CLAUDE.md that only points to AGENTS.md loads that', async () => {
   const s = await world({ 'CLAUDE.md': '@AGENTS.md\r\n' }, [{ text: 'a' }, { text: 'b', breaksPrefix: true }])
-  expect((await s.run(['-p', 'go'])).stderr).toContain('only points to AGENTS.md')
+  expect((await s.run(['-p', 'go'])).stderr).toContain('imports AGENTS.md, and there is no such file')
   s.write('AGENTS.md', 'Use tabs.')
   expect((await s.run(['-p', 'go'])).stderr).toBe('')
   expect(s.requests[1].text).toContain('Use tabs.')

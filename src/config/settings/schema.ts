@@ -51,6 +51,10 @@ export const KEYS = {
   ),
   autoCompactEnabled: value(flag, 'Compacts the conversation before the window is full. On by default.'),
   autoCompactWindow: value(z.int().check(z.gte(1000)), 'Compacts as if the window held only this many tokens.'),
+  claudeMdExcludes: list(
+    text,
+    'Instruction files to leave out, as globs on absolute paths. Managed files always load.',
+  ),
   checks: list(text, 'More commands that count as checks in the receipt, as patterns like those in `Bash(...)`.'),
 
   'checkpoints.maxStoreMegabytes': value(

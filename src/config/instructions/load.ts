@@ -1,0 +1,112 @@
+/** Reads one instruction file, and those that it imports. */
+import { realpathSync, type Stats } from 'node:fs'
+import { dirname, resolve } from 'node:path'
+import { messageOf } from '../../core/errors'
+import { formatBytes, isWithin } from '../../core/text'
+import { readUserFile } from '../user-file'
+import { suspicionsAbout } from './suspicions'
+import { importsIn, pathsIn, splitHeader, withoutComments } from './syntax'
+
+const MAX_HOPS = 4
+const LARGE_BYTES = 40_000
+
+export type Scope = 'managed' | 'user' | 'project' | 'local'
+
+export interface InstructionFile {
+  path: string
+  real: string
+  scope: Scope
+  text: string
+  /** A rule's patterns. Empty if it always applies. */
+  globs: string[]
+  /** Set if it holds only for part of the project. */
+  subfolder?: string | undefined
+}
+
+export interface Reader {
+  home: string
+  /** Follows links. Every look at the disk starts here, so that the caller knows what to watch. */
+  stat(path: string): Stats | undefined
+  isExcluded(path: string): boolean
+  mayRead(path: string): boolean
+  /** Says a thing once for each `content`. */
+  warn(message: string, content?: string): void
+}
+
+export interface Origin {
+  scope: Scope
+  /** Real folders that its files must stay in, or a cloned repository could have any file sent to the model. */
+  bounds?: readonly string[] | undefined
+  subfolder?: string | undefined
+}
+
+/** Undefined if there is no such file, or it is refused. */
+function readOne(reader: Reader, path: string, origin: Origin, importer?: string): InstructionFile | undefined {
+  const { scope, bounds, subfolder } = origin
+  const stats = reader.stat(path)
+  if (!stats) return undefined
+  try {
+    const real = realpathSync(path)
+    if (scope !== 'managed' && (reader.isExcluded(path) || reader.isExcluded(real))) return undefined
+    const refuse = (why: string) =>
+      new Error(`${path}${importer ? `, which ${importer} imports,` : ''} was not loaded: ${why}.`)
+    if (bounds && !isWithin(bounds, real))
+      throw refuse(`it ${real === path ? 'is' : 'links to a file'} outside the project`)
+    if (bounds && (importer || subfolder || real !== path) && !reader.mayRead(path))
+      throw refuse('the permission rules do not let it be read')
+    // Opening a pipe can block for ever.
+    if (!stats.isFile()) throw refuse('it is not a regular file')
+
+    const text = readUserFile(path, 'the instruction file').replaceAll('\r', '\n')
+    if (text.includes('\uFFFD'))
+      reader.warn(`${path} is not valid UTF-8, so some of its characters were lost. Save it as UTF-8.`)
+    if (stats.size > LARGE_BYTES)
+      reader.warn(
+        `${path} is ${formatBytes(stats.size)}, and all of it goes into every request. Consider shortening it.`,
+      )
+    for (const suspicion of suspicionsAbout(real, text)) reader.warn(suspicion, text)
+    return { path, real, scope, subfolder, text, globs: [] }
+  } catch (error) {
+    reader.warn(messageOf(error))
+    return undefined
+  }
+}
+
+function asRule(reader: Reader, file: InstructionFile): InstructionFile {
+  const { header, body } = splitHeader(file.text)
+  try {
+    return { ...file, text: body, globs: pathsIn(header) }
+  } catch (error) {
+    reader.warn(`${file.path} always applies, since its header cannot be read: ${messageOf(error)}.`)
+    return { ...file, text: body }
+  }
+}
+
+/** `@types/node` and `@someone` are ordinary words, unless there is such a file. */
+const isMeantAsFile = (name: string) => /^(\.\.?|~)\/|\.md$/.test(name)
+
+/** The file, then its imports. Breadth first, so that each counts by its shortest route. */
+export function loadWithImports(reader: Reader, path: string, origin: Origin, isRule = false): InstructionFile[] {
+  const first = readOne(reader, path, origin)
+  if (!first) return []
+  const queue = [{ file: isRule ? asRule(reader, first) : first, chain: [first.real] }]
+  for (const { file, chain } of queue) {
+    if (/\.(md|markdown)$/i.test(file.path)) file.text = withoutComments(file.text)
+    for (const name of importsIn(file.text)) {
+      const target = name.startsWith('~/') ? resolve(reader.home, name.slice(2)) : resolve(dirname(file.real), name)
+      const stats = reader.stat(target)
+      if (!stats || stats.isDirectory()) {
+        if (!stats && isMeantAsFile(name)) reader.warn(`${file.path} imports ${name}, and there is no such file.`)
+      } else if (chain.length > MAX_HOPS) {
+        reader.warn(`${file.path} imports ${name}, which was not loaded: imports go ${MAX_HOPS} files deep.`)
+      } else {
+        const next = readOne(reader, target, origin, file.path)
+        if (next && chain.includes(next.real))
+          reader.warn(`${next.path} imports itself${next.real === file.real ? '' : ` through ${file.path}`}.`)
+        else if (next && !queue.some((each) => each.file.real === next.real))
+          queue.push({ file: { ...next, globs: file.globs }, chain: [...chain, next.real] })
+      }
+    }
+  }
+  return queue.map(({ file }) => ({ ...file, text: file.text.trim() }))
+}

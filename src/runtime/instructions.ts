@@ -1,0 +1,133 @@
+/** Keeps the conversation up to date with the instruction files. What has been loaded is known from the log alone. */
+import { existsSync } from 'node:fs'
+import { join, relative, resolve } from 'node:path'
+import { type Finder, type InstructionFile, instructionFinder } from '../config/instructions'
+import type { SettingsStore } from '../config/settings'
+import { instructionsNotice, labelIn, withdrawalNotice } from '../context/instructions'
+import { callsOf, type ToolCall } from '../core/content'
+import type { Conversation } from '../core/conversation'
+import type { Notice } from '../core/entry'
+import { type Env, isOn } from '../core/env'
+import { isInside } from '../core/text'
+import { userHome } from '../host/app'
+import { digest } from '../host/digest'
+import { mayShow } from '../permissions/decide'
+import type { Gate } from './gate'
+import type { SessionOptions } from './options'
+
+const MAX_COMMAND_PATHS = 20
+
+export interface Instructions {
+  /** A `NoticeSource`. */
+  notices(): Notice[]
+  /** The notices that using these paths would add. */
+  noticesFor(paths: readonly string[]): Notice[]
+  /** The files in force, in the order in which they apply. */
+  instructionFiles(): Pick<InstructionFile, 'path' | 'scope'>[]
+}
+
+interface Parts {
+  options: SessionOptions
+  /** With the variables from settings. */
+  env: Env
+  store: SettingsStore
+  gate: Gate
+  conversation: Conversation
+  warn(message: string): void
+}
+
+export function openInstructions({ options, env, store, gate, conversation, warn }: Parts): Instructions {
+  const { cwd } = options
+  const home = userHome(options.env)
+  const said = new Set<string>()
+  const worded = new WeakMap<InstructionFile, Notice>()
+  let current: { rules: unknown; find: Finder } | undefined
+
+  const pathOf = (name: string, from = cwd) => (name.startsWith('~/') ? join(home, name.slice(2)) : resolve(from, name))
+  const labelOf = (path: string) =>
+    isInside(cwd, path)
+      ? relative(cwd, path).replace(/^~\//, './~/')
+      : isInside(home, path)
+        ? `~/${relative(home, path)}`
+        : path
+  const knownLabels = () => [...conversation.notices.keys()].flatMap((topic) => labelIn(topic) ?? [])
+
+  function warnOnce(message: string, content = ''): void {
+    const key = digest(message + content)
+    if (!said.has(key) && said.add(key)) warn(message)
+  }
+
+  function finder(): Finder {
+    const policy = gate.policy()
+    // The rules are built anew whenever a setting or a grant changes.
+    if (current?.rules !== policy.rules) {
+      const excludes = store.current.list('claudeMdExcludes')
+      const mayRead = (path: string) => mayShow(policy, path)
+      const includesAdded = isOn(env, 'CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD')
+      const find = instructionFinder(options, {
+        working: policy.working,
+        includesAdded,
+        excludes,
+        mayRead,
+        warn: warnOnce,
+      })
+      current = { rules: policy.rules, find }
+    }
+    return current.find
+  }
+
+  function pathsIn({ name, input }: ToolCall): string[] {
+    const from = conversation.cwd ?? cwd
+    const file = input.file_path ?? input.notebook_path
+    if (typeof file === 'string') return [pathOf(file, from)]
+    if (name !== 'Bash' || typeof input.command !== 'string') return []
+    const words = input.command
+      .slice(0, 2000)
+      .split(/[\s'"`;&|<>()=]+/)
+      .filter((word) => /[./]/.test(word))
+    return words
+      .slice(0, MAX_COMMAND_PATHS)
+      .map((word) => pathOf(word, from))
+      .filter((path) => existsSync(path))
+  }
+
+  function filesFor(paths: readonly string[]): InstructionFile[] {
+    if (options.bare) return []
+    // Earlier replies were seen to ahead of the steps that followed them.
+    const reply = conversation.messages.findLast((message) => message.kind === 'assistant')
+    const touched = [...paths, ...callsOf(reply?.parts ?? []).flatMap(pathsIn)]
+    return finder()(
+      touched,
+      knownLabels().map((label) => pathOf(label)),
+    )
+  }
+
+  function noticeOf(file: InstructionFile): Notice {
+    const notice =
+      worded.get(file) ??
+      instructionsNotice({ ...file, label: labelOf(file.path), subfolder: file.subfolder && labelOf(file.subfolder) })
+    worded.set(file, notice)
+    return notice
+  }
+
+  return {
+    notices() {
+      if (options.bare) return []
+      const notices = filesFor([]).map(noticeOf)
+      const labels = new Set(notices.map(({ label }) => label))
+      return [
+        ...knownLabels()
+          .filter((label) => !labels.has(label))
+          .map(withdrawalNotice),
+        ...notices,
+      ]
+    },
+    noticesFor(paths) {
+      const anyway = new Set(filesFor([]))
+      return filesFor(paths)
+        .filter((file) => !anyway.has(file))
+        .map(noticeOf)
+    },
+    instructionFiles: () => filesFor([]).map(({ path, scope }) => ({ path, scope })),
+  }
+}
