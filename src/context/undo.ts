@@ -1,14 +1,18 @@
 /** What the model is told when the user undoes or redoes its work. */
 import { type Notice, notice } from '../core/entry'
-import { clip } from '../core/text'
+import { clip, listOf, oneLine } from '../core/text'
 
 const NAMED = 20
 
-function sentence(lead: string, paths: readonly string[]): string[] {
-  const more = paths.length > NAMED ? ` and ${paths.length - NAMED} more` : ''
-  const names = paths.slice(0, NAMED).map((path) => clip(path, 200))
-  return paths.length > 0 ? [`${lead}: ${names.join(', ')}${more}.`] : []
-}
+const sentence = (lead: string, paths: readonly string[]): string[] =>
+  paths.length > 0
+    ? [
+        `${lead}: ${listOf(
+          paths.map((path) => oneLine(path, 200)),
+          NAMED,
+        )}.`,
+      ]
+    : []
 
 export interface Outcome {
   /** Paths that were written or deleted. */

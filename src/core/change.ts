@@ -15,12 +15,22 @@ export type FileState =
   | { type: 'link'; target: string }
   | { type: 'folder'; mode: number }
 
+/** A file without a copy equals nothing, since it may have changed in any way. */
+export function isSame(a: FileState | undefined, b: FileState | undefined): boolean {
+  if (a?.type === 'file' && b?.type === 'file') return !!a.content && a.content === b.content && a.mode === b.mode
+  if (a?.type === 'folder' && b?.type === 'folder') return a.mode === b.mode
+  if (a?.type === 'link' && b?.type === 'link') return a.target === b.target
+  return a === b
+}
+
 /** A missing side means that nothing was there. A rename is a deletion and a creation. */
 export interface FileChange {
   /** Relative to the session's folder, or absolute if it lies outside. No folder on the way is a link. */
   path: string
   before?: FileState | undefined
   after?: FileState | undefined
+  /** The file is older than the call, and came from a place with no checkpoint. This may be its only copy. */
+  isMovedIn?: true
 }
 
 /** A place that a step may have changed, and that no checkpoint reaches. */

@@ -136,15 +136,13 @@ export interface Rewind {
   parentTime: string
 }
 
-/** Written before the files are touched. */
+/** Written before the files are touched. If the conversation goes back too, a `rewind` follows. */
 export interface Undo {
   kind: 'undo'
   /** The ids of the `changes` entries that it reverses. */
   reverses: string[]
   /** What it does to the disk. */
   files: FileChange[]
-  /** The id of the `rewind` entry that goes with it, if the conversation went back too. */
-  rewind?: string
 }
 
 interface Redo {

@@ -1,5 +1,5 @@
 /** What a turn did, as the harness saw it and whatever the model says. */
-import { clip, count } from './text'
+import { count, listOf, oneLine } from './text'
 
 export interface CheckRun {
   command: string
@@ -7,6 +7,10 @@ export interface CheckRun {
   exitCode: number | null
   /** Where it ran, if that is known. */
   folder?: string
+  /** Its script changed files ahead of it and behind it, as with a stash, so it may have seen other files than are left. */
+  isAside?: boolean
+  /** Files changed between it and a later check. */
+  isStale?: boolean
 }
 
 /** The checks of one script. */
@@ -47,17 +51,17 @@ const CHECKS_SHOWN = 3
 
 export const hasFailed = ({ exitCode }: CheckRun): boolean => !!exitCode
 
-const oneLine = (text: string) => clip(text.replace(/\s+/g, ' '), 80)
+const short = (text: string) => oneLine(text, 80)
 
 function filesLine(paths: string[]): string {
   if (paths.length === 0) return 'Changed no files.'
-  const more = paths.length > FILES_SHOWN ? ` and ${paths.length - FILES_SHOWN} more` : ''
-  return `Changed ${count(paths.length, 'file')}: ${paths.slice(0, FILES_SHOWN).map(oneLine).join(', ')}${more}`
+  return `Changed ${count(paths.length, 'file')}: ${listOf(paths.map(short), FILES_SHOWN)}`
 }
 
 /** A pass in one package says nothing of another, and a run with no result does not cancel a failure. */
 const replaces = (later: CheckRun, run: CheckRun) =>
-  later.command === run.command && (run.exitCode === null || (later.exitCode !== null && later.folder === run.folder))
+  later.command === run.command &&
+  (run.exitCode === null || (later.exitCode !== null && !later.isAside && later.folder === run.folder))
 
 /** A line for each command, by its latest run. The worst come first, so that the cut never hides them. */
 function checkLines(checks: CheckRun[]): string[] {
@@ -68,11 +72,11 @@ function checkLines(checks: CheckRun[]): string[] {
   const lines = latest.slice(0, CHECKS_SHOWN).map((run) => {
     const { command, exitCode, folder } = run
     const isAmbiguous = latest.some((other) => other.command === command && other.folder && other.folder !== folder)
-    const name = oneLine(command) + (folder && isAmbiguous ? ` (in ${oneLine(folder.split('/').at(-1) || '/')})` : '')
+    const name = short(command) + (folder && isAmbiguous ? ` (in ${short(folder.split('/').at(-1) || '/')})` : '')
     if (exitCode) return `Check failed with exit code ${exitCode}: ${name}`
     const failures = checks.filter((earlier) => hasFailed(earlier) && replaces(run, earlier)).length
     const history = failures > 0 ? ` after ${count(failures, 'failure')}` : ''
-    return `Check ${exitCode === 0 ? 'passed' : 'has no known result'}${history}: ${name}`
+    return `Check ${exitCode === 0 ? 'passed' : 'has no known result'}${history}${run.isStale && exitCode === 0 ? ', before later edits' : ''}: ${name}`
   })
   const rest = latest.slice(CHECKS_SHOWN)
   if (rest.length === 0) return lines

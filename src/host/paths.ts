@@ -92,3 +92,12 @@ export function realPath(path: string): string {
   const target = readlinkSync(here)
   return realPath(target.startsWith('/') ? target : `${folder}/${target}`)
 }
+
+/** A folder that is reached through no link. */
+export function isRealFolder(path: string): boolean {
+  try {
+    return lstatSync(path).isDirectory() && realpathSync(path) === path
+  } catch {
+    return false
+  }
+}

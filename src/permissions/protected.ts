@@ -35,8 +35,9 @@ export function protectedPart(path: string, { latigoHome, configuration }: Polic
 /** As path patterns. */
 export const secretPatterns = (latigoHome: string, claudeHome: string): string[] => [
   ...[latigoHome, claudeHome].flatMap((folder) => [`/${folder}/credentials.json`, `/${folder}/.credentials.json`]),
-  // It holds copies of files such as `.env`, from every project.
+  // They hold copies of files such as `.env`.
   `/${latigoHome}/checkpoints`,
+  `/${latigoHome}/projects/*/*/originals`,
   '~/.claude.json',
   '~/.ssh/id_*',
   '!~/.ssh/*.pub',

@@ -76,11 +76,14 @@ export function createRecorder({ settings, policy, env, cwd, emit }: Parts): Ses
     store,
     background,
     async before(callId, effects) {
-      const { isOpen, named } = writesOf(policy(), effects)
+      const { isOpen, named, mayStray } = writesOf(policy(), effects)
       if (!isOpen && named.length === 0) return undefined
       const checkpoints = opened ?? (await store())
       // Beside a job, even an edit compares everything: the next comparison would otherwise take it for the job's.
-      const { checkpoint, earlier, compare } = checkpoints.take({ isOpen: isOpen || hasJobRun, named }, hasJobRun)
+      const { checkpoint, earlier, compare } = checkpoints.take(
+        { isOpen: isOpen || hasJobRun, named, mayStray },
+        hasJobRun,
+      )
       hasJobRun = jobs.size > 0
       return {
         checkpoint,

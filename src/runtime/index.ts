@@ -79,7 +79,10 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const epoch = epochFor(conversation.epoch, model.id, toolset.tools, options, warn)
   if (log.recovery) warn(log.recovery.message)
   // Not emitted: they belong to the run that died.
-  for (const fact of [...(await crashFacts(conversation, recorder.store)), ...(log.recovery?.facts ?? [])])
+  for (const fact of [
+    ...(await crashFacts(conversation, recorder.store, opening.source?.log !== place.log)),
+    ...(log.recovery?.facts ?? []),
+  ])
     log.append(fact)
 
   const ledger: Ledger = new Map()

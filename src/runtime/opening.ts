@@ -7,7 +7,7 @@ import { UserError } from '../core/errors'
 import { projectFolder } from '../host/app'
 import { realPath } from '../host/paths'
 import { quote } from '../host/shell/dialects'
-import { findSession, folderOf, noSuchSession, projectFolders, sessionsIn } from '../session/catalog'
+import { findSession, folderOf, latestSession, noSuchSession, projectFolders, sessionsIn } from '../session/catalog'
 import type { Opening } from '../session/log'
 import { placeOf, type SessionPlace } from '../session/place'
 import type { SessionChoice } from './options'
@@ -24,7 +24,7 @@ async function sourceOf(
 ): Promise<SessionPlace | undefined> {
   const { env, cwd } = where
   if (from === 'new') return undefined
-  if (from === 'latest') return sessionsIn([projectFolder(env, cwd)])[0]
+  if (from === 'latest') return latestSession(env, cwd)
   const found =
     findSession(env, cwd, from.key) ??
     (await (await import('./import')).importToResume({ key: from.key, isEphemeral }, where, warn))

@@ -1,10 +1,9 @@
 /** Undo and redo: each is first a preview, and then entries in the log and writes to the disk. */
-import { existsSync } from 'node:fs'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { type Outcome, redoNotice, undoNotice } from '../context/undo'
 import type { Changes, FileChange, FileState, Gap } from '../core/change'
-import type { Fact, Notice } from '../core/entry'
+import type { Notice, Stamp } from '../core/entry'
 import type { Env } from '../core/env'
 import { UserError } from '../core/errors'
 import { requireSession } from '../session/catalog'
@@ -46,12 +45,14 @@ export interface Workplace {
 const DOUBTS = { background: 'it changed while a background job ran', crash: 'it changed after Latigo was cut off' }
 
 /** Why changes are not reversed unless the user insists. */
-function doubtAbout({ uncertain, files, gaps = [] }: Changes, root: string): string | undefined {
+function doubtAbout({ uncertain, files }: Changes, store: Store): string | undefined {
   if (uncertain) return DOUBTS[uncertain]
-  // After `mv .git x`, all that was seen is a new folder, and deleting that would lose the repository.
-  const gone = gaps.find(({ path }) => !existsSync(resolve(root, path)))
-  const madeFolder = files.some(({ before, after }) => !before && after?.type === 'folder')
-  return gone && madeFolder ? `the same command may have moved ${gone.path}, which has no checkpoint` : undefined
+  // After `gzip big.csv`, deleting what is new would leave nothing.
+  const creates = files.some(({ before, after }) => !before && after?.type === 'file')
+  const lost = creates && files.find(({ before, after }) => before?.type === 'file' && !after && !store.load(before))
+  return lost
+    ? `the same call deleted ${lost.path}, which has no checkpoint, and what it made may be all that is left`
+    : undefined
 }
 
 const distinct = (gaps: Gap[]) => [...new Map(gaps.map((gap) => [gap.path, gap])).values()]
@@ -66,14 +67,14 @@ function outermost(files: readonly FileChange[]): FileChange[] {
 function previewOf(
   { log, place, root, store }: Workplace,
   changes: readonly FileChange[],
-  record: (files: FileChange[]) => Fact,
+  record: (files: FileChange[]) => Stamp,
   tell: (outcome: Outcome) => Notice,
 ): Omit<Preview, 'doubtful' | 'gaps'> {
   const plan = planReversal(changes, root, store)
   function apply(): ReturnType<Preview['apply']> {
     if (!isDeepStrictEqual(planReversal(changes, root, store), plan))
       throw new UserError('Files have changed since the preview, so nothing was done. Run the command again.')
-    const { id } = log.append(record(plan.files))
+    const { id } = record(plan.files)
     log.sync()
     const failed = applyChanges(plan.files, root, store)
     const kept = new Set(pathsOf([...plan.left, ...failed]))
@@ -96,13 +97,16 @@ function promptFor(
         ? (lastToChange(counts) ?? lastToChange(() => true))
         : prompts.findLast(({ startsTurn }) => startsTurn)
   if (prompt) return prompt
-  if (to === undefined) throw new UserError('There is nothing to undo in this session.')
+  if (to === undefined)
+    throw new UserError(
+      'There is nothing to undo in this session. To pick another, see latigo sessions list, and add --session.',
+    )
   throw new UserError(`There is no prompt ${to}: the session has ${prompts.length}. To see them: latigo undo --list`)
 }
 
 export function previewUndo(workplace: Workplace, choice: UndoChoice): Preview {
-  const timeline = readTimeline(workplace.place.log)
-  const counts = (changes: Changes) => !!choice.uncertain || !doubtAbout(changes, workplace.root)
+  const timeline = readTimeline(workplace.place)
+  const counts = (changes: Changes) => !!choice.uncertain || !doubtAbout(changes, workplace.store)
   const prompt = promptFor(timeline, choice, counts)
   const standing = timeline.changesSince(prompt.id)
   const offered = choice.only === 'conversation' ? [] : standing
@@ -110,17 +114,17 @@ export function previewUndo(workplace: Workplace, choice: UndoChoice): Preview {
   const untouched = pathsOf(standing.filter((each) => !chosen.includes(each)).flatMap(({ files }) => files))
   const rewinds = choice.only !== 'files'
 
-  const record = (files: FileChange[]): Fact => ({
-    kind: 'undo',
-    reverses: chosen.map(({ id }) => id),
-    files,
-    ...(rewinds && { rewind: workplace.log.rewind(prompt.ahead).id }),
-  })
+  // In an order that leaves a redo something to reverse, wherever it is cut short.
+  function record(files: FileChange[]): Stamp {
+    const undo = workplace.log.append({ kind: 'undo', reverses: chosen.map(({ id }) => id), files })
+    if (rewinds) workplace.log.rewind(prompt.ahead)
+    return undo
+  }
   const tell = ({ touched, kept }: Outcome) =>
     undoNotice(prompt.text, rewinds, { touched, kept: [...new Set([...kept, ...untouched])] })
   const changes = chosen.flatMap(({ files }) => files)
   const doubtful = offered.flatMap((each) => {
-    const reason = !choice.uncertain && doubtAbout(each, workplace.root)
+    const reason = !choice.uncertain && doubtAbout(each, workplace.store)
     return reason ? outermost(each.files).map(({ path }) => ({ path, reason })) : []
   })
   return {
@@ -133,13 +137,13 @@ export function previewUndo(workplace: Workplace, choice: UndoChoice): Preview {
 }
 
 export function previewRedo(workplace: Workplace): Preview {
-  const { undo, rewind } = readTimeline(workplace.place.log).lastUndo ?? {}
+  const { undo, hasRewound } = readTimeline(workplace.place).lastUndo ?? {}
   if (!undo) throw new UserError('There is nothing to redo in this session.')
-  const record = (files: FileChange[]): Fact => {
-    if (rewind?.left) workplace.log.rewind({ id: rewind.left, time: rewind.time })
-    return { kind: 'redo', undo: undo.id, files }
+  const record = (files: FileChange[]): Stamp => {
+    if (hasRewound) workplace.log.rewind(undo)
+    return workplace.log.append({ kind: 'redo', undo: undo.id, files })
   }
-  const conversation = rewind && 'returns'
+  const conversation = hasRewound ? 'returns' : undefined
   return { ...previewOf(workplace, undo.files, record, redoNotice), conversation, doubtful: [], gaps: [] }
 }
 
@@ -148,7 +152,7 @@ export function listPrompts(
   { env, cwd }: { env: Env; cwd: string },
   key: string | undefined,
 ): { number: number; text: string; paths: string[] }[] {
-  const { prompts, changesSince } = readTimeline(requireSession(env, cwd, key).log)
+  const { prompts, changesSince } = readTimeline(requireSession(env, cwd, key))
   return prompts.map(({ id, number, text }) => {
     const next = prompts[number]
     const later = new Set(next ? changesSince(next.id) : [])

@@ -34,9 +34,11 @@ async function run({ command, cwd, shell, record }: Verification, signal: AbortS
   if (ending.how === 'exited' && ending.hasLeftovers) await stopTask(task)
   void task.drained.then(task.spool.close)
 
-  const exitCode = ending.how === 'exited' ? ending.code : null
-  // The command has the last word, but the receipt still shows a failure that it swallowed.
-  const swallowed = checked(ending)?.checks.filter((check) => exitCode === 0 && hasFailed(check)) ?? []
+  const inner = checked(ending)?.checks ?? []
+  const own = ending.how === 'exited' ? ending.code : null
+  // A pipe or an `|| true` does not mend the last check.
+  const exitCode = own === 0 ? (inner.at(-1)?.exitCode ?? 0) : own
+  const swallowed = exitCode === 0 ? inner.filter(hasFailed) : []
   record({ kind: 'verify', checks: [...swallowed, { command, exitCode, folder: cwd }] })
   if (exitCode === 0) return undefined
 

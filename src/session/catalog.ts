@@ -79,6 +79,10 @@ export function findSession(env: Env, cwd: string, key: string): SessionPlace | 
   return found
 }
 
+/** A run that could not write its log leaves an empty one. */
+export const latestSession = (env: Env, cwd: string): SessionPlace | undefined =>
+  sessionsIn([projectFolder(env, cwd)]).find(({ bytes }) => bytes > 0)
+
 export const noSuchSession = (key: string): UserError =>
   new UserError(
     `No session has the id "${key}", and none in this folder has that name. To see them: latigo sessions list`,
@@ -87,7 +91,7 @@ export const noSuchSession = (key: string): UserError =>
 
 /** The session with this id or name, or else the folder's latest. */
 export function requireSession(env: Env, cwd: string, key: string | undefined): SessionPlace {
-  const found = key === undefined ? sessionsIn([projectFolder(env, cwd)])[0] : findSession(env, cwd, key)
+  const found = key === undefined ? latestSession(env, cwd) : findSession(env, cwd, key)
   if (found) return found
   throw key === undefined
     ? new UserError('This folder has no sessions. If it has moved, see: latigo sessions adopt')

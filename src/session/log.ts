@@ -1,4 +1,5 @@
 import { copyFileSync, cpSync, existsSync, rmSync, statSync, truncateSync } from 'node:fs'
+import { dirname } from 'node:path'
 import type { Conversation } from '../core/conversation'
 import type { Entry, Fact, Rewind, Stamp } from '../core/entry'
 import { messageOf, UserError } from '../core/errors'
@@ -6,7 +7,7 @@ import { count } from '../core/text'
 import { lineNumbers } from '../host/lines'
 import { emptyConversation, fold } from './fold'
 import { headerLine } from './format'
-import { blobFolder, type SessionPlace, updateMeta } from './place'
+import { blobFolder, readMeta, type SessionPlace, updateMeta } from './place'
 import { entriesBackward, liveBranch } from './read'
 import { NO_TAIL, readTail, type Tail } from './tail'
 import { openWriter, type Writer } from './writer'
@@ -75,11 +76,13 @@ function discardingWriter({ place, source }: Opening): Writer {
 
 export function openLog(opening: Opening): Log {
   const { place, cwd, source, name } = opening
+  const openedAt = new Date().toISOString()
   const isResumed = source?.log === place.log
 
   function prepare(): void {
     if (source && !isResumed) {
-      updateMeta(place, { cwd, forkedFrom: source.id })
+      const movedAt = dirname(source.log) === dirname(place.log) ? readMeta(source).movedAt : openedAt
+      updateMeta(place, { cwd, forkedFrom: source.id, movedAt })
       copyBlobs(source, place)
       // Only as far as was read, since its own writer may have gone on.
       copyFileSync(source.log, place.log)

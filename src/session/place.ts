@@ -17,6 +17,8 @@ export interface Meta {
   /** The folder that it belongs to, if it was forked or adopted. It wins over the header's. */
   cwd?: string | undefined
   forkedFrom?: string | undefined
+  /** When it was forked from another folder's session, whose changes to files it cannot undo. */
+  movedAt?: string | undefined
 }
 
 const META_VERSION = 1

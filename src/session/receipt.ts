@@ -1,5 +1,5 @@
 /** The receipt, as a fold over one turn's entries. */
-import type { FileChange, FileState } from '../core/change'
+import { type FileChange, type FileState, isSame } from '../core/change'
 import type { Fact } from '../core/entry'
 import type { Checked, CheckRun, Receipt } from '../core/receipt'
 
@@ -13,15 +13,12 @@ function add(net: Net, files: readonly FileChange[]): void {
   }
 }
 
-/** A folder counts as nothing, and a file whose bytes were not kept as unlike any other. */
-function isSame(a: FileState | undefined, b: FileState | undefined): boolean {
-  if (a?.type === 'file') return b?.type === 'file' && !!a.content && a.content === b.content && a.mode === b.mode
-  if (a?.type === 'link') return b?.type === 'link' && a.target === b.target
-  return !b || b.type === 'folder'
-}
+const unlessFolder = (state: FileState | undefined) => (state?.type === 'folder' ? undefined : state)
 
 const changedPaths = (net: Net): string[] =>
-  [...net.values()].filter(({ before, after }) => !isSame(before, after)).map(({ path }) => path)
+  [...net.values()]
+    .filter(({ before, after }) => !isSame(unlessFolder(before), unlessFolder(after)))
+    .map(({ path }) => path)
 
 function checkedBy(fact: Fact): Checked | undefined {
   if (fact.kind === 'verify') return { checks: fact.checks, mayEditAfterChecks: false }
@@ -30,8 +27,9 @@ function checkedBy(fact: Fact): Checked | undefined {
 
 export function receiptOf(facts: readonly Fact[]): Receipt {
   const byCall = new Map(facts.flatMap((fact) => (fact.kind === 'tool_result' ? [[fact.callId, checkedBy(fact)]] : [])))
-  const checks: CheckRun[] = []
-  const [inTurn, sinceCheck]: [Net, Net] = [new Map(), new Map()]
+  let checks: CheckRun[] = []
+  const inTurn: Net = new Map()
+  let sinceCheck: Net = new Map()
   const counted = new Set<Checked>()
 
   for (const fact of facts) {
@@ -39,9 +37,12 @@ export function receiptOf(facts: readonly Fact[]): Receipt {
     const checked = fact.kind === 'changes' ? byCall.get(fact.callId ?? '') : checkedBy(fact)
     if (checked && !counted.has(checked)) {
       counted.add(checked)
-      checks.push(...checked.checks)
       // One with no known result may never have run, so it vouches for nothing.
-      if (checked.checks.some(({ exitCode }) => exitCode !== null)) sinceCheck.clear()
+      const known = checked.checks.filter(({ exitCode }) => exitCode !== null)
+      if (known.length > 0 && changedPaths(sinceCheck).length > 0)
+        checks = checks.map((run) => ({ ...run, isStale: true }))
+      if (known.length > 0) sinceCheck = new Map(known.some(({ isAside }) => isAside) ? inTurn : [])
+      checks.push(...checked.checks)
     }
     if (fact.kind !== 'changes') continue
     add(inTurn, fact.files)

@@ -7,11 +7,11 @@ import type { Entry } from '../core/entry'
 import { UserError } from '../core/errors'
 import type { Decision } from '../core/permission'
 import { receiptLines } from '../core/receipt'
-import { clip, count, formatBytes, isBlank } from '../core/text'
+import { count, formatBytes, isBlank, listOf, oneLine } from '../core/text'
 import type { Hunk } from '../core/tool'
 import { describe } from './catalog'
 import type { SessionPlace } from './place'
-import { readBranch } from './read'
+import { entriesBackward, readBranch } from './read'
 import { problemWith } from './summary'
 
 export interface CallBlock {
@@ -46,16 +46,12 @@ const SUBJECTS = ['command', 'pattern', 'query', 'file_path', 'notebook_path']
 const NAMES_SHOWN = 20
 
 const plain = (text: string) => text.replaceAll('\r\n', '\n').trimEnd()
-const oneLine = (text: string, limit: number) => clip(text.replace(/\s+/g, ' ').trim(), limit)
 const note = (text: string): Block[] => [{ type: 'note', text }]
 
 const contentText = (content: Content[]) =>
   plain(content.map((part) => (part.type === 'text' ? part.text : `[image, ${formatBytes(part.bytes)}]`)).join('\n'))
 
-function names(paths: string[]): string {
-  const rest = paths.length > NAMES_SHOWN ? ` and ${paths.length - NAMES_SHOWN} more` : ''
-  return paths.slice(0, NAMES_SHOWN).join(', ') + rest
-}
+const names = (paths: string[]) => listOf(paths, NAMES_SHOWN)
 
 function changeLines({ files, gaps = [], uncertain }: Changes): string[] {
   const doubt = uncertain ? ' (perhaps not by the agent)' : ''
@@ -147,13 +143,20 @@ function blocksOf(branch: Entry[]): Block[] {
   return blocks
 }
 
+/** An undo is logged ahead of its rewind, and so ends the branch that was left. */
+function withUndos(branch: Entry[], log: string): Entry[] {
+  if (!branch.some(({ kind }) => kind === 'rewind')) return branch
+  const undos = [...entriesBackward(log).filter(({ kind }) => kind === 'undo')]
+  return branch.flatMap((entry) => [entry, ...undos.filter(({ id }) => entry.kind === 'rewind' && id === entry.left)])
+}
+
 /** Takes no lock, so it can read a session that is running. */
 export function readTranscript(place: SessionPlace): Transcript {
   const problem = problemWith(place.log)
   if (problem) throw new UserError(problem, 'session')
   const { name, cwd, created, forkedFrom } = describe(place)
   const branch = readBranch(place.log)
-  const blocks = blocksOf(branch)
+  const blocks = blocksOf(withUndos(branch, place.log))
   const models = new Set(branch.flatMap((entry) => (entry.kind === 'assistant' ? [entry.model] : [])))
   const facts = {
     Session: place.id,

@@ -61,7 +61,13 @@ test('a command that names .git for deletion gets copies first, and one that hid
     })
     sh('rm -rf .git a')
     expect(compare()).toMatchObject({
-      files: [{ before: isNamed ? file('only') : { uncovered: 'its only copy was in git, which no longer has it' } }],
+      files: [
+        {
+          before: isNamed
+            ? file('only')
+            : { uncovered: 'its only copy was in git, and that is gone or has other line ends' },
+        },
+      ],
       gaps: [{ path: '.git' }],
     })
   }

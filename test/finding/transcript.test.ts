@@ -136,5 +136,9 @@ test('show follows an undo and a redo', async () => {
     return (await sessions(s, ['show'])).stdout.match(/^(Prompt 1|-- .*)/gm)
   }
   expect(await shownAfter('undo')).toEqual([expect.stringContaining('rewound'), '-- Undo changed 1 file: a.txt'])
-  expect(await shownAfter('redo')).toEqual(['Prompt 1', '-- Redo changed 1 file: a.txt'])
+  expect(await shownAfter('redo')).toEqual([
+    'Prompt 1',
+    '-- Undo changed 1 file: a.txt',
+    '-- Redo changed 1 file: a.txt',
+  ])
 })

@@ -18,7 +18,7 @@ const HIDING: [script: string, codes: (number | null)[]][] = [
   ['echo "$(pytest 3)"', [3]],
   ['if pytest 3; then echo yes; fi', [3]],
   ['pytest 3 || exit; pytest 0', [3, null]],
-  ['for code in 3 0; do pytest $code; done', [3, 0]],
+  ['for code in 3 0; do pytest $code; done', [0, 3]],
   ['pytest 0 | grep absent', [0]],
   ['pytest 3 & wait', [null]],
   ['false && pytest 0; true', [null]],
@@ -121,6 +121,35 @@ test('a failure is cancelled only by a pass in the same folder', async () => {
     `latigo: Check passed: ${check} (in api)`,
     `latigo: Check passed after 1 failure: ${check} (in repo)`,
   ])
+})
+
+test.each([
+  [
+    'a pass on stashed files does not mend a failure',
+    ['echo b > a.txt; pytest $(cat code)', 'cp code kept; echo 0 > code; pytest $(cat code); mv kept code'],
+    /Check failed with exit code 3/,
+  ],
+  [
+    'a later round of a loop does not mend an earlier one',
+    ['for code in 3 0; do pytest $code; done'],
+    /Check failed with exit code 3/,
+  ],
+  [
+    'a pass is marked as old once edits follow it, whatever else passes later',
+    ['pytest 0', 'echo b > a.txt', 'pytest 00'],
+    /Check passed, before later edits: pytest 0\n/,
+  ],
+])('%s', async (_, moves, line) => {
+  const s = await project(steps(...moves), { code: '3' })
+  expect((await s.run(GO)).stderr).toMatch(line)
+})
+
+test('a check that rewrites files does not vouch for them', async () => {
+  expect((await receiptAfter('pytest 0 a.txt --fix')).edited_after_last_check).toBe(true)
+})
+
+test('a dry run of make is no check', async () => {
+  expect((await receiptAfter('make -sn test')).checks).toEqual([])
 })
 
 test('text mode reports a failed check on stderr, inert, and is silent about a passing one', async () => {

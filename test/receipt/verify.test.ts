@@ -82,13 +82,11 @@ test('what it leaves running is stopped before the model goes on', async () => {
   expect((await s.run([...GO, '--verify', `sleep 60 & echo $! > pid; ${FIXED}`])).code).toBe(0)
 })
 
-test('the receipt shows a failure that the command swallowed', async () => {
-  const s = await project(claims(1))
-  const { json } = await s.run([...GO, ...JSON_OUT, '--verify', 'pytest 3 | tail'])
-  expect(json.receipt.checks).toEqual([
-    { command: 'pytest 3', exit_code: 3 },
-    { command: 'pytest 3 | tail', exit_code: 0 },
-  ])
+test('a pipe does not make the command pass, and a failure that it goes past is in the receipt', async () => {
+  const piped = await (await project(claims(4))).run([...GO, ...JSON_OUT, '--verify', 'pytest 3 | tail'])
+  expect([piped.code, piped.json.receipt.checks.at(-1)]).toEqual([1, { command: 'pytest 3 | tail', exit_code: 3 }])
+  const { code, json } = await (await project(claims(1))).run([...GO, ...JSON_OUT, '--verify', 'pytest 3 || pytest 0'])
+  expect([code, json.receipt.checks.map((check) => check.exit_code)]).toEqual([0, [3, 0]])
 })
 
 test('with --json-schema, an answer counts only once the command passes, and is asked for again', async () => {

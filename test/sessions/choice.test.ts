@@ -86,6 +86,7 @@ test('a second writer is offered a fork or a view, and a dead writer’s lock is
   for (const flags of [['--resume', ID], ['--continue']])
     expectRefusal(await s.run(['-p', 'go', ...flags]), /open in another Latigo.*--fork-session.*sessions show/)
   expect(await idOf(s, 'pears', '--resume', ID, '--fork-session')).not.toBe(ID)
+  expect(s.requests[1]?.userText).toContain('may still be running')
   expect(s.read(s.logPath(ID))).toBe(log)
   first.kill('SIGKILL')
   await first.done

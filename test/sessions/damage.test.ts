@@ -135,7 +135,7 @@ describe('a log cut short', () => {
       const line = lines[random(lines.length)] ?? ''
       return log.indexOf(line) + random(line.length)
     })
-    for (const cut of [0, 5, 30, log.indexOf('\n'), log.length - 1, ...cuts]) {
+    for (const cut of [1, 5, 30, log.indexOf('\n'), log.length - 1, ...cuts]) {
       const kept = log.slice(0, cut)
       const whole = kept.slice(0, kept.lastIndexOf('\n') + 1)
       expect(wordsIn((await resume(kept)).text)).toEqual(WORDS.filter((word) => whole.includes(word)))

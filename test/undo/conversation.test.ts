@@ -108,6 +108,14 @@ test('a rewind holds when the entries around its target are lost', async () => {
   expect(JSON.stringify(request.body)).not.toContain('plums')
 })
 
+test('an undo that was cut short in the log can be redone', async () => {
+  const s = await threeTurns()
+  await yes(s, 'undo', '--conversation')
+  s.write(s.logPath(), s.read(s.logPath()).replace(/(?<="kind":"undo".*\n)[\s\S]*/, ''))
+  await yes(s, 'redo')
+  expect(said(await turn(s, 'next'))).toEqual(WORDS)
+})
+
 test('without a yes, the preview is all that happens', async () => {
   const s = await threeTurns()
   const log = s.read(s.logPath())

@@ -63,7 +63,9 @@ test('an edit that cannot be merged is left, and the original is saved beside th
   for (const reason of ['a: the same lines', 'gone: it has been deleted', 'binary: .*not text', 'd: it holds other'])
     expect(preview).toMatch(new RegExp(`^  ${reason}`, 'm'))
   expect(readFileSync(`${/by hand, in (.*)/.exec(preview)?.[1]}/a`, 'utf8')).toBe('first\n')
-  expect((await turn(s, 'next', [], true)).text).toMatch(/Not put back.*: a, binary, d, d\/new, gone/)
+  const reading = call('Read', { file_path: `${/by hand, in (.*)/.exec(preview)?.[1]}/a` })
+  expect((await turn(s, 'next', [reading], true)).text).toMatch(/Not put back.*: a, binary, d, d\/new, gone/)
+  expect(s.requests.at(-1)?.results[0]?.text).toStartWith('Permission denied')
 })
 
 test('what the user does between two steps is not the agent’s', async () => {
@@ -89,14 +91,14 @@ test('nothing is written through a link that has taken a folder’s place, or th
   expect([s.read('d/a'), s.read('d/b'), s.read('h'), s.read('other')]).toEqual(['new', 'n\n', 'h', 'other'])
 })
 
-test('what has no checkpoint is named and left, even under a new name', async () => {
+test('what has no checkpoint is named and left', async () => {
   const s = await scenario({ files: { big: '', 'node_modules/dep/index.js': 'old' } })
   truncateSync(s.path('big'), 6e6)
-  await turn(s, 'go', [bash('mv big renamed; (cd node_modules && perl -e "mkdir q(more)"); touch small')])
+  await turn(s, 'go', [bash('echo more >> big; (cd node_modules && perl -e "mkdir q(more)"); touch small')])
   const preview = await yes(s, 'undo')
   expect(preview).toMatch(/^ {2}big: it has no checkpoint: .*5 MB/m)
   expect(preview).toMatch(/Not covered by checkpoints:\n {2}node_modules/)
-  expect(['renamed', 'small'].map((path) => existsSync(s.path(path)))).toEqual([true, false])
+  expect(['big', 'small'].map((path) => existsSync(s.path(path)))).toEqual([true, false])
 })
 
 test('without the store, undo says so, and deletes nothing that a lost file may have become', async () => {
@@ -104,15 +106,62 @@ test('without the store, undo says so, and deletes nothing that a lost file may 
   await turn(s, 'go', [bash('printf v2 > a; mv b c; printf BEE > c')])
   rmSync(`${s.home}/.latigo/checkpoints`, { recursive: true })
   const after = treeOf(s.repo)
-  expect(await yes(s, 'undo')).toMatch(/a: it has no checkpoint.*b: it has no checkpoint.*c: it may be b/s)
+  expect(await yes(s, 'undo')).toMatch(/c: the same call deleted b, which has no checkpoint/)
   expect(treeOf(s.repo)).toEqual(after)
+})
+
+test('what a large file became is not deleted, unless the user insists', async () => {
+  const s = await scenario({ files: { big: '' } })
+  truncateSync(s.path('big'), 6e6)
+  await turn(s, 'go', [bash('gzip big')])
+  expect(await yes(s, 'undo')).toMatch(/big\.gz: the same call deleted big.*latigo undo --files --uncertain/s)
+  expect(existsSync(s.path('big.gz'))).toBe(true)
+  await yes(s, 'undo', '--files', '--uncertain')
+  expect(existsSync(s.path('big.gz'))).toBe(false)
+})
+
+test('a file that was moved in from outside stays, and a copy of one goes', async () => {
+  const s = await scenario({ files: { '../out/thesis': 'words', '../out/other': 'more' } })
+  await turn(s, 'go', [bash('cp -p "$(ls ../out/o*)" .; mv "$(ls ../out/t*)" .')])
+  expect(await yes(s, 'undo')).toContain('thesis: it was moved here')
+  expect(Object.keys(treeOf(s.repo))).toEqual(['thesis'])
+})
+
+needs('git')('from a subfolder, what git does to the rest of the repository is covered', async () => {
+  const s = await scenario({ files: { 'web/a': 'a', 'api/b': 'b' } })
+  for (const command of ['init -q', 'add .', 'commit -qm first']) git(s, ...command.split(' '))
+  s.write('api/b', 'uncommitted')
+  s.write('api/new', 'untracked')
+  const before = treeOf(s.repo)
+  s.script([{ calls: [bash('git checkout -- :/; git clean -fdq :/')] }, { text: 'ok' }])
+  await s.run(['-p', 'go', ...ALLOW], { cwd: 'web' })
+  expect(s.read('api/b')).toBe('b')
+  await s.run(['undo', '--yes'], { cwd: 'web', model: false })
+  expect(treeOf(s.repo)).toEqual(before)
+})
+
+test('a fork into another folder does not replay the first folder’s changes there', async () => {
+  const s = await scenario({ files: { 'one/.env': 'KEY', 'two/made': 'x\n' } })
+  s.script([
+    { calls: [bash('rm .env; echo x > made')] },
+    { text: 'ok' },
+    { calls: [bash('touch own')] },
+    { text: 'ok' },
+  ])
+  const id = crypto.randomUUID()
+  await s.run(['-p', 'go', '--session-id', id, ...ALLOW], { cwd: 'one' })
+  const before = treeOf(s.path('two'))
+  await s.run(['-p', 'go', '--resume', id, '--fork-session', ...ALLOW], { cwd: 'two' })
+  const { stdout } = await s.run(['undo', '--to', '1', '--yes'], { cwd: 'two', model: false })
+  expect(stdout).toContain('changed another folder')
+  expect(treeOf(s.path('two'))).toEqual(before)
 })
 
 needs('git')('a repository that was renamed is not deleted as a new folder', async () => {
   const s = await scenario({ files: { a: 'a' } })
   git(s, 'init', '-q')
-  await turn(s, 'go', [bash('perl -e "rename q(.git), q(history)"')])
-  expect(await yes(s, 'undo')).toMatch(/^ {2}history: the same command may have moved \.git/m)
+  await turn(s, 'go', [bash('perl -e "rename q(.git), q(history); mkdir q(.git)"')])
+  expect(await yes(s, 'undo')).toMatch(/^ {2}history\/HEAD: it was moved here/m)
   expect(existsSync(s.path('history/HEAD'))).toBe(true)
 })
 

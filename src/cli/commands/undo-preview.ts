@@ -1,14 +1,14 @@
 /** What an undo or a redo would do, in words and as a patch. */
 import { dirname } from 'node:path'
 import type { FileChange, FileState, Gap } from '../../core/change'
-import { clip, count } from '../../core/text'
+import { count, oneLine } from '../../core/text'
 import type { Preview } from '../../runtime'
 import { escaped } from '../inert'
 
 /** On one line, so that no name can pass for a line of the preview. */
 export const shown = (text: string): string => escaped(text).replaceAll('\n', '\\n')
 
-export const excerpt = (prompt: string): string => shown(clip(prompt.trim().replace(/\s+/g, ' '), 70))
+export const excerpt = (prompt: string): string => shown(oneLine(prompt, 70))
 
 function verbFor({ path, before, after }: FileChange, merged: readonly string[]): string {
   if (!after) return 'delete'

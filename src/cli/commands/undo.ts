@@ -35,8 +35,11 @@ async function offer(preview: Preview, flags: Common, done: string, context: Con
   const { failed, originals } = preview.apply()
   print(section('Could not be written:', failed))
   if (originals) print([`What could not be put back is saved, for a merge by hand, in ${shown(originals)}`])
+  if (preview.doubtful.length > 0) print(['To reverse what was left alone too: latigo undo --files --uncertain'])
   if (failed.length === 0) return print([done])
-  context.warn('Some files could not be written. Mend the cause, then reverse this command and run it again.')
+  context.warn(
+    `Some files could not be written. Mend the cause, then run latigo ${preview.prompt === undefined ? 'undo, and redo' : 'redo, and undo'} again.`,
+  )
   context.fail()
 }
 

@@ -1,4 +1,5 @@
 /** Turns replaced sightings into what the log holds. */
+import { lstatSync } from 'node:fs'
 import { dirname, relative } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { FileChange, FileState, Gap } from '../../core/change'
@@ -13,7 +14,7 @@ export interface Difference {
 
 const lacksBytes = (state: FileState) => state.type === 'file' && !state.content
 
-function isSame(before: Sighting, was: FileState, after: Sighting): boolean {
+function isUntouched(before: Sighting, was: FileState, after: Sighting): boolean {
   const now = after.state
   if (was.type !== 'file' || now.type !== 'file' || (!lacksBytes(was) && !lacksBytes(now)))
     return isDeepStrictEqual(was, now)
@@ -22,11 +23,28 @@ function isSame(before: Sighting, was: FileState, after: Sighting): boolean {
   )
 }
 
+/** The clock that stamps files lags by up to a tick. */
+const CLOCK_SLACK_MS = 25
+
+/** Tells the files that a call moved in from elsewhere, by their birth time, where the file system keeps one. */
+export function arrivals(
+  looks: readonly [Tree, Replaced][],
+  since: number,
+): (path: string, after: Sighting) => boolean {
+  const known = new Set(looks.flatMap(([, replaced]) => [...replaced.values()].map((before) => before?.inode)))
+  return (path, { state, inode, isShared }) => {
+    if (state.type !== 'file' || isShared || known.has(inode)) return false
+    const born = lstatSync(path, { throwIfNoEntry: false })?.birthtimeMs
+    return !!born && born < since - CLOCK_SLACK_MS
+  }
+}
+
 /** `secure` gives a sighting's state with its bytes safely in the store, or says why they are not. */
 export function differenceOf(
   tree: Tree,
   replaced: Replaced,
   secure: (sighting: Sighting, path: string) => FileState,
+  isMovedIn: ReturnType<typeof arrivals>,
 ): Difference {
   const { seen } = tree
   const { files, gaps }: Difference = { files: [], gaps: [] }
@@ -43,8 +61,9 @@ export function differenceOf(
     // Of a place that is not looked into, only a folder's change of mode is known.
     if (reason && !(before?.inode && before.inode === after?.inode && before.state.type === after.state.type)) continue
     const was = before && secure(before, path)
-    if (before && was && after ? isSame(before, was, after) : !before && !after) continue
-    files.push({ path, ...(was && { before: was }), ...(after && { after: secure(after, path) }) })
+    if (before && was && after ? isUntouched(before, was, after) : !before && !after) continue
+    const now = after && { after: secure(after, path), ...(isMovedIn(path, after) && { isMovedIn: true as const }) }
+    files.push({ path, ...(was && { before: was }), ...now })
   }
   if (tree.isPartial())
     for (const { path, isDeep } of tree.scope.roots)

@@ -9,11 +9,11 @@ import { openContentStore } from '../../host/content-store'
 import { realPath } from '../../host/paths'
 import { statOf } from '../../host/stat'
 import { type Baseline, openBaseline } from './baseline'
-import { type Difference, differenceOf, merge } from './difference'
+import { arrivals, type Difference, differenceOf, merge } from './difference'
 import { record, replay } from './journal'
 import { openLender } from './lender'
 import type { Looker } from './look'
-import { namedScope, workingScope } from './scopes'
+import { namedScope, repositoryAround, workingScope } from './scopes'
 import { OVER_BUDGET, type Sighting, sight } from './sighting'
 import { createTree, type Replaced, type Root, type Tree } from './tree'
 
@@ -36,6 +36,8 @@ interface Reach {
   /** Anything in the working directories. */
   isOpen: boolean
   named: readonly Root[]
+  /** Anything in the repository, should the session have begun in a subfolder. */
+  mayStray?: boolean
 }
 
 export interface Checkpoints {
@@ -98,7 +100,7 @@ export function openCheckpoints(options: CheckpointOptions): Checkpoints {
     if (!spend(state.size)) return { ...rest, uncovered: OVER_BUDGET }
     const bytes = lender.read(object)
     if (bytes?.length === state.size) return { ...rest, content: store.put(bytes) }
-    return { ...rest, uncovered: 'its only copy was in git, which no longer has it' }
+    return { ...rest, uncovered: 'its only copy was in git, and that is gone or has other line ends' }
   }
 
   const gap = (reason: string): Difference => ({ files: [], gaps: [{ path: root, reason }] })
@@ -115,16 +117,18 @@ export function openCheckpoints(options: CheckpointOptions): Checkpoints {
     }
   }
 
-  function compare(looks: [Tree, Replaced][], problems: Difference[] = []): Difference {
-    const budget = looker()
-    const found = looks.map(([tree, replaced]) => differenceOf(tree, replaced, (seen) => secure(seen, budget)))
+  function compare(looks: [Tree, Replaced][], problems: Difference[] = [], since = 0): Difference {
+    const [budget, isMovedIn] = [looker(), arrivals(looks, since)]
+    const found = looks.map(([tree, replaced]) =>
+      differenceOf(tree, replaced, (seen) => secure(seen, budget), isMovedIn),
+    )
     if (working) lender.settle()
     return merge(root, [...found, ...orGap(store.commit), ...problems])
   }
 
   const drift = () => compare(working ? [[working.baseline.tree, working.baseline.refresh()]] : [])
 
-  function take({ isOpen, named }: Reach, withDrift = false): ReturnType<Checkpoints['take']> {
+  function take({ isOpen, named, mayStray }: Reach, withDrift = false): ReturnType<Checkpoints['take']> {
     const last = working?.baseline
     const earlier = withDrift ? drift() : undefined
     const whole = isOpen ? baseline() : undefined
@@ -133,10 +137,11 @@ export function openCheckpoints(options: CheckpointOptions): Checkpoints {
     if (whole) lender.settle()
     if (whole && lender.recalls(named.flatMap(({ path, isDeep }) => (isDeep ? resolve(path) : []))))
       whole.retake(({ object }) => !!object)
-    const scope = namedScope(named, whole?.tree, own)
+    const scope = namedScope([...named, ...(mayStray ? repositoryAround(root) : [])], whole?.tree, own)
     const part = scope.roots.length > 0 ? createTree(scope) : undefined
     part?.refresh(looker())
     const checkpoint: Checkpoint = { root }
+    const takenAt = Date.now()
     const problems = orGap(() => {
       const names = [...(part ? [record(store, part)] : []), ...(whole ? [whole.save()] : [])]
       if (!whole) store.commit()
@@ -146,7 +151,7 @@ export function openCheckpoints(options: CheckpointOptions): Checkpoints {
       ...(whole ? [[whole.tree, whole.refresh()] satisfies [Tree, Replaced]] : []),
       ...(part ? [[part, part.refresh(looker())] satisfies [Tree, Replaced]] : []),
     ]
-    return { checkpoint, earlier, compare: () => compare(looks(), problems) }
+    return { checkpoint, earlier, compare: () => compare(looks(), problems, takenAt) }
   }
 
   function since({ root: then, trees: names }: Checkpoint): Difference {

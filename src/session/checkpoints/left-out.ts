@@ -20,7 +20,7 @@ const AMBIGUOUS = new Map([
 ])
 
 export const CACHE = 'it is a cache folder'
-const GIT = "it is git's own data, such as its history"
+const GIT = "git's commits, branches, stash and index are not put back"
 const ODD_NAME = 'its name is not valid UTF-8'
 
 function holdsTrackedFiles(folder: string, indexOf: (root: string) => GitIndex | undefined): boolean {

@@ -29,6 +29,11 @@ export function workingScope(folders: readonly string[], own: string[]): Scope {
   return { roots, maxPaths: MAX_WORKING_PATHS, own: [...own, ...NOT_FILES] }
 }
 
+export function repositoryAround(folder: string): Root[] {
+  const path = gitRoot(folder)
+  return path && path !== folder ? [{ path, isDeep: true }] : []
+}
+
 /** A write can go to a link or through it. */
 function realNames(path: string): string[] {
   try {

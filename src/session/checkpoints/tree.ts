@@ -1,6 +1,7 @@
 /** What some folders hold, kept up to date by looking again only where something may have happened. */
-import { readdirSync, realpathSync } from 'node:fs'
+import { readdirSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { isRealFolder } from '../../host/paths'
 import { bulkStat, statOf, type WithFolder } from '../../host/stat'
 import { type FolderWatcher, watchFolders } from '../../host/watch'
 import { CACHE, marksOf } from './left-out'
@@ -37,14 +38,6 @@ export interface Tree {
   /** The next refresh takes these for new. */
   forget(isStale: (sighting: Sighting, path: string) => boolean): string[]
   close(): void
-}
-
-function hasRealParent(path: string): boolean {
-  try {
-    return realpathSync(dirname(path)) === dirname(path)
-  } catch {
-    return false
-  }
 }
 
 export function createTree(scope: Scope, seen = new Map<string, Sighting>(), mayWatch = false): Tree {
@@ -93,7 +86,7 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
 
     function visit(path: string, stat = statOf, isRoot = false): boolean {
       const last = seen.get(path)
-      const sighting = isRoot && !hasRealParent(path) ? undefined : look(path, last, looker, isRoot, stat)
+      const sighting = isRoot && !isRealFolder(dirname(path)) ? undefined : look(path, last, looker, isRoot, stat)
       if (sighting === last) return !!last
       replace(path, last, sighting)
       // A new hard link tells the watcher nothing about the file's older name.
@@ -110,13 +103,16 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
       if (mayWatch && seen.size > LARGE) watcher ??= watchFolders()
       if (watcher?.add(folder)) unwatched.delete(folder)
       else unwatched.add(folder)
-      const paths = children.get(folder) ?? new Set()
-      children.set(folder, paths)
+      const known = children.get(folder) ?? new Set()
+      children.set(folder, known)
       try {
         const names = readdirSync(folder)
-        if (paths.size === 0 && seen.size + names.length > maxPaths) return TOO_MANY
-        for (const name of names) paths.add(folder === '/' ? `/${name}` : `${folder}/${name}`)
+        if (known.size === 0 && seen.size + names.length > maxPaths) return TOO_MANY
+        const paths = new Set(names.map((name) => (folder === '/' ? `/${name}` : `${folder}/${name}`)))
         for (const path of scope.own) paths.delete(path)
+        // By the listing: where case does not count, a renamed file still answers to its old name.
+        for (const path of known) if (!paths.has(path)) replace(path, seen.get(path), undefined)
+        children.set(folder, paths)
         withFolder(folder, (stat) => {
           for (const path of paths) if (!visit(path, stat)) paths.delete(path)
         })

@@ -3,8 +3,9 @@ import * as fs from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { FileChange, FileState, Gap } from '../../core/change'
 import { messageOf } from '../../core/errors'
+import { isRealFolder } from '../../host/paths'
 import { writeAtomically } from '../../host/write-file'
-import { isRealFolder, type Leftover } from './plan'
+import type { Leftover } from './plan'
 import type { Store } from './reverse'
 
 const OWNER_MAY_ALL = 0o700

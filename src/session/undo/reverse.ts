@@ -1,6 +1,6 @@
 /** Takes one path's changes back out of what it holds now, and keeps whatever else was done to it. */
 import { diff3Merge } from 'node-diff3'
-import type { FileChange, FileState } from '../../core/change'
+import { type FileChange, type FileState, isSame } from '../../core/change'
 import type { Checkpoints } from '../checkpoints'
 
 export type Store = Pick<Checkpoints, 'stateOf' | 'save' | 'load'>
@@ -16,20 +16,13 @@ export interface Reversal {
   obstacle?: string
 }
 
-/** A file without a copy equals nothing, since it may have changed in any way. */
-export function isSame(a: State, b: State): boolean {
-  if (a?.type === 'file' && b?.type === 'file') return !!a.content && a.content === b.content && a.mode === b.mode
-  if (a?.type === 'folder' && b?.type === 'folder') return a.mode === b.mode
-  if (a?.type === 'link' && b?.type === 'link') return a.target === b.target
-  return a === b
-}
-
 /** Joins changes with nothing between them, so that the states in the middle need no copy. */
 function joined(changes: readonly FileChange[]): FileChange[] {
   const runs: FileChange[] = []
   for (const change of changes) {
     const last = runs.at(-1)
-    if (last && isSame(last.after, change.before)) runs[runs.length - 1] = { ...last, after: change.after }
+    if (last && !last.isMovedIn && !change.isMovedIn && isSame(last.after, change.before))
+      runs[runs.length - 1] = { ...last, after: change.after }
     else runs.push(change)
   }
   return runs.filter(({ before, after }) => !isSame(before, after))
@@ -56,8 +49,9 @@ function mergeContent(now: File, after: File, before: File, store: Store): File 
 const mergeMode = (now: number, after: number, before: number) =>
   (now & ~(after ^ before)) | (before & (after ^ before))
 
-function reverseOne(now: State, { before, after }: FileChange, store: Store): State | string {
+function reverseOne(now: State, { before, after, isMovedIn }: FileChange, store: Store): State | string {
   if (isSame(now, before)) return now
+  if (isMovedIn) return 'it was moved here from a place with no checkpoint, so this may be its only copy'
   const uncovered = [before, after, now].find((state) => state?.type === 'file' && !state.content)
   if (uncovered?.type === 'file') return noCopy(uncovered)
   if (now?.type === 'file' && after?.type === 'file' && before?.type === 'file') {

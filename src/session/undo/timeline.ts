@@ -1,7 +1,8 @@
 /** What a log offers to undo and redo. Prompts follow the live branch; files follow the order of the log, as the disk did. */
 import type { Changes } from '../../core/change'
 import { textOf } from '../../core/content'
-import type { Entry, Rewind, Stamp, Undo } from '../../core/entry'
+import type { Entry, Stamp, Undo } from '../../core/entry'
+import { readMeta, type SessionPlace } from '../place'
 import { entriesBackward, liveBranch } from '../read'
 
 export interface Prompt {
@@ -23,8 +24,8 @@ export interface Timeline {
   changesSince(id: string): Logged[]
   /** The first prompt, on any branch, of the latest turn that has such changes. */
   lastToChange(counts: (changes: Changes) => boolean): Pick<Prompt, 'id' | 'text'> | undefined
-  /** The latest undo that stands. `rewind` is there only while the conversation has not gone on. */
-  lastUndo: { undo: Undo & Stamp; rewind: (Rewind & Stamp) | undefined } | undefined
+  /** The latest undo that stands. `hasRewound` if it took the conversation back, and that has not gone on since. */
+  lastUndo: { undo: Undo & Stamp; hasRewound: boolean } | undefined
 }
 
 const KEPT = ['user', 'changes', 'undo', 'redo', 'rewind'] as const
@@ -36,6 +37,12 @@ type Outline = Kept | (Stamp & { kind: Exclude<Entry['kind'], Kept['kind']> })
 function outline(entry: Entry): Outline {
   const { kind, id, parent, time } = entry
   return (KEPT.some((each) => each === kind) ? entry : { kind, id, parent, time }) as Outline
+}
+
+/** A fork into another folder has none of the changes that it inherits. */
+function fromElsewhere(entry: Outline): Outline[] {
+  const gaps = [{ path: '.', reason: 'this turn changed another folder, from which the session was forked' }]
+  return entry.kind === 'undo' ? [] : [entry.kind === 'changes' ? { ...entry, files: [], gaps } : entry]
 }
 
 function promptsOf(entries: readonly Outline[]): Prompt[] {
@@ -51,9 +58,10 @@ function promptsOf(entries: readonly Outline[]): Prompt[] {
   return prompts
 }
 
-export function readTimeline(log: string): Timeline {
-  const newestFirst = entriesBackward(log).map(outline).toArray()
-  const entries = newestFirst.toReversed()
+export function readTimeline(place: SessionPlace): Timeline {
+  const newestFirst = entriesBackward(place.log).map(outline).toArray()
+  const { movedAt = '' } = readMeta(place)
+  const entries = newestFirst.toReversed().flatMap((entry) => (entry.time < movedAt ? fromElsewhere(entry) : entry))
   const from = (id: string) => entries.slice(entries.findIndex((entry) => entry.id === id))
 
   const redone = new Set(entries.flatMap((entry) => (entry.kind === 'redo' ? [entry.undo] : [])))
@@ -63,7 +71,7 @@ export function readTimeline(log: string): Timeline {
 
   const undo = undos.at(-1)
   const hasGoneOn = !!undo && from(undo.id).some(({ kind }) => kind === 'user')
-  const rewind = entries.filter((entry) => entry.kind === 'rewind').find(({ id }) => id === undo?.rewind)
+  const hasRewound = !hasGoneOn && entries.some((entry) => entry.kind === 'rewind' && entry.left === undo?.id)
 
   return {
     prompts: promptsOf([...liveBranch(newestFirst)].reverse()),
@@ -72,6 +80,6 @@ export function readTimeline(log: string): Timeline {
       const last = entries.findLastIndex((entry) => stands(entry) && entry.files.length > 0 && counts(entry))
       return promptsOf(entries.slice(0, last + 1)).findLast(({ startsTurn }) => startsTurn)
     },
-    lastUndo: undo && { undo, rewind: hasGoneOn ? undefined : rewind },
+    lastUndo: undo && { undo, hasRewound },
   }
 }

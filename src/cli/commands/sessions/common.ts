@@ -1,6 +1,6 @@
 /** What the commands that list sessions share. */
 import { Option } from 'commander'
-import { clip, formatBytes } from '../../../core/text'
+import { oneLine as flattened, formatBytes } from '../../../core/text'
 import type { Reach, Summary } from '../../../runtime'
 import { escaped, inert } from '../../inert'
 import { permissionRequest } from '../../options'
@@ -26,7 +26,7 @@ export function reachOf({ all }: ListFlags = {}): Reach {
 
 export const jsonLine = (items: readonly object[]): string => `${escaped(JSON.stringify(items))}\n`
 
-export const oneLine = (text: string, limit = Infinity): string => inert(clip(text.replace(/\s+/g, ' ').trim(), limit))
+export const oneLine = (text: string, limit = Infinity): string => inert(flattened(text, limit))
 
 /** To the minute, in the user's time zone. */
 export function localTime(time: string | number): string {

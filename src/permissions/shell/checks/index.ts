@@ -29,11 +29,13 @@ function runsOf({ status, repeats, command: whole }: Site, reports: Report[], sc
   // Each result once, at its last showing, so that a long loop stays short.
   const distinct = new Map(endings.toReversed().map((ending) => [`${ending.code} ${ending.folder}`, ending]))
   const runs = [...distinct.values()].reverse().map(({ code, folder }) => ({ command, exitCode: code, folder }))
+  // Each round checks something else, so a later pass must not read as the failure mended.
+  if (command.includes('$')) runs.sort((a, b) => Number(!!a.exitCode) - Number(!!b.exitCode))
   // A loop that was cut short may have been in the middle of another round.
   return runs.length === 0 || (repeats && script.code === null) ? [...runs, { command, exitCode: null }] : runs
 }
 
-function outcomeOf({ sites, editsEnd }: Survey, reports: Report[], script: Ended): Checked {
+function outcomeOf({ sites, editsEnd, firstEdit }: Survey, reports: Report[], script: Ended): Checked {
   const runs = sites.map((site, index) =>
     runsOf(
       site,
@@ -42,7 +44,12 @@ function outcomeOf({ sites, editsEnd }: Survey, reports: Report[], script: Ended
     ),
   )
   const known = sites.filter((_, index) => runs[index]?.some(({ exitCode }) => exitCode !== null))
-  return { checks: runs.flat(), mayEditAfterChecks: editsEnd > Math.max(0, ...known.map(({ pos }) => pos)) }
+  const last = Math.max(0, ...known.map(({ pos }) => pos))
+  const isAside = firstEdit <= last && editsEnd > last
+  return {
+    checks: runs.flat().map((run) => (isAside ? { ...run, isAside } : run)),
+    mayEditAfterChecks: editsEnd > last,
+  }
 }
 
 /** Undefined for a script with no check. */

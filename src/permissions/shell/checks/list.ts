@@ -65,7 +65,7 @@ export const CHECKS_NOTHING =
 /** The same, for some programs only: elsewhere `-v` means verbose. */
 export const ALSO_CHECKS_NOTHING = byProgram({
   'tsc tsgo vue-tsc eslint jest vitest stylelint mvn mvnw gradle gradlew rspec rubocop npm pnpm yarn': /^-v$/,
-  'make gmake': /^-[nvq]$/,
+  'make gmake': /^-(v|[a-z]*[niq][a-z]*|-ignore-errors)$/,
   'pytest mypy mocha cargo ruff shellcheck': /^-V$/,
 })
 

@@ -16,6 +16,7 @@ const LOOPS = new Set(['While', 'For', 'ArithmeticFor', 'Select'])
 const DETACHED = new Set(['Function', 'Coproc', 'ProcessSubstitution'])
 /** Their exit code is not that of one run of their command. */
 const OWN_STATUS = /^(xargs|find|watch|trap|setsid|repeat|eval)$/
+const FIXES = /^--(fix|write|autocorrect)$|:fix$/
 const CHANGES_NO_FILE =
   /^(cd|pushd|popd|exit|return|break|continue|set|export|unset|local|read|wait|echo|printf|test|\[|:)$/
 
@@ -39,6 +40,8 @@ export interface Survey {
   sites: Site[]
   /** A check that starts at or after this position sees all that the other commands wrote. */
   editsEnd: number
+  /** The end of the first command that may write. */
+  firstEdit: number
 }
 
 interface Place {
@@ -67,8 +70,9 @@ function mayEdit([name, ...args]: [Arg, ...Arg[]]): boolean {
 /** Looks through wrappers such as `timeout` and `bash -c`. */
 function reach([name, ...args]: Arg[], setup: Setup, depth: number): Reach {
   if (!name) return { checks: [], isDirect: false, edits: 'no' }
+  const fixes = args.some(({ value }) => FIXES.test(value))
   if (isCheck([name, ...args], setup.patterns))
-    return { checks: [sourceOf([name, ...args])], isDirect: true, edits: 'no' }
+    return { checks: [sourceOf([name, ...args])], isDirect: true, edits: fixes ? 'now' : 'no' }
   const inner = depth < MAX_DEPTH ? unwrap([name, ...args]) : 'hidden'
   if (typeof inner !== 'object' || inner.readsScript)
     return { checks: [], isDirect: false, edits: mayEdit([name, ...args]) ? 'now' : 'no' }
@@ -100,12 +104,13 @@ const writesFile = (node: SyntaxNode) =>
 export function survey(source: string, setup: Setup, depth = 0): Survey {
   const root: ParsedScript = parse(source)
   const sites: Site[] = []
-  let editsEnd = 0
+  let [editsEnd, firstEdit] = [0, Infinity]
   let mayProbe = !/\$\{?(_\b|BASH_COMMAND|BASH_SUBSHELL)/.test(source)
   const defined = new Set<string>()
 
   function edit(end: number, place: Place): void {
     editsEnd = Math.max(editsEnd, end, place.until)
+    firstEdit = Math.min(firstEdit, end)
   }
 
   function command(node: Command, place: Place): void {
@@ -155,5 +160,5 @@ export function survey(source: string, setup: Setup, depth = 0): Survey {
 
   visit(root, { until: 0, repeats: false, mayProbe: true, takesOutput: false })
   for (const site of sites) if (site.status === 'probe' && !mayProbe) site.status = 'unknown'
-  return { sites, editsEnd }
+  return { sites, editsEnd, firstEdit }
 }
