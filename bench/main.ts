@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { messageOf } from '../src/core/errors'
 import { type Options, parseOptions } from './options'
 import type { Part } from './part'
+import { cache } from './parts/cache'
 import { decide } from './parts/decide'
 import { race } from './parts/race'
 import { resume } from './parts/resume'
@@ -14,7 +15,7 @@ import { describeMachine, markdown, type Report, type Sample, summarize } from '
 import { latigoAt, peerNamed } from './support/agents'
 import { ensurePeers } from './support/peers'
 
-const PARTS: Part[] = [race, tree, search, resume, decide]
+const PARTS: Part[] = [race, tree, search, resume, decide, cache]
 
 const peersOf = (part: Part, { only }: Options) => (part.peers.length > 0 && only ? only : part.peers)
 

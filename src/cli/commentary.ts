@@ -1,7 +1,9 @@
 /** What a person watching stderr is told. Standard output stays for the answer. */
+
 import { compactionLine } from '../core/compaction'
 import { callLabel, callsOf, textOf } from '../core/content'
 import type { Event } from '../core/event'
+import { missLine } from '../core/ledger'
 import { formatDuration, oneLine } from '../core/text'
 
 export function commentary(event: Event, detail: { showDenials: boolean; showCalls: boolean }): string[] {
@@ -18,7 +20,11 @@ export function commentary(event: Event, detail: { showDenials: boolean; showCal
     return event.checks
       .slice(-1)
       .map((run) => `Verify ${oneLine(run.command, 160)}: exit code ${run.exitCode ?? 'unknown'}`)
-  if (event.kind === 'assistant') return callsOf(event.parts).map((call) => callLabel(call, 160))
+  if (event.kind === 'assistant' || event.kind === 'usage')
+    return [
+      ...(event.cacheMiss ? [`Cache miss: ${missLine(event.cacheMiss)}`] : []),
+      ...(event.kind === 'assistant' ? callsOf(event.parts) : []).map((call) => callLabel(call, 160)),
+    ]
   if (event.kind === 'tool_result' && event.isError)
     return [`  failed: ${oneLine(textOf(event.content).replace(/<\/?tool_use_error>/g, ''), 160)}`]
   return []

@@ -1,4 +1,5 @@
 /** The facts that a session log holds. `docs/sessions.md` describes them as a stored format. */
+import type { CacheMiss, CacheTerms } from './cache'
 import type { Changes, Checkpoint, FileChange } from './change'
 import type { Content, ReplyPart } from './content'
 import type { FailureKind, StopReason, Usage } from './model'
@@ -35,11 +36,12 @@ export interface Notice {
   standing?: boolean
 }
 
-export interface Charge {
+export interface Charge extends CacheTerms {
   model: string
   usage: Usage
   /** In US dollars; null when the model's prices are unknown. */
   cost: number | null
+  cacheMiss?: CacheMiss
 }
 
 export interface AssistantMessage extends Charge {

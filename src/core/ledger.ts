@@ -1,12 +1,15 @@
-import type { Charge } from './entry'
+import { type CacheMiss, MISS_CAUSES } from './cache'
+import { isObject } from './content'
+import type { Charge, Fact } from './entry'
 import type { Prices, Usage } from './model'
+import { formatTokens } from './text'
 
 /** What has been spent, by model id. */
 export type Ledger = Map<string, Charge>
 
 export const NO_USAGE: Readonly<Usage> = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }
 
-const promptTokens = (usage: Usage): number => usage.input + usage.cacheRead + usage.cacheWrite
+export const promptTokens = (usage: Usage): number => usage.input + usage.cacheRead + usage.cacheWrite
 
 export const totalTokens = (usage: Usage): number => promptTokens(usage) + usage.output
 
@@ -34,4 +37,54 @@ export function sum(charges: Iterable<Charge>): Omit<Charge, 'model'> {
 export function record(ledger: Ledger, charge: Charge): void {
   const earlier = ledger.get(charge.model)
   ledger.set(charge.model, { model: charge.model, ...sum(earlier ? [earlier, charge] : [charge]) })
+}
+
+/** A log's reader lets a reply with damaged counts through, since its words still serve. */
+export const isCharge = <F extends Fact>(fact: F): fact is F & Charge =>
+  (fact.kind === 'assistant' || fact.kind === 'usage') &&
+  typeof fact.model === 'string' &&
+  isObject(fact.usage) &&
+  [fact.usage.input, fact.usage.output, fact.usage.cacheRead, fact.usage.cacheWrite].every(
+    (tokens) => Number.isFinite(tokens) && tokens >= 0,
+  )
+
+/** A sum for people, in which an unknown price does not hide the known ones. */
+export interface Spent {
+  requests: number
+  usage: Usage
+  knownCost: number
+  /** How many of the requests had no known price. */
+  unpriced: number
+}
+
+export const nothingSpent = (): Spent => ({ requests: 0, usage: { ...NO_USAGE }, knownCost: 0, unpriced: 0 })
+
+export function spend(spent: Spent, { usage, cost }: Charge): void {
+  spent.requests++
+  for (const kind of ['input', 'output', 'cacheRead', 'cacheWrite'] as const) spent.usage[kind] += usage[kind]
+  if (typeof cost === 'number') spent.knownCost += cost
+  else spent.unpriced++
+}
+
+export function spendOn<Key>(rows: Map<Key, Spent>, key: Key, charge: Charge): void {
+  const spent = rows.get(key) ?? nothingSpent()
+  rows.set(key, spent)
+  spend(spent, charge)
+}
+
+const dollars = (cost: number): string =>
+  cost > 0 && cost < 0.0001 ? '<$0.0001' : `$${cost.toFixed(cost < 1 ? 4 : 2)}`
+
+export function costText({ requests, knownCost, unpriced }: Spent): string {
+  if (unpriced === 0) return dollars(knownCost)
+  return unpriced === requests ? 'unknown' : `${dollars(knownCost)} + unknown`
+}
+
+/** The share of the input that came from the cache. Rounded down, so that 100% means all. */
+export const hitRate = (usage: Usage): string =>
+  `${Math.floor((usage.cacheRead * 1000) / (promptTokens(usage) || 1)) / 10}%`
+
+export function missLine({ cause, tokens, cost }: CacheMiss): string {
+  const price = typeof cost === 'number' ? `${dollars(cost)} extra` : 'cost unknown'
+  return `${MISS_CAUSES[cause] ?? cause} (${formatTokens(tokens)} tokens, ${price})`
 }

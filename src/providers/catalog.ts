@@ -11,6 +11,9 @@ const prices = (input: number, output: number, cacheRead: number, long?: Prices[
   ...(long && { long }),
 })
 
+/** Anthropic's one-hour cache costs more to write, and the same to read. */
+export const withHourCache = (usual: Prices): Prices => ({ ...usual, cacheWrite: usual.input * 2 })
+
 const claude = (cost: Prices, efforts: Traits['efforts'] = EFFORTS): Traits => ({
   window: 1_000_000,
   output: { usual: 32_000, most: 128_000 },

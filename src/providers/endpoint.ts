@@ -1,3 +1,4 @@
+import type { CacheTtl } from '../core/cache'
 import type { Effort, Model } from '../core/model'
 import type { Blobs } from '../core/tool'
 
@@ -22,6 +23,7 @@ export interface Tuning {
   effort?: Effort | undefined
   /** Zero asks for no thinking. */
   thinkingBudget?: number | undefined
+  cacheTtl?: CacheTtl | undefined
   window?: number | undefined
   maxOutputTokens?: number | undefined
 }

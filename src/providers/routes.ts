@@ -3,7 +3,7 @@ import { type Env, variable } from '../core/env'
 import { UserError } from '../core/errors'
 import type { Model, Prompt, Provider, Route } from '../core/model'
 import type { Blobs } from '../core/tool'
-import { CATALOG, FAMILIES, FAMILY_ALIASES, UNKNOWN } from './catalog'
+import { CATALOG, FAMILIES, FAMILY_ALIASES, UNKNOWN, withHourCache } from './catalog'
 import type { Connection, Endpoint, Tuning } from './endpoint'
 
 interface Adapter {
@@ -121,6 +121,7 @@ export function openRoute(spec: string, env: Env, tuning: Tuning, blobs: Blobs):
     id,
     name,
     ...traits,
+    ...(vendor === ANTHROPIC && tuning.cacheTtl === '1h' && traits.prices && { prices: withHourCache(traits.prices) }),
     ...(tuning.window && { window: tuning.window }),
     ...(chosenCap && { output: { usual: chosenCap, most: chosenCap } }),
   }

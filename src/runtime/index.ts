@@ -2,6 +2,7 @@
 
 import { join } from 'node:path'
 import { openSettings } from '../config/settings'
+import { cacheTtlMs } from '../core/cache'
 import { textOf } from '../core/content'
 import type { Notice } from '../core/entry'
 import { type Emit, warning } from '../core/event'
@@ -23,7 +24,7 @@ import { epochFor } from './epoch'
 import { openGate } from './gate'
 import { typedText, userMessage } from './input'
 import { openInstructions } from './instructions'
-import { openRoutes } from './models'
+import { cacheTermsOf, openRoutes } from './models'
 import { chooseLog } from './opening'
 import type { Input, SessionOptions } from './options'
 import { crashFacts } from './recover'
@@ -31,6 +32,7 @@ import type { Session } from './session'
 import { findCommand, perform, type SlashCommand } from './slash/command'
 import { compactionCommands } from './slash/compaction'
 import { contextCommand } from './slash/context'
+import { costCommand } from './slash/cost'
 import { initCommand } from './slash/init'
 import { describeSurroundings } from './surroundings'
 import { createToolset } from './toolset'
@@ -65,6 +67,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const resumed = (conversation.epoch ?? conversation.messages.findLast((each) => each.kind === 'assistant'))?.model
   const routes = await openRoutes(options, { env, settings: store.current, resumed, blobs })
   const [{ model }, ...fallbacks] = routes
+  const cacheTerms = cacheTermsOf(options, env, store.current)
 
   const secrets = routes.flatMap((route) => secretsOf(route.model, env))
   const notify = (news: Notice) => driver.submit(news)
@@ -90,7 +93,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     env,
     settings: () => store.current,
     compactWindow: options.compactWindow,
-    cacheTtlMs: 5 * 60_000,
+    cacheTtlMs: cacheTtlMs(cacheTerms),
     planFile,
     jobs: commands.jobs,
     remember: () => [],
@@ -98,9 +101,14 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const instructions = openInstructions({ options, env, store, gate, conversation, warn })
   const due = briefing(conversation, epoch, gate, [() => surroundings, instructions.notices])
   const brief = () => store.refresh().then(due)
-  const slashCommands: SlashCommand[] = [...compactionCommands(log, brief), contextCommand(brief), initCommand]
+  const slashCommands: SlashCommand[] = [
+    ...compactionCommands(log, brief),
+    contextCommand(brief),
+    costCommand(log),
+    initCommand,
+  ]
   const parts = { options, env, store, log, blobs, gate, toolset, emit, routes, context, ledger }
-  const createTurn = turnMaker({ ...parts, record: recorder.before, driver: () => driver })
+  const createTurn = turnMaker({ ...parts, cacheTerms, record: recorder.before, driver: () => driver })
   const driver: Driver = createDriver({ log, emit, createTurn, jobChanges: recorder.background, brief })
 
   unlessOpened.move()

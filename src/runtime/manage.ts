@@ -5,6 +5,7 @@ export type { PermissionOptions } from './gate/policy'
 export type { ImportReport } from './import'
 export type { Block, CallBlock, Pruning, Reach, Summary } from './sessions'
 export type { Preview } from './undo'
+export type { UsageReport } from './usage'
 
 // On demand: a session needs neither, and the first loads the schema of every setting.
 export const loadConfigure = () => import('./configure')
@@ -13,3 +14,4 @@ export const loadImport = () => import('./import')
 export const loadUndo = () => import('./workplace')
 export const loadAdopt = () => import('../session/adopt')
 export const loadSessions = () => import('./sessions')
+export const loadUsage = () => import('./usage')

@@ -1,6 +1,7 @@
 import type { Settings } from '../config/settings'
 import { inForce } from '../config/settings/precedence'
 import { modelVariables } from '../config/variables'
+import type { CacheTerms, CacheTtl } from '../core/cache'
 import { type Env, isOn, variable } from '../core/env'
 import { UserError } from '../core/errors'
 import type { Route } from '../core/model'
@@ -48,13 +49,27 @@ export function keyHelperFor(settings: Settings, cwd: string, env: Env): KeyHelp
   return setting && !hasKey ? keyHelper(setting, cwd, env) : undefined
 }
 
+function tuningOf(options: Pick<Choices, 'effort'>, env: Env, settings: Settings) {
+  const cacheTtl: CacheTtl = isOn(env, 'ENABLE_PROMPT_CACHING_1H') ? '1h' : (settings.get('promptCacheTtl') ?? '5m')
+  return { ...modelVariables(env), effort: options.effort ?? settings.get('effortLevel'), cacheTtl }
+}
+
+export function cacheTermsOf(options: Pick<Choices, 'effort'>, env: Env, settings: Settings): CacheTerms {
+  const { cacheTtl, effort, thinkingBudget } = tuningOf(options, env, settings)
+  return {
+    ...(cacheTtl !== '5m' && { cacheTtl }),
+    ...(effort && { effort }),
+    ...(thinkingBudget !== undefined && { thinkingBudget }),
+  }
+}
+
 /** The model, then its fallbacks. A resumed session keeps its model unless `--model` names another. */
 export async function openRoutes(
   options: Choices,
   { env, settings, resumed, blobs }: Known,
 ): Promise<[Route, ...Route[]]> {
   applyProxySettings(settings)
-  const tuning = { ...modelVariables(env), effort: options.effort ?? settings.get('effortLevel') }
+  const tuning = tuningOf(options, env, settings)
   const available = inForce(settings, 'availableModels')
   const helper = keyHelperFor(settings, options.cwd, env)
   const withKey = (key: string): Env => ({ ...env, ANTHROPIC_API_KEY: key })

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import type { SettingsStore } from '../config/settings'
 import { retryVariables } from '../config/variables'
+import type { CacheTerms } from '../core/cache'
 import type { Env } from '../core/env'
 import type { Emit } from '../core/event'
 import { record } from '../core/ledger'
@@ -10,6 +11,7 @@ import { userHome } from '../host/app'
 import type { Turn } from '../loop/ports'
 import { decide, mayShow } from '../permissions/decide'
 import type { Log } from '../session/log'
+import { missWatch } from '../session/misses'
 import type { Driver } from './driver'
 import type { Gate } from './gate'
 import { createClassifier } from './gate/classifier'
@@ -22,6 +24,7 @@ interface Parts extends Pick<Turn, 'routes' | 'record' | 'context' | 'ledger'> {
   /** With the variables from settings. */
   env: Env
   store: SettingsStore
+  cacheTerms: CacheTerms
   log: Log
   blobs: Blobs
   gate: Gate
@@ -31,14 +34,17 @@ interface Parts extends Pick<Turn, 'routes' | 'record' | 'context' | 'ledger'> {
 }
 
 export function turnMaker(parts: Parts): (inputs: Pick<Turn, 'signal' | 'takeInput'>) => Turn {
-  const { options, env, store, log, blobs, gate, toolset, emit, driver, ...ports } = parts
+  const { options, env, store, log, blobs, gate, toolset, emit, driver, cacheTerms, ...ports } = parts
   const { conversation } = log
   const retry = retryVariables(env)
   const workingDirectory = () => (conversation.cwd && existsSync(conversation.cwd) ? conversation.cwd : options.cwd)
 
+  const cacheNotes = missWatch(log.history, cacheTerms)
   const append: Turn['append'] = (fact) => {
-    if (fact.kind === 'assistant' || fact.kind === 'usage') record(ports.ledger, fact)
-    return log.append(fact)
+    if (fact.kind !== 'assistant' && fact.kind !== 'usage') return log.append(fact)
+    record(ports.ledger, fact)
+    const prices = ports.routes.find(({ model }) => model.id === fact.model)?.model.prices
+    return log.append({ ...fact, ...cacheNotes(fact, prices) })
   }
   const classify = createClassifier({
     route: ports.routes[0],

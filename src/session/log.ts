@@ -32,6 +32,8 @@ export interface Log {
   rewind(target: Pick<Stamp, 'id' | 'time'> | undefined): Rewind & Stamp
   /** The live branch, newest first, through every compaction. */
   history(): Iterable<Entry>
+  /** The entries of every branch, newest first. */
+  everything(): Iterable<Entry>
   /** Makes what was appended survive a power cut too. */
   sync(): void
   close(): void
@@ -140,6 +142,7 @@ export function openLog(opening: Opening): Log {
       return entry
     },
     history: () => liveBranch(backward()),
+    everything: backward,
     sync: writer.sync,
     close: writer.close,
   }

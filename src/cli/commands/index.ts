@@ -7,6 +7,7 @@ import { addSessions } from './sessions'
 import { addConfig } from './settings'
 import { addTrust } from './trust'
 import { addUndo } from './undo'
+import { addUsage } from './usage'
 
 export interface Context extends Output {
   managedFolders: readonly string[]
@@ -21,7 +22,8 @@ export async function runCommand(args: string[], output: Output, managedFolders:
   }
   const context: Context = { ...output, managedFolders, fail }
   const program = newProgram(output)
-  for (const add of [addConfig, addDoctor, addPermissions, addSessions, addTrust, addUndo]) add(program, context)
+  for (const add of [addConfig, addDoctor, addPermissions, addSessions, addTrust, addUndo, addUsage])
+    add(program, context)
   await program.parseAsync(args, { from: 'user' })
   return code
 }

@@ -1,4 +1,5 @@
 /** The `result` frame: a fold over one turn's events. */
+import type { CacheMiss } from '../../core/cache'
 import { type JsonObject, textOf } from '../../core/content'
 import type { AssistantMessage, Charge, Outcome, TurnEnd } from '../../core/entry'
 import type { UserError } from '../../core/errors'
@@ -46,8 +47,7 @@ export function count(tally: Tally, event: Event): void {
     tally.apiMs += performance.now() - (tally.requestedAt ?? performance.now())
     tally.requestedAt = event.kind === 'request' ? performance.now() : undefined
   }
-  if (event.kind === 'assistant' || event.kind === 'usage')
-    tally.charges.push({ model: event.model, usage: event.usage, cost: event.cost })
+  if (event.kind === 'assistant' || event.kind === 'usage') tally.charges.push(event)
   if (event.kind === 'assistant') {
     const continues =
       tally.lastReply?.stop === 'output_cap' && stopReasonOf({ ...tally.lastReply, stop: 'end' }) === 'end_turn'
@@ -127,6 +127,8 @@ function modelUsage({ ledger, models }: Session): JsonObject {
   return Object.fromEntries(rows)
 }
 
+const missShape = ({ cause, tokens, cost }: CacheMiss) => ({ cause, tokens, cost_usd: cost })
+
 const receiptShape = ({ filesChanged, checks, editedAfterLastCheck }: Receipt) => ({
   files_changed: filesChanged,
   checks: checks.map(({ command, exitCode }) => ({ command, exit_code: exitCode })),
@@ -147,6 +149,7 @@ export const resultFrame = (tally: Tally, { outcome, receipt = NOTHING_DONE }: T
   total_cost_usd: sum(session.ledger.values()).cost,
   usage: usageShape(sum(tally.charges).usage),
   modelUsage: modelUsage(session),
+  cache_misses: tally.charges.flatMap(({ cacheMiss }) => (cacheMiss ? [missShape(cacheMiss)] : [])),
   permission_denials: tally.denials,
   receipt: receiptShape(receipt),
 })
@@ -162,6 +165,7 @@ export const refusalFrame = ({ topic, message }: UserError): Result => ({
   total_cost_usd: 0,
   usage: usageShape(NO_USAGE),
   modelUsage: {},
+  cache_misses: [],
   permission_denials: [],
   receipt: receiptShape(NOTHING_DONE),
 })

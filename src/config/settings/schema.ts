@@ -1,5 +1,6 @@
 /** Every setting, once. Validation, the JSON Schema and the reference page all come from here. */
 import * as z from 'zod/mini'
+import { CACHE_TTLS } from '../../core/cache'
 import { EFFORTS } from '../../core/model'
 import { USER_MODES } from '../../core/permission'
 
@@ -39,6 +40,7 @@ export const KEYS = {
   fallbackModel: list(text, 'Models that take over, as for `--fallback-model`. The highest file replaces the rest.'),
   availableModels: list(text, 'If set, the only models that may be used. A managed list replaces all others.'),
   effortLevel: value(z.enum(EFFORTS), 'How hard the model thinks, as for `--effort`.'),
+  promptCacheTtl: value(z.enum(CACHE_TTLS), 'How long Claude keeps a prompt cached. `5m` by default.'),
   apiKeyHelper: value(text, 'A shell command that prints the Anthropic key.'),
   env: map(
     z.union([z.string(), z.number(), flag]),

@@ -45,8 +45,8 @@ function blocksOf(message: Message, blobs: Blobs): Block[] {
 }
 
 /** A copy whose last item ends a cached prefix. */
-const markLast = <Item>(items: Item[]): Item[] =>
-  items.map((item, index) => (index === items.length - 1 ? { ...item, cache_control: { type: 'ephemeral' } } : item))
+const markLast = <Item>(items: Item[], cache_control: Anthropic.CacheControlEphemeral): Item[] =>
+  items.map((item, index) => (index === items.length - 1 ? { ...item, cache_control } : item))
 
 function reasoning(
   { model, effort, thinkingBudget }: Connection,
@@ -66,6 +66,8 @@ function reasoning(
 
 export function requestEncoder(connection: Connection): (prompt: Prompt) => Request {
   const encode = memoize((message: Message) => blocksOf(message, connection.blobs))
+  // Five minutes is the default, and some gateways know no `ttl`.
+  const mark = { type: 'ephemeral', ...(connection.cacheTtl === '1h' && { ttl: connection.cacheTtl }) } as const
   return (prompt) => {
     const sides = exchanges(prompt.messages)
     // Marks on the previous request's tail and on this one's: a read looks back only 20 blocks from a mark.
@@ -73,7 +75,7 @@ export function requestEncoder(connection: Connection): (prompt: Prompt) => Requ
     const messages = sides.map((side, index): Anthropic.MessageParam => {
       if (!Array.isArray(side)) return { role: 'assistant', content: encode(side) }
       const content = side.flatMap(encode)
-      return { role: 'user', content: isTail(index) ? markLast(content) : content }
+      return { role: 'user', content: isTail(index) ? markLast(content, mark) : content }
     })
     const tools = prompt.tools.map(({ name, description, schema }) => ({
       name,
@@ -85,7 +87,7 @@ export function requestEncoder(connection: Connection): (prompt: Prompt) => Requ
       max_tokens: prompt.maxOutput,
       ...reasoning(connection, prompt.maxOutput),
       ...(tools.length > 0 && { tools }),
-      ...(prompt.system && { system: markLast([{ type: 'text' as const, text: prompt.system }]) }),
+      ...(prompt.system && { system: markLast([{ type: 'text' as const, text: prompt.system }], mark) }),
       messages,
       stream: prompt.stream,
     }

@@ -18,7 +18,7 @@ export function judge(
   takeStep: (request: ModelRequest) => Promise<Step | undefined>,
 ) {
   const checkPrefix = prefixTracker()
-  const readCache = promptCache()
+  const readCache = promptCache(options.now)
   const refusedBodies = new Set<string>()
 
   async function decide(request: ModelRequest): Promise<Verdict> {
@@ -33,7 +33,7 @@ export function judge(
     if (step.status) return { step }
 
     const output = countTokens(JSON.stringify([step.thinking, step.text, step.calls]))
-    const simulated = { ...readCache(request.body.model, prompt), output }
+    const simulated = { ...readCache(request.body, prompt), output }
     const scripted = step.usage && { input: 0, output: 0, cacheRead: 0, cacheWrite: 0, ...step.usage }
     return { step, usage: scripted ?? simulated }
   }

@@ -68,6 +68,8 @@ export type ServerOptions = {
   maxOutput?: number
   /** Accepts requests without credentials, as local servers do. */
   keyless?: boolean
+  /** The clock by which the prompt cache expires, in milliseconds. */
+  now?: () => number
 }
 
 export type Image = { mediaType: string; data: string; width: number; height: number }

@@ -1,6 +1,6 @@
 /** What the commands that list sessions share. */
 import { Option } from 'commander'
-import { oneLine as flattened, formatBytes } from '../../../core/text'
+import { clip, oneLine as flattened, formatBytes } from '../../../core/text'
 import type { Reach, Summary } from '../../../runtime'
 import { escaped, inert } from '../../inert'
 import { permissionRequest } from '../../options'

@@ -1,0 +1,104 @@
+import type { Command } from 'commander'
+import { costText, hitRate, type Spent, totalTokens } from '../../core/ledger'
+import { count } from '../../core/text'
+import { loadUsage, type UsageReport } from '../../runtime'
+import { usageShape } from '../frames/shapes'
+import { escaped } from '../inert'
+import { wholePositive } from '../values'
+import type { Context } from './index'
+import { oneLine, reachOf } from './sessions/common'
+
+type Row = [label: string, spent: Spent]
+
+const COLUMNS = 80
+const LONGEST_LABEL = 30
+const WIDE =
+  /[\p{sc=Han}\p{sc=Hangul}\p{scx=Hiragana}\p{scx=Katakana}\p{Emoji_Presentation}\u3000-\u303F\uFF01-\uFF60]/u
+
+const widthOf = (text: string) => [...text].reduce((width, char) => width + (WIDE.test(char) ? 2 : 1), 0)
+
+/** Keeps the end, which is what tells paths and models apart. */
+function shorten(label: string): string {
+  const chars = [...oneLine(label)]
+  if (widthOf(chars.join('')) <= LONGEST_LABEL) return chars.join('')
+  const end = chars.slice(-LONGEST_LABEL)
+  while (widthOf(end.join('')) >= LONGEST_LABEL) end.shift()
+  return `…${end.join('')}`
+}
+
+const tokensText = ({ usage }: Spent) =>
+  totalTokens(usage).toLocaleString('en-US', { notation: 'compact', maximumFractionDigits: 1 })
+
+const dearestFirst = ([, a]: Row, [, b]: Row) =>
+  b.knownCost - a.knownCost || totalTokens(b.usage) - totalTokens(a.usage)
+
+const sectionsOf = ({ byDay, byProject, byModel }: UsageReport) => ({
+  day: [...byDay].sort(([a], [b]) => (a < b ? -1 : 1)),
+  project: [...byProject].sort(dearestFirst),
+  model: [...byModel].sort(dearestFirst),
+})
+
+function chart(report: UsageReport): string {
+  const { from, to, total } = report
+  if (total.requests === 0) return `Nothing was spent from ${from} to ${to}.\n`
+  const sections = Object.entries(sectionsOf(report))
+  const widest = (cell: (row: Row) => string) =>
+    sections.flatMap(([, rows]) => rows).reduce((most, row) => Math.max(most, widthOf(cell(row))), 0)
+  const labelWidth = widest(([label]) => shorten(label))
+  const costWidth = widest(([, spent]) => costText(spent))
+  const tokensWidth = widest(([, spent]) => tokensText(spent))
+  const barWidth = Math.max(COLUMNS - labelWidth - costWidth - tokensWidth - ' tokens'.length - 6, 1)
+  const isPriced = total.knownCost > 0
+  const sizeOf = (spent: Spent) => (isPriced ? spent.knownCost : totalTokens(spent.usage))
+
+  const blocks = sections.map(([name, rows]) => {
+    const largest = rows.reduce((most, [, spent]) => Math.max(most, sizeOf(spent)), 0)
+    const lines = rows.map(([label, spent]) => {
+      const shown = shorten(label)
+      const bar = '█'.repeat(sizeOf(spent) > 0 ? Math.max(Math.round((sizeOf(spent) / largest) * barWidth), 1) : 0)
+      return [
+        shown + ' '.repeat(labelWidth - widthOf(shown)),
+        bar.padEnd(barWidth),
+        costText(spent).padStart(costWidth),
+        `${tokensText(spent).padStart(tokensWidth)} tokens`,
+      ].join('  ')
+    })
+    return [`By ${name}`, ...lines].join('\n')
+  })
+  const head = [
+    `${from} to ${to}: ${costText(total)}, in ${count(total.requests, 'request')}`,
+    `${hitRate(total.usage)} of the input was read from the cache. Bars show ${isPriced ? 'known cost' : 'tokens'}.`,
+  ]
+  return `${[head.join('\n'), ...blocks].join('\n\n')}\n`
+}
+
+const spentJson = ({ requests, usage, knownCost, unpriced }: Spent) => ({
+  cost_usd: unpriced > 0 ? null : knownCost,
+  known_cost_usd: knownCost,
+  requests,
+  unpriced_requests: unpriced,
+  usage: usageShape(usage),
+})
+
+function json(report: UsageReport): string {
+  const { from, to, total, notes } = report
+  const lists = Object.entries(sectionsOf(report)).map(([name, rows]) => [
+    `by_${name}`,
+    rows.map(([label, spent]) => ({ [name]: label, ...spentJson(spent) })),
+  ])
+  return `${escaped(JSON.stringify({ from, to, total: spentJson(total), ...Object.fromEntries(lists), notes }))}\n`
+}
+
+export function addUsage(program: Command, { out, warn }: Context): void {
+  program
+    .command('usage')
+    .description('chart spending by day, project and model')
+    .option('--days <count>', 'how many days, today included', wholePositive, 30)
+    .option('--json', 'print a JSON object')
+    .action(async (flags: { days: number; json?: true }) => {
+      const report = (await loadUsage()).usageOver(reachOf().env, flags.days)
+      if (flags.json) return out(json(report))
+      out(chart(report))
+      for (const note of report.notes) warn(note)
+    })
+}
