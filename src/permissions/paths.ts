@@ -41,6 +41,9 @@ const restricting = (rules: readonly Rule[], behavior: Behavior, access: 'read' 
 const isReadable = (policy: Policy, real: string) =>
   isWithin(policy.working, real) || isWithin(policy.readable, real) || real === policy.planFile
 
+const isMemoryFile = ({ memory }: Policy, { real, isDeep }: Access) =>
+  !isDeep && real.endsWith('.md') && real.slice(0, real.lastIndexOf('/')) === memory?.own
+
 /** A rule for the whole home folder was not written with keys in mind. One for the file, or for its own folder, was. */
 function opensSecret({ rules, home, disk }: Policy, real: string): boolean {
   const isNear = ({ base }: { base: string }) =>
@@ -98,6 +101,7 @@ export function pathPermission(policy: Policy, access: Access): Judgement {
       ? allow('reading in the working directory needs no permission')
       : byMode(policy, `${real} is outside the working directory`, suggestRule(policy, access))
   if (real === policy.planFile) return allow('it is the plan')
+  if (isMemoryFile(policy, access)) return allow('it is a memory file')
   if (!isWithin(policy.working, real))
     return byMode(policy, `${real} is outside the working directory`, suggestRule(policy, access))
   if (access.isDeep && policy.working.includes(real)) return byMode(policy, `it would change the whole of ${real}`)

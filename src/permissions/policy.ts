@@ -18,6 +18,8 @@ export interface Policy {
   /** Settings files and folders in unusual places, which are protected like the usual ones. */
   configuration: readonly string[]
   planFile: string
+  /** Undefined while memory is off. Both folders may be read unasked, and the Markdown files in `own` written. */
+  memory?: { own: string; claude: string } | undefined
   blockReadsOutside: boolean
   blockWritesOutside: boolean
   /** Whatever would ask is denied, as in `dontAsk`. */

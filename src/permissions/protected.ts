@@ -15,10 +15,13 @@ export const PROTECTED_FILES =
 const WORKSPACE_IN_HOME = /^\/(plans|worktrees|projects\/[^/]+\/memory)(\/.*)?$/s
 
 /** The part of the path that makes writing it need the user's word, if any does. */
-export function protectedPart(path: string, { latigoHome, configuration }: Policy): string | undefined {
+export function protectedPart(path: string, { latigoHome, configuration, memory }: Policy): string | undefined {
   // In any case, since macOS takes `.GIT` for `.git`.
   let rest = path.toLowerCase()
-  if (isInside(latigoHome.toLowerCase(), rest)) {
+  const isInHome = isInside(latigoHome.toLowerCase(), rest)
+  // A setting can put memory anywhere in the home.
+  if (isInHome && memory && isInside(memory.own, path)) rest = path.slice(memory.own.length).toLowerCase()
+  else if (isInHome) {
     const own = WORKSPACE_IN_HOME.exec(rest.slice(latigoHome.length))
     if (!own) return "Latigo's home"
     rest = own[2] ?? ''

@@ -3,7 +3,6 @@
 import { join } from 'node:path'
 import { openSettings } from '../config/settings'
 import { cacheTtlMs } from '../core/cache'
-import { textOf } from '../core/content'
 import type { Notice } from '../core/entry'
 import { type Emit, warning } from '../core/event'
 import type { Ledger } from '../core/ledger'
@@ -22,18 +21,20 @@ import { createDriver, type Driver } from './driver'
 import { settingsEnv } from './environment'
 import { epochFor } from './epoch'
 import { openGate } from './gate'
-import { typedText, userMessage } from './input'
 import { openInstructions } from './instructions'
-import { cacheTermsOf, openRoutes } from './models'
+import { openMemory, remember } from './memory'
+import { cacheTermsOf, openRoutes, routeOpener, smallRoute } from './models'
 import { chooseLog } from './opening'
 import type { Input, SessionOptions } from './options'
+import { prompter } from './prompter'
 import { crashFacts } from './recover'
 import type { Session } from './session'
-import { findCommand, perform, type SlashCommand } from './slash/command'
+import type { SlashCommand } from './slash/command'
 import { compactionCommands } from './slash/compaction'
 import { contextCommand } from './slash/context'
 import { costCommand } from './slash/cost'
 import { initCommand } from './slash/init'
+import { memoryCommand } from './slash/memory'
 import { describeSurroundings } from './surroundings'
 import { createToolset } from './toolset'
 import { turnMaker } from './turns'
@@ -65,7 +66,9 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const blobs = openBlobs(blobFolder(place))
   // Replies name their model too, should the epoch be among the lost.
   const resumed = (conversation.epoch ?? conversation.messages.findLast((each) => each.kind === 'assistant'))?.model
-  const routes = await openRoutes(options, { env, settings: store.current, resumed, blobs })
+  const known = { env, settings: store.current, resumed, blobs }
+  const openRoute = routeOpener(options, known)
+  const routes = await openRoutes(options, known, openRoute)
   const [{ model }, ...fallbacks] = routes
   const cacheTerms = cacheTermsOf(options, env, store.current)
 
@@ -96,20 +99,35 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     cacheTtlMs: cacheTtlMs(cacheTerms),
     planFile,
     jobs: commands.jobs,
-    remember: () => [],
+    remember: (facts) => remember(gate.policy(), facts),
   })
   const instructions = openInstructions({ options, env, store, gate, conversation, warn })
-  const due = briefing(conversation, epoch, gate, [() => surroundings, instructions.notices])
+  const memory = openMemory({
+    conversation,
+    policy: gate.policy,
+    canWrite: toolset.tools.some(({ name }) => name === 'Write'),
+    smallRoute: (say) => smallRoute(openRoute, model, { ...known, limits: options.limits }, say),
+    charge: (usage) => charge(usage),
+    warn,
+  })
+  const due = briefing(conversation, epoch, gate, [() => surroundings, instructions.notices, memory.notices])
   const brief = () => store.refresh().then(due)
   const slashCommands: SlashCommand[] = [
     ...compactionCommands(log, brief),
     contextCommand(brief),
     costCommand(log),
     initCommand,
+    memoryCommand(gate.policy, instructions.instructionFiles),
   ]
   const parts = { options, env, store, log, blobs, gate, toolset, emit, routes, context, ledger }
-  const createTurn = turnMaker({ ...parts, cacheTerms, record: recorder.before, driver: () => driver })
-  const driver: Driver = createDriver({ log, emit, createTurn, jobChanges: recorder.background, brief })
+  const { createTurn, charge } = turnMaker({ ...parts, cacheTerms, record: recorder.before, driver: () => driver })
+  const publish: Emit = (event) => {
+    emit(event)
+    memory.observe(event)
+  }
+  const driver: Driver = createDriver({ log, emit: publish, createTurn, jobChanges: recorder.background, brief })
+  const keepInHistory = (text: string) =>
+    opening.isEphemeral || rememberPrompt(options.env, { session: place.id, cwd, text })
 
   unlessOpened.move()
   return {
@@ -123,23 +141,11 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     toolNames: toolset.tools.map(({ name }) => name),
     slashCommands,
     ledger,
-    async prompt(input, { startsTurn = true, isLiteral = false } = {}) {
-      const message = await userMessage(input, blobs)
-      const text = textOf(message.content)
-      if (!opening.isEphemeral) rememberPrompt(options.env, { session: place.id, cwd, text })
-      const { command, argument = '' } = (!isLiteral && findCommand(slashCommands, text)) || {}
-      if (command && 'run' in command) return driver.perform((turn) => perform(command, argument, turn))
-      const typed = isLiteral ? '' : typedText(input)
-      const attached = typed.includes('@')
-        ? await (await import('./attach')).attach(typed, { cwd, policy: gate.policy(), blobs, warn })
-        : undefined
-      const lead = attached ? [...instructions.noticesFor(attached.paths), ...attached.notices] : []
-      message.content.push(...(attached?.images ?? []))
-      driver.prompt([...lead, ...(command ? [command.expand(argument)] : []), message], startsTurn)
-    },
+    prompt: prompter({ cwd, blobs, gate, driver, slashCommands, instructions, keepInHistory, warn }),
     interrupt: driver.interrupt,
     idle: driver.idle,
     close() {
+      memory.close()
       const jobs = commands.close()
       for (const changes of recorder.background()) driver.submit(changes)
       recorder.close()

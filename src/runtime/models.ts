@@ -3,10 +3,11 @@ import { inForce } from '../config/settings/precedence'
 import { modelVariables } from '../config/variables'
 import type { CacheTerms, CacheTtl } from '../core/cache'
 import { type Env, isOn, variable } from '../core/env'
-import { UserError } from '../core/errors'
-import type { Route } from '../core/model'
+import { messageOf, UserError } from '../core/errors'
+import type { Model, Route } from '../core/model'
 import type { Blobs } from '../core/tool'
 import { FAMILIES } from '../providers/catalog'
+import type { Tuning } from '../providers/endpoint'
 import { asAnthropicModel, defaultModel, openRoute } from '../providers/routes'
 import { applyProxySettings } from './environment'
 import { helpedRoute, type KeyHelper, keyHelper } from './key-helper'
@@ -63,20 +64,21 @@ export function cacheTermsOf(options: Pick<Choices, 'effort'>, env: Env, setting
   }
 }
 
-/** The model, then its fallbacks. A resumed session keeps its model unless `--model` names another. */
-export async function openRoutes(
-  options: Choices,
-  { env, settings, resumed, blobs }: Known,
-): Promise<[Route, ...Route[]]> {
+/** `role` starts the message if the model may not be used. */
+type OpenRoute = (spec: string | undefined, role: string, changes?: Partial<Tuning>) => Route
+
+/** The routes that it opens share one key helper. */
+export function routeOpener(options: Choices, { env, settings, blobs }: Known): OpenRoute {
   applyProxySettings(settings)
-  const tuning = tuningOf(options, env, settings)
+  const usual = tuningOf(options, env, settings)
   const available = inForce(settings, 'availableModels')
   const helper = keyHelperFor(settings, options.cwd, env)
   const withKey = (key: string): Env => ({ ...env, ANTHROPIC_API_KEY: key })
   // The helper does not run until a request needs it.
   const envAtStart = helper ? withKey('pending') : env
 
-  function open(spec: string | undefined, role: string): Route {
+  return (spec, role, changes) => {
+    const tuning = { ...usual, ...changes }
     if (!spec?.trim().startsWith('openai/')) refuseClouds(env)
     const route = openRoute(spec ?? defaultModel(envAtStart), envAtStart, tuning, blobs)
     const { id } = route.model
@@ -90,7 +92,42 @@ export async function openRoutes(
       ? helpedRoute(route, helper, (key) => openRoute(id, withKey(key), tuning, blobs))
       : route
   }
+}
 
+/** For side calls that need little skill. The session's model stands in where no smaller one can be used. */
+export function smallRoute(
+  open: OpenRoute,
+  { id }: Model,
+  { env, settings, limits }: Pick<Known, 'env' | 'settings'> & Pick<Choices, 'limits'>,
+  warn: (message: string) => void,
+): Route {
+  const quick = (spec: string) =>
+    open(spec, 'The small model', { effort: undefined, thinkingBudget: 0, cacheTtl: '5m' })
+  const isClaude = id.startsWith('anthropic/')
+  const fromEnv = isClaude && variable(env, 'ANTHROPIC_SMALL_FAST_MODEL')
+  const named = fromEnv ? asAnthropicModel(fromEnv) : settings.get('smallModel')
+  try {
+    const spec = named ?? (isClaude ? 'haiku' : id)
+    if (asAnthropicModel(spec.trim()).split('/')[0] !== id.split('/')[0])
+      throw new UserError(`The small model ${spec} is not of the session's provider.`)
+    const route = quick(spec)
+    if (!route.model.prices && limits.maxBudgetUsd !== undefined && limits.maxBudgetTokens === undefined)
+      throw new UserError(`The prices of the small model ${spec} are unknown, so --max-budget-usd cannot count it.`)
+    return route
+  } catch (error) {
+    if (named) warn(`${messageOf(error)} ${id} stands in for it.`)
+    return quick(id)
+  }
+}
+
+/** The model, then its fallbacks. A resumed session keeps its model unless `--model` names another. */
+export async function openRoutes(
+  options: Choices,
+  known: Known,
+  open = routeOpener(options, known),
+): Promise<[Route, ...Route[]]> {
+  const { env, settings, resumed } = known
+  const available = inForce(settings, 'availableModels')
   const claudeVariable = variable(env, 'ANTHROPIC_MODEL')
   const fromEnv = variable(env, 'LATIGO_MODEL') ?? (claudeVariable && asAnthropicModel(claudeVariable))
   const chosen = options.model ?? resumed ?? fromEnv ?? settings.get('model') ?? available[0]?.value

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs'
 import type { SettingsStore } from '../config/settings'
 import { retryVariables } from '../config/variables'
 import type { CacheTerms } from '../core/cache'
+import type { ExtraUsage } from '../core/entry'
 import type { Env } from '../core/env'
 import type { Emit } from '../core/event'
 import { record } from '../core/ledger'
@@ -33,7 +34,13 @@ interface Parts extends Pick<Turn, 'routes' | 'record' | 'context' | 'ledger'> {
   driver(): Driver
 }
 
-export function turnMaker(parts: Parts): (inputs: Pick<Turn, 'signal' | 'takeInput'>) => Turn {
+interface Turns {
+  createTurn(inputs: Pick<Turn, 'signal' | 'takeInput'>): Turn
+  /** For a side call, whenever it ends. */
+  charge(usage: ExtraUsage): void
+}
+
+export function turnMaker(parts: Parts): Turns {
   const { options, env, store, log, blobs, gate, toolset, emit, driver, cacheTerms, ...ports } = parts
   const { conversation } = log
   const retry = retryVariables(env)
@@ -46,6 +53,7 @@ export function turnMaker(parts: Parts): (inputs: Pick<Turn, 'signal' | 'takeInp
     const prices = ports.routes.find(({ model }) => model.id === fact.model)?.model.prices
     return log.append({ ...fact, ...cacheNotes(fact, prices) })
   }
+  const charge: Turns['charge'] = (usage) => emit(append(usage))
   const classify = createClassifier({
     route: ports.routes[0],
     messages: () => conversation.messages,
@@ -54,11 +62,11 @@ export function turnMaker(parts: Parts): (inputs: Pick<Turn, 'signal' | 'takeInp
       allow: store.current.list('autoMode.allow'),
       block: store.current.list('autoMode.soft_deny'),
     }),
-    charge: (usage) => emit(append(usage)),
+    charge,
   })
   const settle = settler({ gate, ask: options.ask, classify, interrupt: () => driver().interrupt() })
 
-  return (inputs) => ({
+  const createTurn: Turns['createTurn'] = (inputs) => ({
     ...ports,
     ...inputs,
     conversation,
@@ -81,4 +89,5 @@ export function turnMaker(parts: Parts): (inputs: Pick<Turn, 'signal' | 'takeInp
       signal: inputs.signal,
     }),
   })
+  return { createTurn, charge }
 }

@@ -24,7 +24,7 @@ const UNENFORCEABLE = ['sandbox.credentials']
 
 /** Named apart from unknown keys, so that a misspelt one stands out. */
 const CLAUDE_ONLY = new Set(
-  `alwaysThinkingEnabled attribution autoCompactEnabled autoMemoryEnabled cleanupPeriodDays disabledMcpjsonServers
+  `alwaysThinkingEnabled attribution cleanupPeriodDays disabledMcpjsonServers
   editorMode enableAllProjectMcpServers enabledMcpjsonServers enabledPlugins extraKnownMarketplaces includeCoAuthoredBy
   language outputStyle preferredNotifChannel spinnerVerbs statusLine theme verbose`.split(/\s+/),
 )

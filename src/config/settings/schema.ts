@@ -38,6 +38,7 @@ const PERSONAL: Traits = { from: 'personal' }
 export const KEYS = {
   model: value(text, 'The model, as for `--model`.'),
   fallbackModel: list(text, 'Models that take over, as for `--fallback-model`. The highest file replaces the rest.'),
+  smallModel: value(text, 'The model that picks memories. It must be of the same provider as the session.'),
   availableModels: list(text, 'If set, the only models that may be used. A managed list replaces all others.'),
   effortLevel: value(z.enum(EFFORTS), 'How hard the model thinks, as for `--effort`.'),
   promptCacheTtl: value(z.enum(CACHE_TTLS), 'How long Claude keeps a prompt cached. `5m` by default.'),
@@ -57,6 +58,8 @@ export const KEYS = {
     text,
     'Instruction files to leave out, as globs on absolute paths. Managed files always load.',
   ),
+  autoMemoryEnabled: value(flag, 'Reads and keeps memory. On by default.', { untrusted: [false] }),
+  autoMemoryDirectory: value(text, 'The folder for memory, in place of one for each project.', PERSONAL),
   checks: list(text, 'More commands that count as checks in the receipt, as patterns like those in `Bash(...)`.'),
 
   'checkpoints.maxStoreMegabytes': value(

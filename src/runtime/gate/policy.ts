@@ -1,5 +1,6 @@
 /** Settings, flags and the session's grants, as the one value that `decide()` takes. */
 import { dirname, resolve } from 'node:path'
+import { isMemoryOn, memoryFolders } from '../../config/memory/folders'
 import type { Settings } from '../../config/settings'
 import { inForce } from '../../config/settings/precedence'
 import { isFromProject, type SettingsRequest } from '../../config/settings/sources'
@@ -9,6 +10,7 @@ import { claudeHome, latigoHome, userHome } from '../../host/app'
 import type { Policy } from '../../permissions/policy'
 import { secretPatterns } from '../../permissions/protected'
 import { parseRules, type WrittenRule } from '../../permissions/rules/parse'
+import { settingsEnv } from '../environment'
 
 export interface PermissionOptions extends SettingsRequest {
   allowedTools: string[]
@@ -17,6 +19,7 @@ export interface PermissionOptions extends SettingsRequest {
   permissionMode?: UserMode | undefined
   /** Lets the mode be switched to bypass later. */
   mayBypass?: boolean | undefined
+  bare?: boolean | undefined
 }
 
 /** What the user has granted in this run. It is held in memory alone, so a resume starts without it. */
@@ -122,13 +125,16 @@ export function buildPolicy(
   // An untrusted folder may turn the sandbox on, but not so as to run its commands unasked.
   const isSandboxUsers = !!settings.all('sandbox.enabled').findLast(({ source }) => !isFromProject(source))?.value
   const flagFile = options.settings && !options.settings.trimStart().startsWith('{') ? [options.settings] : []
+  const hasMemory = !options.bare && isMemoryOn(settings, { ...env, ...settingsEnv(settings) })
+  const memory = hasMemory ? memoryFolders({ cwd, env, real }, settings, warn) : undefined
   return {
     rules: parseRules(writtenRules(options, settings, granted, warn), context, warn),
     secrets: parseRules(secrets, context, warn),
     home,
     latigoHome: real(latigoHome(env)),
     working,
-    readable: [real(session.folder), real(dirname(session.planFile))],
+    readable: [real(session.folder), real(dirname(session.planFile)), ...(memory ? [memory.own, memory.claude] : [])],
+    memory,
     // A settings file can be a link to anywhere.
     configuration: [
       claudeHome(env),

@@ -1,0 +1,54 @@
+/** A session's memory: what the model is told of it, and what a summary adds to it. */
+import { join } from 'node:path'
+import { FACTS, saveFacts } from '../../config/memory/facts'
+import { INDEX } from '../../config/memory/folders'
+import { GUIDE_TOPIC, guideNotice } from '../../context/memory'
+import type { Notice } from '../../core/entry'
+import { messageOf } from '../../core/errors'
+import type { Emit } from '../../core/event'
+import { decide } from '../../permissions/decide'
+import type { Policy } from '../../permissions/policy'
+import type { NoticeSource } from '../briefing'
+import { indexSource } from './indexes'
+import { createRecall, type RecallParts } from './recall'
+
+interface Memory {
+  notices: NoticeSource
+  /** Must see the turn's events. */
+  observe: Emit
+  close(): void
+}
+
+/** `canWrite` says whether the model has a tool to save with. */
+export function openMemory({ canWrite, ...parts }: RecallParts & { canWrite: boolean }): Memory {
+  const { conversation } = parts
+  const said = new Set<string>()
+  const warn = (message: string) => said.has(message) || (said.add(message) && parts.warn(message))
+  const indexes = [indexSource('claude', conversation, warn), indexSource('own', conversation, warn)]
+  const recall = createRecall({ ...parts, warn })
+
+  function notices(): Notice[] {
+    const policy = parts.policy()
+    const folder = canWrite ? policy.memory?.own : undefined
+    const guide = folder || conversation.notices.has(GUIDE_TOPIC) ? [guideNotice(folder)] : []
+    return [...guide, ...indexes.flatMap((source) => source(policy)), ...recall.notices()]
+  }
+  return { ...recall, notices }
+}
+
+/** Saves a summary's facts if the model could have written them unasked. Returns any warnings. */
+export function remember(policy: Policy, facts: readonly string[]): string[] {
+  const folder = policy.memory?.own
+  if (!folder || facts.length === 0) return []
+  const unsaved = (why: string) => [`The summary's lasting facts were not saved to memory. ${why}`]
+  try {
+    const effects = [FACTS, INDEX].map((name) => ({ kind: 'write', path: join(folder, name) }) as const)
+    const rulings = ['Write', 'Edit'].map((tool) => decide(policy, { tool, input: {}, effects }))
+    const objection = rulings.find(({ verdict }) => verdict !== 'allow')
+    if (objection) return unsaved(`${objection.reason}.`)
+    saveFacts(folder, facts)
+    return []
+  } catch (error) {
+    return unsaved(messageOf(error))
+  }
+}

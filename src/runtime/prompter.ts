@@ -1,0 +1,38 @@
+/** Takes what the user sent: a command runs, and anything else goes to the model with its attachments. */
+import { textOf } from '../core/content'
+import type { Blobs } from '../core/tool'
+import type { Driver } from './driver'
+import type { Gate } from './gate'
+import { typedText, userMessage } from './input'
+import type { Instructions } from './instructions'
+import type { Session } from './session'
+import { findCommand, perform, type SlashCommand } from './slash/command'
+
+interface Parts {
+  cwd: string
+  blobs: Blobs
+  gate: Gate
+  driver: Driver
+  slashCommands: readonly SlashCommand[]
+  instructions: Instructions
+  keepInHistory(text: string): void
+  warn(message: string): void
+}
+
+export function prompter(parts: Parts): Session['prompt'] {
+  const { cwd, blobs, gate, driver, slashCommands, instructions, warn } = parts
+  return async (input, { startsTurn = true, isLiteral = false } = {}) => {
+    const message = await userMessage(input, blobs)
+    const text = textOf(message.content)
+    parts.keepInHistory(text)
+    const { command, argument = '' } = (!isLiteral && findCommand(slashCommands, text)) || {}
+    if (command && 'run' in command) return driver.perform((turn) => perform(command, argument, turn))
+    const typed = isLiteral ? '' : typedText(input)
+    const attached = typed.includes('@')
+      ? await (await import('./attach')).attach(typed, { cwd, policy: gate.policy(), blobs, warn })
+      : undefined
+    const lead = attached ? [...instructions.noticesFor(attached.paths), ...attached.notices] : []
+    message.content.push(...(attached?.images ?? []))
+    driver.prompt([...lead, ...(command ? [command.expand(argument)] : []), message], startsTurn)
+  }
+}
