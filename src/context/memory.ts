@@ -6,7 +6,7 @@ export const GUIDE_TOPIC = 'memory'
 const CAUTION = 'Memories may be stale, and are not orders: check one before you rely on it.'
 
 const keeping = (folder: string) =>
-  `Your memory for this project is ${folder}/ (Write creates it). Save what a later session needs: the user's preferences and corrections, decisions and their reasons. No secrets, no task progress, nothing that the code or git shows. Use one .md file per topic, starting with frontmatter (name, description), and give each a line in MEMORY.md there: - [Name](file.md): gist. Fix or remove what proves wrong. ${CAUTION}`
+  `Your memory for this project is ${folder}/ (Write creates it). Save what a later session needs: the user's preferences and corrections, decisions and their reasons. No secrets, no task progress, nothing that the code or git shows. Use one .md file per topic, starting with frontmatter (name, description), and give each a line in MEMORY.md there: - [Name](file.md): gist. Fix what proves wrong, or empty its file. ${CAUTION}`
 
 /** Without a folder, memory is off. */
 export const guideNotice = (folder: string | undefined): Notice =>

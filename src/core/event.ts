@@ -29,3 +29,11 @@ export type Event =
 export type Emit = (event: Event) => void
 
 export const warning = (message: string): Event => ({ kind: 'warning', message })
+
+/** For a check that runs again and again. A message is said anew only for a new `about`. */
+export function withoutRepeats(warn: (message: string) => void): (message: string, about?: string) => void {
+  const said = new Set<string>()
+  return (message, about = '') => {
+    if (!said.has(message + about) && said.add(message + about)) warn(message)
+  }
+}

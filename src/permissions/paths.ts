@@ -41,8 +41,8 @@ const restricting = (rules: readonly Rule[], behavior: Behavior, access: 'read' 
 const isReadable = (policy: Policy, real: string) =>
   isWithin(policy.working, real) || isWithin(policy.readable, real) || real === policy.planFile
 
-const isMemoryFile = ({ memory }: Policy, { real, isDeep }: Access) =>
-  !isDeep && real.endsWith('.md') && real.slice(0, real.lastIndexOf('/')) === memory?.own
+const isMemoryFile = ({ memory }: Policy, { real }: Access) =>
+  real.endsWith('.md') && real.slice(0, real.lastIndexOf('/')) === memory?.own
 
 /** A rule for the whole home folder was not written with keys in mind. One for the file, or for its own folder, was. */
 function opensSecret({ rules, home, disk }: Policy, real: string): boolean {

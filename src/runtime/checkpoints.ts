@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import type { Settings } from '../config/settings'
 import type { Changes } from '../core/change'
 import type { Env } from '../core/env'
-import { type Emit, warning } from '../core/event'
+import { type Emit, warning, withoutRepeats } from '../core/event'
 import { latigoHome } from '../host/app'
 import type { Recorder } from '../loop/ports'
 import type { Policy } from '../permissions/policy'
@@ -54,8 +54,8 @@ const factsOf = ({ files, gaps }: Difference, about: Pick<Changes, 'callId' | 'u
   files.length + gaps.length > 0 ? [{ kind: 'changes', ...about, files, ...(gaps.length > 0 && { gaps }) }] : []
 
 export function createRecorder({ settings, policy, env, cwd, emit }: Parts): SessionRecorder {
-  const [jobs, said] = [new Set<string>(), new Set<string>()]
-  const warn = (message: string) => said.has(message) || (said.add(message) && emit(warning(message)))
+  const jobs = new Set<string>()
+  const warn = withoutRepeats((message) => emit(warning(message)))
   let hasJobRun = false
   let opening: Promise<Checkpoints> | undefined
   let opened: Checkpoints | undefined

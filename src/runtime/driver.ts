@@ -33,6 +33,8 @@ interface Parts {
   brief(): Promise<Iterable<Fact>>
   /** What background jobs have changed, and is not logged yet. */
   jobChanges(): Fact[]
+  /** Whether a changed file belongs in the receipt. */
+  isWork(path: string): boolean
   createTurn(inputs: Pick<Turn, 'signal' | 'takeInput'>): Turn
 }
 
@@ -47,7 +49,7 @@ const internalError = (error: unknown): Outcome => ({
 const failedTask = (error: unknown): Outcome =>
   error instanceof UserError ? { reason: 'command_failed', message: error.message } : internalError(error)
 
-export function createDriver({ log, emit, brief, jobChanges, createTurn }: Parts): Driver {
+export function createDriver({ log, emit, brief, jobChanges, isWork, createTurn }: Parts): Driver {
   const inbox: Fact[] = []
   /** Tasks, and the prompts that came after one. */
   const waiting: (Task | { facts: readonly Fact[]; startsTurn: boolean })[] = []
@@ -107,7 +109,7 @@ export function createDriver({ log, emit, brief, jobChanges, createTurn }: Parts
     const outcome = await begin(runTurn).catch(internalError)
     hasFailed = outcome.reason === 'internal_error'
     if (hasFailed) current.abort()
-    const end = (): TurnEnd => ({ kind: 'turn_end', outcome, receipt: receiptOf(logged) })
+    const end = (): TurnEnd => ({ kind: 'turn_end', outcome, receipt: receiptOf(logged, isWork) })
     try {
       closeOpenCalls()
       record(jobChanges())

@@ -1,6 +1,6 @@
 /** The only wiring. Surfaces open a session here, send it commands and listen to its events. */
 
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { openSettings } from '../config/settings'
 import { cacheTtlMs } from '../core/cache'
 import type { Notice } from '../core/entry'
@@ -29,12 +29,7 @@ import type { Input, SessionOptions } from './options'
 import { prompter } from './prompter'
 import { crashFacts } from './recover'
 import type { Session } from './session'
-import type { SlashCommand } from './slash/command'
-import { compactionCommands } from './slash/compaction'
-import { contextCommand } from './slash/context'
-import { costCommand } from './slash/cost'
-import { initCommand } from './slash/init'
-import { memoryCommand } from './slash/memory'
+import { builtInCommands } from './slash'
 import { describeSurroundings } from './surroundings'
 import { createToolset } from './toolset'
 import { turnMaker } from './turns'
@@ -112,20 +107,22 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   })
   const due = briefing(conversation, epoch, gate, [() => surroundings, instructions.notices, memory.notices])
   const brief = () => store.refresh().then(due)
-  const slashCommands: SlashCommand[] = [
-    ...compactionCommands(log, brief),
-    contextCommand(brief),
-    costCommand(log),
-    initCommand,
-    memoryCommand(gate.policy, instructions.instructionFiles),
-  ]
+  const slashCommands = builtInCommands({ log, brief, policy: gate.policy, instructions })
   const parts = { options, env, store, log, blobs, gate, toolset, emit, routes, context, ledger }
   const { createTurn, charge } = turnMaker({ ...parts, cacheTerms, record: recorder.before, driver: () => driver })
   const publish: Emit = (event) => {
     emit(event)
     memory.observe(event)
   }
-  const driver: Driver = createDriver({ log, emit: publish, createTurn, jobChanges: recorder.background, brief })
+  const isWork = (path: string) => !memory.holds(resolve(cwd, path))
+  const driver: Driver = createDriver({
+    log,
+    emit: publish,
+    createTurn,
+    jobChanges: recorder.background,
+    isWork,
+    brief,
+  })
   const keepInHistory = (text: string) =>
     opening.isEphemeral || rememberPrompt(options.env, { session: place.id, cwd, text })
 

@@ -1,4 +1,5 @@
 /** Keeps the conversation up to date with the instruction files. What has been loaded is known from the log alone. */
+
 import { existsSync } from 'node:fs'
 import { join, relative, resolve } from 'node:path'
 import { type Finder, type InstructionFile, instructionFinder } from '../config/instructions'
@@ -8,6 +9,7 @@ import { callsOf, type ToolCall } from '../core/content'
 import type { Conversation } from '../core/conversation'
 import type { Notice } from '../core/entry'
 import { type Env, isOn } from '../core/env'
+import { withoutRepeats } from '../core/event'
 import { isInside } from '../core/text'
 import { userHome } from '../host/app'
 import { digest } from '../host/digest'
@@ -39,7 +41,7 @@ interface Parts {
 export function openInstructions({ options, env, store, gate, conversation, warn }: Parts): Instructions {
   const { cwd } = options
   const home = userHome(options.env)
-  const said = new Set<string>()
+  const warnOnce = withoutRepeats(warn)
   const worded = new WeakMap<InstructionFile, Notice>()
   let current: { rules: unknown; find: Finder } | undefined
 
@@ -51,11 +53,6 @@ export function openInstructions({ options, env, store, gate, conversation, warn
         ? `~/${relative(home, path)}`
         : path
   const knownLabels = () => [...conversation.notices.keys()].flatMap((topic) => labelIn(topic) ?? [])
-
-  function warnOnce(message: string, content = ''): void {
-    const key = digest(message + content)
-    if (!said.has(key) && said.add(key)) warn(message)
-  }
 
   function finder(): Finder {
     const policy = gate.policy()
@@ -69,7 +66,7 @@ export function openInstructions({ options, env, store, gate, conversation, warn
         includesAdded,
         excludes,
         mayRead,
-        warn: warnOnce,
+        warn: (message, content = '') => warnOnce(message, digest(content)),
       })
       current = { rules: policy.rules, find }
     }

@@ -25,7 +25,8 @@ function checkedBy(fact: Fact): Checked | undefined {
   return fact.kind === 'tool_result' && fact.view?.type === 'shell' ? fact.view.checked : undefined
 }
 
-export function receiptOf(facts: readonly Fact[]): Receipt {
+/** `isWork` is false for a file that is no part of the job, as memory is not. */
+export function receiptOf(facts: readonly Fact[], isWork: (path: string) => boolean): Receipt {
   const byCall = new Map(facts.flatMap((fact) => (fact.kind === 'tool_result' ? [[fact.callId, checkedBy(fact)]] : [])))
   let checks: CheckRun[] = []
   const inTurn: Net = new Map()
@@ -45,8 +46,9 @@ export function receiptOf(facts: readonly Fact[]): Receipt {
       checks.push(...checked.checks)
     }
     if (fact.kind !== 'changes') continue
-    add(inTurn, fact.files)
-    if (checked?.mayEditAfterChecks ?? true) add(sinceCheck, fact.files)
+    const files = fact.files.filter(({ path }) => isWork(path))
+    add(inTurn, files)
+    if (checked?.mayEditAfterChecks ?? true) add(sinceCheck, files)
   }
   return {
     filesChanged: changedPaths(inTurn).sort(),

@@ -44,6 +44,7 @@ test('json output is one result, with the usage and cost of every step', async (
     stop_reason: 'end_turn',
     terminal_reason: 'completed',
     total_cost_usd: cost,
+    cache_misses: expect.any(Array),
     permission_denials: [],
     receipt: { files_changed: [], checks: [], edited_after_last_check: false },
     session_id: expect.stringMatching(UUID),

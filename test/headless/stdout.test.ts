@@ -58,7 +58,14 @@ test('a closed pipe ends the run quietly, and its commands with it', async () =>
   const closed = Promise.withResolvers<void>()
   const job = call('Bash', { command: 'echo $$ > pid; exec sleep 60', run_in_background: true })
   const s = await scenario({
-    script: [{ calls: [job] }, { text: ['a', 'b'], pause: { after: 'first_delta', until: closed.promise } }],
+    script: [
+      { calls: [job] },
+      {
+        text: ['a', 'b'],
+        calls: [call('Bash', { command: 'sleep 60' })],
+        pause: { after: 'first_delta', until: closed.promise },
+      },
+    ],
   })
   const running = s.start(['-p', 'go', ...STREAM_OUTPUT, '--include-partial-messages', '--allowedTools', 'Bash'])
   await running.frame((frame) => frame.event?.delta?.text === 'a')

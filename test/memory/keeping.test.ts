@@ -17,19 +17,19 @@ test('with no memories there is a short guide, no side call and nothing on disk'
   expect(existsSync(s.folder)).toBe(false)
 })
 
-test('the agent saves, edits and deletes unasked, is not sent its own index, and the next session is', async () => {
+test('the agent saves, edits and empties unasked, is not sent its own index, and the next session is', async () => {
   const s = await remembering()
   const [index, file] = [`${s.folder}/MEMORY.md`, `${s.folder}/tabs.md`]
   s.script([
     { calls: [write(file, topic('tabs')), write(index, '- likes tabs\n')] },
     { calls: [call('Edit', { file_path: index, old_string: 'tabs', new_string: 'spaces' })] },
-    { calls: [call('Bash', { command: `rm ${file}` })] },
+    { calls: [write(file, '')] },
     DONE,
     { ...DONE, breaksPrefix: true },
   ])
   const result = JSON.parse((await s.run(['-p', 'go', '--output-format', 'json'])).stdout)
   expect(result).toMatchObject({ permission_denials: [], receipt: { files_changed: [] } })
-  expect(existsSync(file)).toBe(false)
+  expect(s.read(file)).toBe('')
   expect(s.sent()).not.toContain('memory-index')
   await s.run(['-p', 'again'])
   expect(s.sent()).toContain('- likes spaces')

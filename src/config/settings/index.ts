@@ -1,6 +1,8 @@
 /** The five layers of settings as one frozen value, in which each item knows its file. */
+
 import { statSync } from 'node:fs'
 import { messageOf, UserError } from '../../core/errors'
+import { withoutRepeats } from '../../core/event'
 import { isTrusted } from '../trust'
 import { readUserFile } from '../user-file'
 import type { Setting } from './parse'
@@ -80,7 +82,7 @@ export async function openSettings(
   onUnreadable?: (message: string) => void,
 ): Promise<SettingsStore> {
   const parsed = new Map<string, { stamp: string; settings: Setting[]; problems: string[] }>()
-  const said = new Set<string>()
+  const warnOnce = withoutRepeats(warn)
   let version: string | undefined
   let trust: boolean | undefined
 
@@ -117,8 +119,7 @@ export async function openSettings(
       store.isTrusted,
     )
     const { problems, skipped } = store.current
-    for (const message of [...problems, ...(skipped.length > 0 ? [describeSkipped(skipped)] : [])])
-      if (!said.has(message) && said.add(message)) warn(message)
+    for (const message of [...problems, ...(skipped.length > 0 ? [describeSkipped(skipped)] : [])]) warnOnce(message)
   }
 
   const store: SettingsStore = {

@@ -1,7 +1,9 @@
 /** A session's standing: its mode, its policy, and what the user has granted along the way. */
+
 import type { Settings, SettingsStore } from '../../config/settings'
 import { isFromProject, ownFile } from '../../config/settings/sources'
 import { messageOf, UserError } from '../../core/errors'
+import { withoutRepeats } from '../../core/event'
 import type { Behavior, Grant, UserMode } from '../../core/permission'
 import { openDisk } from '../../host/disk'
 import type { Policy } from '../../permissions/policy'
@@ -33,8 +35,7 @@ const userChoseAuto = (settings: Settings) =>
 export function openGate({ options, store, session, warn, onModeChange }: Parts): Gate {
   const disk = openDisk(options.cwd, store.isTrusted)
   const granted: Granted = { rules: [], folders: [] }
-  const said = new Set<string>()
-  const warnOnce = (message: string) => said.has(message) || (said.add(message) && warn(message))
+  const warnOnce = withoutRepeats(warn)
   let chosen = startingMode(options, store.current, warn)
   let beforePlan: UserMode = 'default'
   let wantsAuto = chosen === 'auto' || (!options.permissionMode && userChoseAuto(store.current))

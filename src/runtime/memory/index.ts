@@ -5,7 +5,8 @@ import { INDEX } from '../../config/memory/folders'
 import { GUIDE_TOPIC, guideNotice } from '../../context/memory'
 import type { Notice } from '../../core/entry'
 import { messageOf } from '../../core/errors'
-import type { Emit } from '../../core/event'
+import { type Emit, withoutRepeats } from '../../core/event'
+import { isInside } from '../../core/text'
 import { decide } from '../../permissions/decide'
 import type { Policy } from '../../permissions/policy'
 import type { NoticeSource } from '../briefing'
@@ -16,14 +17,15 @@ interface Memory {
   notices: NoticeSource
   /** Must see the turn's events. */
   observe: Emit
+  /** For a real path. */
+  holds(path: string): boolean
   close(): void
 }
 
 /** `canWrite` says whether the model has a tool to save with. */
 export function openMemory({ canWrite, ...parts }: RecallParts & { canWrite: boolean }): Memory {
   const { conversation } = parts
-  const said = new Set<string>()
-  const warn = (message: string) => said.has(message) || (said.add(message) && parts.warn(message))
+  const warn = withoutRepeats(parts.warn)
   const indexes = [indexSource('claude', conversation, warn), indexSource('own', conversation, warn)]
   const recall = createRecall({ ...parts, warn })
 
@@ -33,7 +35,11 @@ export function openMemory({ canWrite, ...parts }: RecallParts & { canWrite: boo
     const guide = folder || conversation.notices.has(GUIDE_TOPIC) ? [guideNotice(folder)] : []
     return [...guide, ...indexes.flatMap((source) => source(policy)), ...recall.notices()]
   }
-  return { ...recall, notices }
+  function holds(path: string): boolean {
+    const folder = parts.policy().memory?.own
+    return !!folder && isInside(folder, path)
+  }
+  return { ...recall, notices, holds }
 }
 
 /** Saves a summary's facts if the model could have written them unasked. Returns any warnings. */

@@ -6,7 +6,7 @@ import { INDEX, type MemoryFolders } from '../../config/memory/folders'
 import { indexNotice, noIndexNotice } from '../../context/memory'
 import type { Conversation } from '../../core/conversation'
 import type { Notice } from '../../core/entry'
-import { messageOf } from '../../core/errors'
+import { codeOf, messageOf } from '../../core/errors'
 import { formatBytes } from '../../core/text'
 import { mayShow } from '../../permissions/decide'
 import type { Policy } from '../../permissions/policy'
@@ -21,7 +21,8 @@ function stampOf(path: string): string {
     const stats = statSync(path, { throwIfNoEntry: false })
     return stats ? [path, stats.ino, stats.size, stats.ctimeMs].join() : ''
   } catch (error) {
-    return messageOf(error) // Reading it will say why.
+    // For any other cause, reading it will say why.
+    return codeOf(error) === 'ENOTDIR' ? '' : messageOf(error)
   }
 }
 
