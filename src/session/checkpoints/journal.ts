@@ -4,22 +4,32 @@ import type { ContentStore } from '../../host/content-store'
 import type { Sighting } from './sighting'
 import type { Scope, Tree } from './tree'
 
-/** Most of a large repository is files that git holds. Their short form halves the record. */
-type Lent = [path: string, inode: number, modified: number, changed: number, mode: number, size: number, object: string]
+/** Nearly every path is a plain file, which git or the store holds. Their short form halves the record. */
+type Held = [
+  path: string,
+  inode: number,
+  modified: number,
+  changed: number,
+  mode: number,
+  size: number,
+  hash: string,
+  isLent: 0 | 1,
+]
 /** Null where a path is gone. */
-type Row = Lent | [path: string, sighting: Sighting | null]
+type Row = Held | [path: string, sighting: Sighting | null]
 
 function rowOf(path: string, sighting: Sighting | undefined): Row {
-  if (!sighting?.object || sighting.isRacy || sighting.isShared || sighting.state.type !== 'file')
-    return [path, sighting ?? null]
+  if (sighting?.state.type !== 'file' || sighting.isRacy || sighting.isShared) return [path, sighting ?? null]
   const { inode, modified, changed, state, object } = sighting
-  return [path, inode, modified, changed, state.mode, state.size, object]
+  const hash = object ?? state.content
+  return hash ? [path, inode, modified, changed, state.mode, state.size, hash, object ? 1 : 0] : [path, sighting]
 }
 
 function sightingOf(row: Row): Sighting | null {
   if (row.length === 2) return row[1]
-  const [, inode, modified, changed, mode, size, object] = row
-  return { state: { type: 'file', mode, size }, inode, modified, changed, object }
+  const [, inode, modified, changed, mode, size, hash, isLent] = row
+  if (isLent) return { state: { type: 'file', mode, size }, inode, modified, changed, object: hash }
+  return { state: { type: 'file', mode, size, content: hash }, inode, modified, changed }
 }
 
 interface Link {
