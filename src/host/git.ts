@@ -31,15 +31,19 @@ const FILTER_KEYS = '^filter\\..*\\.(clean|process|required)$'
 /** `-c` cannot express a key that holds `=`, and bytes that are not ASCII may not survive decoding. */
 const canOverride = (key: string) => /^[ -<>-~]+$/.test(key)
 
+/** All that git needs of the environment, and none of the user's keys. */
+const GIT_VARIABLES = /^(PATH|HOME|XDG_CONFIG_HOME|DEVELOPER_DIR|SUDO_UID|GIT_\w+)$/
+
 /** Empty where git fails or is slow: a session starts without it. */
 export async function gitOverview(cwd: string, env: Env): Promise<{ status: string; commits: string } | undefined> {
   const program = gitRoot(cwd) && which('git', env)
   if (!program) return undefined
+  const needed = Object.fromEntries(Object.entries(env).filter(([name]) => GIT_VARIABLES.test(name)))
   const git = (args: string[], config: string[] = []) =>
     run([program, '--no-optional-locks', ...[...INERT, ...PLAIN, ...config].flatMap((each) => ['-c', each]), ...args], {
       cwd,
       // In another locale, a pattern's dot skips bytes that are not characters.
-      env: { ...env, LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' },
+      env: { ...needed, LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' },
       timeoutMs: 3000,
       maxBytes: 100_000,
     })

@@ -3,7 +3,6 @@ import { join } from 'node:path'
 import type { SettingsStore } from '../config/settings'
 import { shellVariables } from '../config/variables'
 import type { Notice } from '../core/entry'
-import type { Env } from '../core/env'
 import { type Emit, type JobInfo, warning } from '../core/event'
 import type { Tool } from '../core/tool'
 import type { SessionPlace } from '../session/place'
@@ -30,7 +29,6 @@ export interface Commands {
   /** For the harness's own commands. */
   shell: ShellOptions
   shellPath: string | undefined
-  env: Env
   jobs(): JobInfo[]
   /** Ends every process, and returns the jobs that were still running. */
   close(): JobInfo[]
@@ -61,7 +59,6 @@ export async function openCommands({ options, store, gate, place, secrets, emit,
     tools,
     shell: shellOptions,
     shellPath: shell.path,
-    env,
     jobs: jobs.running,
     close() {
       shell.close()

@@ -30,7 +30,7 @@ import { prompter } from './prompter'
 import { crashFacts } from './recover'
 import type { Session } from './session'
 import { builtInCommands } from './slash'
-import { describeSurroundings } from './surroundings'
+import { lookAround } from './surroundings'
 import { createToolset } from './toolset'
 import { turnMaker } from './turns'
 
@@ -42,6 +42,7 @@ export type { Input, Session, SessionOptions }
 export async function openSession(options: SessionOptions, emit: Emit): Promise<Session> {
   const { cwd } = options
   const warn = (message: string) => emit(warning(message))
+  const describeSurroundings = lookAround(cwd, options.env)
   const store = await openSettings(options, warn)
   const env = { ...options.env, ...settingsEnv(store.current) }
   // Latigo's own folders go by the environment that it was started with.
@@ -71,9 +72,8 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const notify = (news: Notice) => driver.submit(news)
   const recorder = createRecorder({ settings: () => store.current, policy: gate.policy, env: options.env, cwd, emit })
   const commands = await openCommands({ options, store, gate, place, secrets, emit: recorder.emit, notify })
-  // git answers while the SDK loads.
   const [surroundings, toolset] = await Promise.all([
-    describeSurroundings({ cwd, env: commands.env, shell: commands.shellPath }),
+    describeSurroundings(commands.shellPath),
     createToolset(options, { id: place.id, history: log.history }, commands, gate, warn),
     preload(model, env),
   ])

@@ -3,15 +3,12 @@ import type { Notice } from '../core/entry'
 import type { Env } from '../core/env'
 import { gitOverview } from '../host/git'
 
-interface Place {
-  cwd: string
-  env: Env
-  shell: string | undefined
-}
-
-/** The notices that a run opens with. */
-export async function describeSurroundings({ cwd, env, shell }: Place): Promise<Notice[]> {
-  const git = await gitOverview(cwd, env)
+/** For the notices that a run opens with. git is asked at once, so that it answers while the session loads. */
+export function lookAround(cwd: string, env: Env): (shell: string | undefined) => Promise<Notice[]> {
+  const overview = gitOverview(cwd, env).catch(() => undefined)
   const platform = `${process.platform === 'darwin' ? 'macOS' : process.platform} ${process.arch}`
-  return [environmentNotice({ cwd, platform, shell }), ...(git ? [gitNotice(git)] : [])]
+  return async (shell) => {
+    const git = await overview
+    return [environmentNotice({ cwd, platform, shell }), ...(git ? [gitNotice(git)] : [])]
+  }
 }
