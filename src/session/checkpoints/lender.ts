@@ -7,7 +7,9 @@ import { gitRoot } from '../../host/git'
 import { type GitIndex, gitFoldersOf, readGitIndex } from '../../host/git-index'
 import { convertedFiles, openObjects } from '../../host/git-objects'
 import type { Stat } from '../../host/stat'
-import { LARGE } from './tree'
+
+/** Up to this many files, copies are cheap, and they do not depend on git. */
+const LARGE = 1500
 
 export interface Lender {
   indexOf(root: string): GitIndex | undefined

@@ -8,8 +8,8 @@ import { CACHE, marksOf } from './left-out'
 import { type Looker, look } from './look'
 import { type Sighting, unreadable } from './sighting'
 
-/** Up to here, looking at everything costs less than setting up and closing a watcher. */
-export const LARGE = 1500
+/** Looking at this many paths costs about as much as setting up and closing a watcher. */
+const WORTH_A_WATCHER = 1500
 const TOO_MANY = 'there are too many files'
 
 export interface Root {
@@ -51,6 +51,7 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
   let watcher: FolderWatcher | undefined
   let withFolder: WithFolder | undefined
   let isFirst = true
+  let looks = 0
 
   for (const [path, sighting] of seen) {
     if (isEntered(path, sighting)) children.set(path, new Set())
@@ -100,7 +101,7 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
     /** Returns why not, if it cannot be entered. */
     function list(folder: string): string | undefined {
       withFolder ??= bulkStat()
-      if (mayWatch && seen.size > LARGE) watcher ??= watchFolders()
+      if (mayWatch && Math.max(seen.size, looks) > WORTH_A_WATCHER) watcher ??= watchFolders()
       if (watcher?.add(folder)) unwatched.delete(folder)
       else unwatched.add(folder)
       const known = children.get(folder) ?? new Set()
@@ -108,6 +109,7 @@ export function createTree(scope: Scope, seen = new Map<string, Sighting>(), may
       try {
         const names = readdirSync(folder)
         if (known.size === 0 && seen.size + names.length > maxPaths) return TOO_MANY
+        looks += names.length
         const paths = new Set(names.map((name) => (folder === '/' ? `/${name}` : `${folder}/${name}`)))
         for (const path of scope.own) paths.delete(path)
         // By the listing: where case does not count, a renamed file still answers to its old name.
