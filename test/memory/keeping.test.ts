@@ -184,3 +184,17 @@ test.each([
   expect((await s.run(['-p', 'go', '--trust'])).stderr).toContain(problem)
   expect(s.sent()).toContain(s.folder)
 })
+
+test('/memory lists the instruction files, and each topic by its description, however its header was saved', async () => {
+  const headers = [
+    '---\ndescription: tabs: always\n---',
+    '\uFEFF--- \r\ndescription: tabs: always \r\n--- ',
+    '\n---\ndescription: "tabs: always"\nname: x\n---',
+    '---\ndescription: >-\n  tabs:\n  always\nname: x\n---',
+  ]
+  const memory = Object.fromEntries(headers.map((header, index) => [`${index}.md`, `${header}\nBODY\n`]))
+  const s = await remembering({ memory, files: { 'CLAUDE.md': 'rule' } })
+  const { stdout } = await s.run(['-p', '/memory'])
+  expect(stdout).toContain(`${s.path('CLAUDE.md')} (project)`)
+  expect(times(stdout, '(not sent): tabs: always\n')).toBe(headers.length)
+})

@@ -3,9 +3,10 @@ import { realpathSync, type Stats } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { messageOf } from '../../core/errors'
 import { formatBytes, isWithin } from '../../core/text'
+import { splitHeader } from '../frontmatter'
 import { readUserFile } from '../user-file'
 import { suspicionsAbout } from './suspicions'
-import { importsIn, pathsIn, splitHeader, withoutComments } from './syntax'
+import { importsIn, pathsIn, withoutComments } from './syntax'
 
 const MAX_HOPS = 4
 const LARGE_BYTES = 40_000

@@ -23,12 +23,6 @@ export function importsIn(text: string): string[] {
   return [...new Set(names)].filter(Boolean)
 }
 
-export function splitHeader(text: string): { header: string; body: string } {
-  const [whole = '', header = ''] = /^\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/.exec(text) ?? []
-  // Prose between two horizontal rules is no header.
-  return /^[\w-]+ *:/m.test(header) ? { header, body: text.slice(whole.length) } : { header: '', body: text }
-}
-
 /** Empty for a rule that always applies. Throws if the header cannot be understood. */
 export function pathsIn(header: string): string[] {
   if (!/^paths *:/m.test(header)) return []

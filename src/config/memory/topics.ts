@@ -4,6 +4,7 @@ import { setImmediate as giveWay } from 'node:timers/promises'
 import { messageOf } from '../../core/errors'
 import { oneLine } from '../../core/text'
 import { namesIn, statPath } from '../../host/paths'
+import { splitHeader } from '../frontmatter'
 import { readMemoryFile } from './files'
 import { INDEX, type MemoryFolders } from './folders'
 
@@ -18,8 +19,12 @@ export interface Topic {
 
 /** Without a header, the first line stands in. */
 function headerOf(text: string): Pick<Topic, 'name' | 'description'> {
-  const [, header = '', body = text] = /^---\n(.*?)\n---(.*)$/s.exec(text) ?? []
-  const field = (key: string) => new RegExp(`^${key}:(.*)$`, 'm').exec(header)?.[1] ?? ''
+  const { header, body } = splitHeader(text)
+  // Not read as YAML, since models write colons in a description without quoting it.
+  const field = (key: string) =>
+    (new RegExp(`^${key}: *(?:[>|]-? *$)?(.*(?:\\n[ \\t].*)*)`, 'm').exec(header)?.[1] ?? '')
+      .trim()
+      .replace(/^(["'])(.*)\1$/s, '$2')
   const firstLine = /[^\s#].*/.exec(body)?.[0] ?? ''
   return { name: oneLine(field('name'), 60), description: oneLine(field('description') || firstLine, 200) }
 }
