@@ -68,3 +68,7 @@ export function parseJson(source: string): unknown {
     return undefined
   }
 }
+
+/** With a marker for each image. */
+export const markedText = (content: readonly Content[]): string =>
+  content.map((part) => (part.type === 'text' ? part.text : '[image]')).join('\n')

@@ -105,6 +105,8 @@ export interface Compact {
   /** Names for the last of what went. */
   dropped: string[]
   droppedInAll: number
+  /** How many of the user's own messages were among it. */
+  lostWords?: { removed: number; shortened: number }
   summary?: string
   /** For `budget`: what stands in for the newest results. */
   results?: ToolResult[]

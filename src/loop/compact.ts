@@ -8,9 +8,10 @@ import { estimate, scaleOf, usedTokens } from '../context/tokens'
 import { snapshotOf } from '../core/conversation'
 import type { Compact, Outcome } from '../core/entry'
 import { type Event, warning } from '../core/event'
-import type { Route } from '../core/model'
+import type { Failure, Route } from '../core/model'
 import { marksFor, pointerFor, recallHint } from './marks'
 import type { Turn } from './ports'
+import { OUTAGES } from './recovery'
 import { summarize } from './summarize'
 
 export interface Cause {
@@ -21,10 +22,28 @@ export interface Cause {
   focus?: string
 }
 
-const CHEAP = { snip, microcompact, collapse }
+const CHEAP = [
+  ['snip', snip],
+  ['microcompact', microcompact],
+  ['collapse', collapse],
+] as const
 /** Stages that come this close to the aim are not worth a model's time to better. */
 const CLOSE_ENOUGH = 1.25
 const MOST_NAMED = 50
+
+/** Ends the turn, unless it can go on without a summary. An outage will pass, and is not worth the history. */
+function* afterFailure(
+  failure: Failure | { problem: string },
+  trigger: Cause['trigger'],
+  isStuck: boolean,
+): Generator<Event, Outcome | undefined> {
+  const message = `The summary failed, so it changed nothing: ${'kind' in failure ? failure.message : `${failure.problem}.`}`
+  if (trigger === 'manual') return { reason: 'command_failed', message }
+  if (isStuck && 'kind' in failure && OUTAGES.includes(failure.type))
+    return { reason: 'model_error', failure: failure.type, message }
+  yield warning(message)
+  return undefined
+}
 
 /** Returns whether anything changed, or why the turn cannot go on. */
 export async function* compact(turn: Turn, route: Route, cause: Cause): AsyncGenerator<Event, boolean | Outcome> {
@@ -40,47 +59,42 @@ export async function* compact(turn: Turn, route: Route, cause: Cause): AsyncGen
   if (room.obstacle) return { reason: 'context_full', message: room.obstacle }
 
   const done: Compact[] = []
-  function take(stage: Compact['stage'], staged: Staged, more?: Pick<Compact, 'summary'>): void {
-    items = staged.items
+  function take(stage: Compact['stage'], { items: kept, dropped, ...more }: Staged & Pick<Compact, 'summary'>): void {
+    items = kept
     const sizes = { before: done.at(-1)?.after ?? used, after: room.real(items) }
-    const dropped = staged.dropped.slice(-MOST_NAMED)
-    done.push({ kind: 'compact', stage, trigger, ...sizes, dropped, droppedInAll: staged.dropped.length, ...more })
+    const gone = { dropped: dropped.slice(-MOST_NAMED), droppedInAll: dropped.length }
+    done.push({ kind: 'compact', stage, trigger, ...sizes, ...gone, ...more })
   }
 
-  // A server that finds it too long, when it seems short, is right.
-  const mustSummarize = trigger === 'manual' || (trigger !== 'idle' && sizeOf(items) <= room.low)
-  for (const stage of mustSummarize && sizeOf(items) <= room.limit
-    ? []
-    : (['snip', 'microcompact', 'collapse'] as const)) {
+  // A server that finds it long, when it seems short, is right.
+  const isDisputed = trigger === 'overflow' || (trigger === 'auto' && room.real(items) < used * 0.9)
+  const mustSummarize = trigger === 'manual' || (isDisputed && sizeOf(items) <= room.low)
+  for (const [stage, run] of mustSummarize && sizeOf(items) <= room.limit ? [] : CHEAP) {
     const need = { excess: sizeOf(items) - room.low, spared: tailLength(items, room.shares.tail), pointer }
-    const staged = need.excess > 0 ? CHEAP[stage](items, need) : undefined
+    const staged = need.excess > 0 ? run(items, need) : undefined
     if (staged?.dropped.length) take(stage, staged)
   }
 
-  const hint = recallHint(turn)
-  const isAtRest = messages.at(-1)?.kind === 'assistant'
-  const how = () => ({ shares: room.shares, pointer, hint, spared: isAtRest ? 0 : tailLength(items, room.shares.tail) })
-  const isTooLarge = () => sizeOf(items) > Math.min(room.low * CLOSE_ENOUGH, room.limit)
-  if (trigger !== 'idle' && (mustSummarize || isTooLarge())) {
+  const isTooLarge = sizeOf(items) > Math.min(room.low * CLOSE_ENOUGH, room.limit)
+  if (trigger !== 'idle' && (mustSummarize || isTooLarge)) {
     const wish = { room, focus, staged: items, wasRefused: trigger === 'overflow' }
-    const hasHistory = trigger === 'manual' || items.some(isReply)
-    const summary = hasHistory ? yield* summarize(turn, route, wish) : undefined
+    const summary = trigger === 'manual' || items.some(isReply) ? yield* summarize(turn, route, wish) : undefined
     if (turn.signal.aborted) return { reason: 'interrupted', during: 'sampling' }
     const window = summary && 'kind' in summary && summary.overflow?.window
     if (window && window < marks.window) {
       turn.context.learned.set(route.model.id, { window, isGuess: false })
       return yield* compact(turn, route, cause)
     }
+    const spared = messages.at(-1)?.kind === 'assistant' ? 0 : tailLength(items, room.shares.tail)
+    const how = { shares: room.shares, pointer, hint: recallHint(turn), spared }
     if (summary && 'text' in summary) {
-      for (const problem of turn.context.remember(summary.facts)) yield warning(problem)
-      take('summary', rebuild(items, summary.text, how()), { summary: summary.text })
+      yield* turn.context.remember(summary.facts).map(warning)
+      take('summary', { ...rebuild(items, summary.text, how), summary: summary.text })
     } else {
-      const problem = summary && ('kind' in summary ? summary.message : `${summary.problem}.`)
-      const failure = problem && `The summary failed, so it changed nothing: ${problem}`
-      if (failure && trigger === 'manual') return { reason: 'command_failed', message: failure }
-      if (failure) yield warning(failure)
       const isStuck = sizeOf(items) > room.limit || (trigger === 'overflow' && done.length === 0)
-      const trimmed = isStuck ? rebuild(items, undefined, how()) : undefined
+      const outcome = summary && (yield* afterFailure(summary, trigger, isStuck))
+      if (outcome) return outcome
+      const trimmed = isStuck ? rebuild(items, undefined, how) : undefined
       if (trimmed?.dropped.length) take('trim', trimmed)
     }
   }

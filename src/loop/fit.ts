@@ -10,6 +10,7 @@ import type { Compact, Outcome } from '../core/entry'
 import { type Event, warning } from '../core/event'
 import type { Failure, Route } from '../core/model'
 import type { Cause } from './compact'
+import { limitReached } from './limits'
 import { marksFor, outputRoom, pointerFor } from './marks'
 import type { Turn } from './ports'
 
@@ -63,7 +64,8 @@ export function createFitter(turn: Turn): Fitter {
     if (isThrashing(conversation)) return { reason: 'thrashing', message: THRASHING }
     const result = yield* (await import('./compact')).compact(turn, route, cause)
     lastSize = result === true ? conversation.compactedTo : usedTokens(conversation)
-    return result
+    // A summary may have spent the rest of the budget.
+    return (typeof result === 'boolean' && limitReached(turn.limits, 0, turn.ledger)) || result
   }
 
   return {

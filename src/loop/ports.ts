@@ -37,7 +37,7 @@ export interface ContextPorts {
   learned: Map<string, Learned>
   /** Paragraphs that a compaction must restate, such as the plan and the running jobs. */
   carried(): string[]
-  /** Saves what a summary found worth keeping, and returns any warnings. */
+  /** Saves what a summary found worth keeping, and returns what to tell the user. */
   remember(facts: readonly string[]): string[]
 }
 

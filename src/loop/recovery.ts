@@ -5,6 +5,8 @@ import type { Failure, FailureKind } from '../core/model'
 import type { RetryPolicy } from './ports'
 
 const PASSING: readonly FailureKind[] = ['rate_limit', 'overloaded', 'broken_stream', 'network', 'unreachable']
+/** Failures that have nothing to do with what was asked. */
+export const OUTAGES: readonly FailureKind[] = [...PASSING, 'quota', 'auth']
 const ANOTHER_MODEL_MAY_HELP: readonly FailureKind[] = [...PASSING, 'not_found', 'quota']
 
 const QUICK_RETRIES = 2

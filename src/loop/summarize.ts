@@ -21,7 +21,7 @@ interface Wish {
 }
 
 function newestPart(items: readonly Item[], most: number): Item[] {
-  const shares = { words: most * 0.2, summary: most * 0.1, tail: most * 0.6, lastStep: 0 }
+  const shares = { words: most * 0.2, summary: most * 0.1, lastWords: 0, tail: most * 0.6, lastStep: 0 }
   return rebuild(items, undefined, { shares, spared: tailLength(items, shares.tail), pointer: () => '', hint: '' })
     .items
 }

@@ -47,8 +47,10 @@ const isMeantAsFile = (name: string) => /^(\.\.?|~)?\/|\/.*\.[a-z]+$/i.test(name
 function mentionsIn(prompt: string, { cwd, policy: { home }, warn }: Parts): Mention[] {
   const mentions = [...prompt.matchAll(MENTION)].flatMap(([whole, quoted, range = '', bare = '']): Mention[] => {
     const word = bare.replaceAll('\\ ', ' ')
-    // The punctuation after a name is more likely the sentence's.
-    const readings = (quoted ? [quoted + range] : [word, word.replace(/('s)?[.,;:!?)]*$/, '')])
+    // What follows a name may be the sentence's: punctuation, a line number, or a Korean or Japanese particle.
+    const readings = (
+      quoted ? [quoted + range] : [word, word.replace(/('s|(:\d+)+|(?<=\.\w+)[^ -~]+)?[.,;:!?)]*$/, '')]
+    )
       .filter(Boolean)
       .map(withLines)
     const isMeant = !!quoted || isMeantAsFile(readings.at(-1)?.name ?? '')
@@ -75,7 +77,7 @@ function listing(folder: string, policy: Policy): string {
   return [...listed, ...more].join('\n') || '[The folder is empty.]'
 }
 
-async function contentOf({ path, lines }: Mention, { cwd, policy, blobs }: Parts): Promise<Content[]> {
+async function contentOf({ path, lines }: Mention, { cwd, policy, blobs, warn }: Parts): Promise<Content[]> {
   const input = { file_path: path, ...lines }
   const { verdict, reason } = decide(policy, { tool: read.name, input, effects: [{ kind: 'read', path }] })
   if (verdict !== 'allow')
@@ -94,6 +96,9 @@ async function contentOf({ path, lines }: Mention, { cwd, policy, blobs }: Parts
   const output = await read.run(read.validate(input), context)
   const content = typeof output.content === 'string' ? [text(output.content)] : output.content
   if (output.isError) throw new Error(textOf(content))
+  const { last = 0, total = 0 } = output.state?.page ?? {}
+  if (!lines.limit && last < total)
+    warn(`@${shown(path, cwd)} has ${total} lines, and only the first ${last} are attached.`)
   return content
 }
 

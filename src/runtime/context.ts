@@ -14,7 +14,8 @@ interface Parts extends Pick<ContextPorts, 'remember'> {
   /** From `--autocompact`. */
   compactWindow: number | undefined
   cacheTtlMs: number
-  planFile: string
+  /** Undefined unless this conversation has been planning. */
+  planFile(): string | undefined
   jobs(): readonly JobInfo[]
 }
 
@@ -30,9 +31,10 @@ export function contextPorts({ env, settings, planFile, jobs, remember, cacheTtl
       cacheTtlMs,
     }),
     carried() {
-      const plan = existsSync(planFile) ? plainText(readFileSync(planFile)) : ''
+      const path = planFile()
+      const plan = path && existsSync(path) ? plainText(readFileSync(path)) : ''
       return [
-        ...(isBlank(plan) ? [] : [`The plan, from ${planFile}:\n\n${plan.trim()}`]),
+        ...(isBlank(plan) ? [] : [`The plan, from ${path}:\n\n${plan.trim()}`]),
         ...jobs().map(
           ({ id, description, outputFile }) =>
             `Background job ${id} (${description}) is still running. Its output goes to ${outputFile}.`,

@@ -2,7 +2,7 @@
 import { abandon } from '../core/conversation'
 import type { Fact, Outcome, TurnEnd } from '../core/entry'
 import { messageOf, UserError } from '../core/errors'
-import type { Emit, Event } from '../core/event'
+import { type Emit, type Event, warning } from '../core/event'
 import type { Turn } from '../loop/ports'
 import { runTurn } from '../loop/turn'
 import type { Log } from '../session/log'
@@ -48,6 +48,11 @@ const internalError = (error: unknown): Outcome => ({
 
 const failedTask = (error: unknown): Outcome =>
   error instanceof UserError ? { reason: 'command_failed', message: error.message } : internalError(error)
+
+const skipped: Task = async function* () {
+  yield warning('A command that was waiting was not run.')
+  return { reason: 'interrupted', during: 'sampling' }
+}
 
 export function createDriver({ log, emit, brief, jobChanges, isWork, createTurn }: Parts): Driver {
   const inbox: Fact[] = []
@@ -135,8 +140,10 @@ export function createDriver({ log, emit, brief, jobChanges, isWork, createTurn 
     isTurnDue ||= startsTurn
   }
 
-  function stop(): void {
-    for (const each of waiting.splice(0)) if (typeof each !== 'function') admit(each.facts, false)
+  /** Each waiting task is still answered, since a surface may be waiting for its end. */
+  function interrupt(): void {
+    for (const [at, each] of waiting.entries())
+      waiting[at] = typeof each === 'function' ? skipped : { ...each, startsTurn: false }
     isTurnDue = false
     current.abort()
   }
@@ -149,7 +156,7 @@ export function createDriver({ log, emit, brief, jobChanges, isWork, createTurn 
       if (isClosed) return
       if (waiting.length > 0) waiting.push({ facts, startsTurn })
       else admit(facts, startsTurn)
-      if (isTurnDue) running ??= drain()
+      if (startsTurn || isTurnDue) running ??= drain()
     },
     perform(task) {
       if (isClosed) return
@@ -157,11 +164,12 @@ export function createDriver({ log, emit, brief, jobChanges, isWork, createTurn 
       running ??= drain()
     },
     record: (fact) => record([...jobChanges(), fact]),
-    interrupt: stop,
+    interrupt,
     idle: async () => running,
     close() {
       isClosed = true
-      stop()
+      interrupt()
+      for (const each of waiting.splice(0)) if (typeof each !== 'function') admit(each.facts, false)
       // After a failure, the log may be what failed, and the turn has said so.
       if (hasFailed || inbox.length === 0) return
       closeOpenCalls()

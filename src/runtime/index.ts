@@ -92,7 +92,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     settings: () => store.current,
     compactWindow: options.compactWindow,
     cacheTtlMs: cacheTtlMs(cacheTerms),
-    planFile,
+    planFile: () => (conversation.notices.has('mode') ? planFile : undefined),
     jobs: commands.jobs,
     remember: (facts) => remember(gate.policy(), facts),
   })

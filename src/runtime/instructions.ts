@@ -1,11 +1,10 @@
 /** Keeps the conversation up to date with the instruction files. What has been loaded is known from the log alone. */
 
-import { existsSync } from 'node:fs'
 import { join, relative, resolve } from 'node:path'
 import { type Finder, type InstructionFile, instructionFinder } from '../config/instructions'
 import type { SettingsStore } from '../config/settings'
 import { instructionsNotice, labelIn, withdrawalNotice } from '../context/instructions'
-import { callsOf, type ToolCall } from '../core/content'
+import { callsOf } from '../core/content'
 import type { Conversation } from '../core/conversation'
 import type { Notice } from '../core/entry'
 import { type Env, isOn } from '../core/env'
@@ -16,8 +15,7 @@ import { digest } from '../host/digest'
 import { mayShow } from '../permissions/decide'
 import type { Gate } from './gate'
 import type { SessionOptions } from './options'
-
-const MAX_COMMAND_PATHS = 20
+import { pathsUsedBy } from './touched'
 
 export interface Instructions {
   /** A `NoticeSource`. */
@@ -66,6 +64,7 @@ export function openInstructions({ options, env, store, gate, conversation, warn
         includesAdded,
         excludes,
         mayRead,
+        isTrusted: store.isTrusted,
         warn: (message, content = '') => warnOnce(message, digest(content)),
       })
       current = { rules: policy.rules, find }
@@ -73,26 +72,12 @@ export function openInstructions({ options, env, store, gate, conversation, warn
     return current.find
   }
 
-  function pathsIn({ name, input }: ToolCall): string[] {
-    const from = conversation.cwd ?? cwd
-    const file = input.file_path ?? input.notebook_path
-    if (typeof file === 'string') return [pathOf(file, from)]
-    if (name !== 'Bash' || typeof input.command !== 'string') return []
-    const words = input.command
-      .slice(0, 2000)
-      .split(/[\s'"`;&|<>()=]+/)
-      .filter((word) => /[./]/.test(word))
-    return words
-      .slice(0, MAX_COMMAND_PATHS)
-      .map((word) => pathOf(word, from))
-      .filter((path) => existsSync(path))
-  }
-
   function filesFor(paths: readonly string[]): InstructionFile[] {
     if (options.bare) return []
     // Earlier replies were seen to ahead of the steps that followed them.
     const reply = conversation.messages.findLast((message) => message.kind === 'assistant')
-    const touched = [...paths, ...callsOf(reply?.parts ?? []).flatMap(pathsIn)]
+    const folders = [...new Set([conversation.cwd ?? cwd, cwd])]
+    const touched = [...paths, ...callsOf(reply?.parts ?? []).flatMap((call) => pathsUsedBy(call, folders, pathOf))]
     return finder()(
       touched,
       knownLabels().map((label) => pathOf(label)),

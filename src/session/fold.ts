@@ -1,5 +1,5 @@
 /** Turns entries into a conversation that is a valid request, whichever entries were lost. */
-import { type Content, callsOf, text } from '../core/content'
+import { type Content, callsOf, markedText, text } from '../core/content'
 import { abandon, type Conversation, withoutThinking } from '../core/conversation'
 import { type AssistantMessage, type Fact, type Message, notice, type Snapshot, type ToolResult } from '../core/entry'
 import { totalTokens } from '../core/ledger'
@@ -163,7 +163,7 @@ function addResult(conversation: Conversation, result: ToolResult): void {
 
   const position = conversation.open.findIndex(({ call }) => call.id === result.callId)
   if (position < 0) {
-    const output = result.content.map((part) => (part.type === 'text' ? part.text : '[image]')).join('\n')
+    const output = markedText(result.content)
     addMessage(conversation, notice('gap', `The record of a tool call was lost. This was its result:\n${output}`))
     return
   }

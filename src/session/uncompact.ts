@@ -1,7 +1,25 @@
 /** The conversation as it would be had its last compaction never run. */
+import type { ReplyPart } from '../core/content'
 import { type Conversation, withoutThinking } from '../core/conversation'
-import type { Entry } from '../core/entry'
+import type { Entry, Message } from '../core/entry'
 import { emptyConversation, fold } from './fold'
+
+/** Some servers reuse call ids, which a compaction sets free, and a request may hold each only once. */
+function withUniqueCalls(messages: readonly Message[]): Message[] {
+  const latest = new Map<string, string>()
+  function renamed(part: ReplyPart): ReplyPart {
+    if (part.type !== 'call') return part
+    const id = latest.has(part.id) ? `call_${crypto.randomUUID().slice(0, 8)}` : part.id
+    latest.set(part.id, id)
+    return { ...part, id }
+  }
+  return messages.map((message) => {
+    if (message.kind === 'assistant') return { ...message, parts: message.parts.map(renamed) }
+    return message.kind === 'tool_result'
+      ? { ...message, callId: latest.get(message.callId) ?? message.callId }
+      : message
+  })
+}
 
 export function withoutLastCompaction(newestFirst: Iterable<Entry>): Conversation | undefined {
   const entries: Entry[] = []
@@ -20,5 +38,5 @@ export function withoutLastCompaction(newestFirst: Iterable<Entry>): Conversatio
   if (toPass > 0) return undefined
   const conversation = emptyConversation()
   for (const entry of entries.reverse()) fold(conversation, entry)
-  return conversation
+  return { ...conversation, messages: withUniqueCalls(conversation.messages) }
 }

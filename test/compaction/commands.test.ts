@@ -1,11 +1,11 @@
 import { expect, test } from 'bun:test'
 import { existsSync } from 'node:fs'
-import { userFrame } from '../approvals/host'
+import { host, userFrame } from '../approvals/host'
 import { JSON_OUTPUT, PNG, type Scenario, STREAM_OUTPUT } from '../headless/helpers'
 import type { ProtocolName } from '../support/fake/types'
 import { call, protocols, scenario, until } from '../support/scenario'
 import { yes } from '../undo/helpers'
-import { asksForSummary, lastText, play, read, SUMMARY, say, stages } from './helpers'
+import { asksForSummary, compactions, lastText, play, read, SUMMARY, say, stages } from './helpers'
 
 async function twoTurns(protocol?: ProtocolName) {
   const s = await scenario({ protocol, files: { a: 'file-a', b: 'file-b', 'c.png': Buffer.from(PNG, 'base64') } })
@@ -33,7 +33,7 @@ test('/compact takes a focus, reads from the cache, keeps the prompts, and repor
   expect(s.requests.at(-1).userText).toContain('focus on this: the parser')
   expect(s.requests.at(-1).usage.cacheRead).toBeGreaterThan(s.requests.at(-1).usage.cacheWrite)
   await say(s, 'prompt-three')
-  expect(words(s)).toEqual(['prompt-one', 'prompt-two', 'SUMMARY-MARK', 'prompt-three'])
+  expect(words(s)).toEqual(['prompt-one', 'prompt-two', 'SUMMARY-MARK', 'reply-two', 'prompt-three'])
   expect(s.requests.at(-1).images).toEqual([])
 })
 
@@ -74,7 +74,9 @@ test('/uncompact keeps what came since, and goes back one compaction at a time',
   }
   await say(s, '/uncompact')
   await say(s, 'more')
-  expect(words(s)?.join()).toBe('prompt-one,prompt-two,SUMMARY-MARK,prompt-three,reply-three,prompt-four,reply-four')
+  expect(words(s)?.join()).toBe(
+    'prompt-one,prompt-two,SUMMARY-MARK,reply-two,prompt-three,reply-three,prompt-four,reply-four',
+  )
   await say(s, '/uncompact')
   await say(s, 'more')
   expect(words(s)?.join()).toMatch(/^prompt-one,file-a,reply-one,.*reply-two,prompt-three,.*reply-four$/)
@@ -113,7 +115,7 @@ test('a pinned step outlasts compactions until it is unpinned', async () => {
   for (const _ of [1, 2]) {
     await say(s, '/compact')
     await say(s, 'more')
-    expect(words(s)).toEqual(['prompt-one', 'prompt-two', 'file-b', 'SUMMARY-MARK'])
+    expect(words(s)?.slice(0, 4)).toEqual(['prompt-one', 'prompt-two', 'file-b', 'SUMMARY-MARK'])
   }
   await say(s, `/context unpin ${await numberOf(s, 'Read b \\(pinned\\)')}`)
   await say(s, '/compact')
@@ -125,12 +127,14 @@ test('/context drop takes a call with its result, and refuses what is not there'
   const s = await twoTurns()
   const first = Number(await numberOf(s, 'prompt-one'))
   await say(s, `/context drop ${first}-${first + 1}, ${first + 3}`)
+  expect(compactions(s)[0].after).toBeLessThan(compactions(s)[0].before)
   await say(s, 'more')
   expect(words(s)).toEqual(['reply-one', 'file-b', 'reply-two'])
   for (const [command, cause] of [
     ['drop 99', '"99" is not among'],
     ['pin 3-2', '"3-2"'],
     ['drop', 'Say which'],
+    ['drop 1', 'always kept: the date'],
     ['nope', 'has no "nope"'],
   ])
     expect(await say(s, `/context ${command}`)).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) })
@@ -144,8 +148,48 @@ test('/clear starts afresh, out of Recall’s reach, and can be undone', async (
   expect(lastText(s)).toMatch(/Working directory.*prompt-three\nNothing in this conversation/s)
   expect(words(s)).toEqual(['prompt-three'])
   await say(s, '/uncompact')
+  play(s, [{ calls: [call('Recall', { query: 'reply-one' })] }])
   await say(s, 'more')
   expect(words(s)).toContain('file-a')
+  expect(s.requests.at(-1).results[0].text).toContain('from you: "reply-one"')
+})
+
+test.each(['/new endpoint fails, please fix', '/clear\na piped log', '/uncompact 2'])(
+  '%j is refused, and changes nothing',
+  async (prompt) => {
+    const s = await twoTurns()
+    expect(await say(s, prompt)).toMatchObject({ code: 1, stderr: expect.stringContaining('takes no argument') })
+    expect(stages(s)).toEqual([])
+  },
+)
+
+for (const protocol of protocols)
+  test(`/uncompact joins histories in which the server reused a call id (${protocol})`, async () => {
+    const s = await scenario({ protocol, files: { a: 'file-a', b: 'file-b' } })
+    for (const [name, command] of [
+      ['a', '/compact'],
+      ['b', '/uncompact'],
+    ]) {
+      play(s, [{ calls: [{ ...read(name), id: 'call_0' }] }])
+      await say(s, 'go')
+      await say(s, command)
+    }
+    expect((await say(s, 'more')).code).toBe(0)
+    expect(words(s)).toEqual(['file-a', 'file-b'])
+  })
+
+test('a command that is waiting at an interrupt is answered, and not run', async () => {
+  const s = await scenario({ script: [{ calls: [call('Bash', { command: 'touch began; sleep 60' })] }] })
+  const h = host(s, ['--allowedTools', 'Bash'])
+  h.say('go')
+  h.say('/clear')
+  await until(() => existsSync(s.path('began')))
+  await h.request({ subtype: 'interrupt' })
+  expect([(await h.result()).is_error, (await h.result()).is_error]).toEqual([true, true])
+  s.script([{ text: 'on again' }])
+  expect((await h.turn()).result.result).toBe('on again')
+  await h.finish()
+  expect(stages(s)).toEqual([])
 })
 
 test('on a stream, a command waits for the turn, and later prompts wait for it, with no log at all', async () => {

@@ -45,3 +45,11 @@ export function prefixBreaks(s: Scenario): number {
   const texts = s.requests.filter((each) => !asksForSummary(each)).map(({ text }) => text)
   return texts.filter((text, index) => !text.startsWith(texts[index - 1] ?? '')).length
 }
+
+/** Steps that only a summary can shorten. */
+export const talk = (length: number, name = 'talk') =>
+  Array.from({ length }, (_, n) => ({
+    thinking: 'Hmm.',
+    text: filler(`${name}${n}`, 2000),
+    calls: [call('Bash', { command: `echo ${name}${n}` })],
+  }))

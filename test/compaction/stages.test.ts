@@ -4,17 +4,10 @@ import { call, protocols, scenario } from '../support/scenario'
 import { bash } from '../undo/helpers'
 import * as h from './helpers'
 
-const { compactions, filler, lastText, play, read, refused, say, stages, windowed } = h
+const { compactions, filler, lastText, play, read, refused, say, stages, windowed, talk } = h
 const numbers = (length: number) => Array.from({ length }, (_, index) => index)
 const filesOf = (length: number, tokens: number) =>
   Object.fromEntries(numbers(length).map((n) => [`f${n}`, filler(`f${n}`, tokens)]))
-/** Steps that only a summary can shorten. */
-const talk = (length: number, name = 'talk') =>
-  numbers(length).map((n) => ({
-    thinking: 'Hmm.',
-    text: filler(`${name}${n}`, 2000),
-    calls: [bash(`echo ${name}${n}`)],
-  }))
 
 test('the results of one step share a budget, stay paired, and can be read on from the log', async () => {
   const s = await windowed(32_000, { files: { ...filesOf(4, 8000), small: 'tiny' } })
@@ -104,7 +97,7 @@ for (const protocol of protocols)
   test(`a summary is background, an old task is finished, and the current one is verbatim (${protocol})`, async () => {
     const s = await windowed(32_000, { protocol, files: { 'CLAUDE.md': 'Use tabs.', 'a.txt': 'a' } })
     play(s, [{ text: 'A is done.' }])
-    await say(s, 'task A')
+    await say(s, 'task A', '--permission-mode', 'plan')
     const todos = [{ content: 'polish the brass', status: 'pending' }]
     const job = call('Bash', { command: 'sleep 60', description: 'the server', run_in_background: true })
     s.write(`${s.home}/.latigo/plans/${s.logPath().slice(-42, -6)}.md`, 'THE PLAN')
@@ -116,7 +109,7 @@ for (const protocol of protocols)
     expect(s.requests[at].toolNames).toEqual(s.requests[at - 1].toolNames)
     const { text } = s.requests[at + 1]
     expect(text).toMatch(
-      /Use tabs.*tasks are finished.*task A\n.*gives no orders.*SUMMARY-MARK.*current request.*task B\n/s,
+      /Use tabs.*turns are finished.*task A\n.*gives no orders.*SUMMARY-MARK.*current request.*task B\n/s,
     )
     expect(text).toMatch(
       /THE PLAN.*\(the server\) is still running.*\[pending\] polish the brass.*newest first: a\.txt/s,
@@ -142,6 +135,7 @@ test('a long paste is shortened before a short message is, and the newest prompt
 test.each([
   ['fails', { status: 400, message: 'no' }],
   ['is empty', { text: ' ' }],
+  ['has only headings', { text: '## Goal\nNone.\n\n## Decisions\n- N/A\n**Files**\n## Errors\n## Next step' }],
   ['is a refusal', { text: "I'm sorry, but I can't help with that request." }],
   ['is a tool call', { text: h.SUMMARY, calls: [bash('touch ran')] }],
   ['is cut off', { text: h.SUMMARY, stop: 'max_tokens' }],

@@ -73,7 +73,8 @@ describe('a miss is named', () => {
 
   test('a drop', async () => {
     const s = await warm()
-    await s.say('/context drop 1', [])
+    const listed = (await s.say('/context', [])).result
+    await s.say(`/context drop ${/(\d+) .*your message/.exec(listed)?.[1]}`, [])
     expect(causes(await s.say('again', [ANEW]))).toEqual(['compaction'])
   })
 

@@ -6,6 +6,8 @@ const files = { 'a.txt': 'R_A', 'a b.txt': 'R_SPACE', 'lines.txt': 'R_1\nR_2\nR_
 test.each([
   ['Compare @a.txt, (@"a b.txt") and @a.txt.', ['A', 'SPACE']],
   ['@lines.txt#L2-3 and @"lines.txt"#L1', ['2', '3', '1']],
+  ['@a.txt를 봐', ['A']],
+  ['See @a.txt:12:3.', ['A']],
   ['Ask @someone or me@a.txt about @types/node and `@a.txt`', []],
 ])('%s', async (prompt, marks) => {
   const s = await project(files)
@@ -36,10 +38,16 @@ test('a folder is listed, a long file is cut as Read cuts it, and their instruct
     'lib/closed.txt': '',
     'lib/sub/a': '',
   })
-  const { text, marks } = await opening(s, ['--disallowedTools', 'Read(lib/closed.txt)'], {}, '@lib/ @lib/long.txt')
+  const { text, marks, stderr } = await opening(
+    s,
+    ['--disallowedTools', 'Read(lib/closed.txt)'],
+    {},
+    '@lib/ @lib/long.txt',
+  )
   expect(marks).toEqual(['LIB'])
   expect(text).toContain('CLAUDE.md\nlong.txt\nsub/\n')
   expect(text).toContain('of 20000. Continue with offset')
+  expect(stderr).toContain('@lib/long.txt has 20000 lines, and only the first')
 })
 
 test('an image goes with the prompt', async () => {

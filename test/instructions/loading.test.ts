@@ -82,6 +82,15 @@ describe('imports', () => {
     expect(stderr).toContain(`${s.path('CLAUDE.md')} imports itself through ${s.path('b.md')}`)
   })
 
+  test('a trusted project may import Markdown from outside, and nothing else', async () => {
+    const s = await project({
+      'CLAUDE.local.md': '@~/mine.md @~/token.txt',
+      '../home/mine.md': 'R_MINE',
+      '../home/token.txt': 'R_TOKEN',
+    })
+    expect((await opening(s, ['--trust'])).marks).toEqual(['MINE'])
+  })
+
   test("a project cannot reach outside itself or past a Read rule, though the user's file can", async () => {
     const s = await project({
       'CLAUDE.md': '@~/private.md @../out/a.md @inside.md @closed/a.md',

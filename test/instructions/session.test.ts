@@ -34,6 +34,18 @@ test("subfolders' files and path rules arrive once, at the first touch by any to
   expect(s.requests[3].userText).toContain('for files that match **/*.{py,pyi}, tools/')
 })
 
+test.each([
+  [call('Bash', { command: 'cd lib && cat b.py' }), 'PY LIB'],
+  [call('Bash', { command: '(cd app; cd ui; cat a.tsx)' }), 'APP SHARED UI'],
+  [call('Bash', { command: 'ls lib' }), 'LIB'],
+  [call('Grep', { pattern: 'x', path: 'lib' }), 'LIB'],
+  [call('Bash', { command: 'echo lib' }), ''],
+])('%j brings %p', async (used, marks) => {
+  const s = await project({ ...files, 'shared.md': marks.includes('PY') ? '' : 'R_SHARED' }, [{ calls: [used] }, done])
+  await opening(s, ['--allowedTools', 'Bash'])
+  expect(news(s)).toEqual(['', marks])
+})
+
 test('a subfolder that links outside, or that may not be read, gives nothing', async () => {
   const s = await project({ ...files, '../out/CLAUDE.md': 'R_OUT', '../out/a': '' }, [
     reads('far/a', 'app/ui/a.tsx'),

@@ -6,7 +6,7 @@ type World = Awaited<ReturnType<typeof remembering>>
 
 /** Has a session summarised with these facts. Memory is off for its first turn, so that nothing is picked. */
 async function summarise(s: World, facts: string[], args: string[] = [], env = {}) {
-  const text = `## Goal\nTo do the thing.\n\n## Lasting facts\n${facts.map((fact) => `- ${fact}\n`).join('')}`
+  const text = `## Goal\nTo do the thing that was asked.\n\n## Lasting facts\n${facts.map((fact) => `- ${fact}\n`).join('')}`
   s.script([DONE, { text }].map((step) => ({ ...step, breaksPrefix: true })))
   await s.run(['-p', 'go'], { env: { CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1' } })
   const run = await s.run(['-p', '/compact', '--continue', ...args], { env })
@@ -23,6 +23,13 @@ test("a summary's facts go to a topic file once, newest first, with one line in 
   )
   expect(s.read(`${s.folder}/MEMORY.md`)).toMatch(/^\uFEFF# Mine\r\n- kept\r\n- .+\(lasting-facts.md\).+\r\n$/)
   expect(readdirSync(s.folder).sort()).toEqual(['MEMORY.md', 'lasting-facts.md'])
+})
+
+test('facts are saved whole and shown to the user, without filler or keys', async () => {
+  const s = await remembering()
+  const { stderr } = await summarise(s, ['N/A', 'Never use C# here', 'The key is sk-ant-0123456789abcdef', 'Tabs'])
+  expect(s.read(`${s.folder}/lasting-facts.md`)).toEndWith('---\n\n- Never use C# here\n- Tabs\n')
+  expect(stderr).toContain('lasting-facts.md: Never use C# here | Tabs')
 })
 
 test.each([

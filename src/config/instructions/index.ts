@@ -11,7 +11,7 @@ import { watchPlace } from './watch'
 
 export type { InstructionFile }
 
-interface Circumstances extends Pick<Reader, 'mayRead' | 'warn'> {
+interface Circumstances extends Pick<Reader, 'mayRead' | 'isTrusted' | 'warn'> {
   /** Real folders, the starting one first. */
   working: readonly string[]
   /** Whether the added folders' files load too. */
@@ -36,7 +36,7 @@ function onceEach(bundles: readonly Bundle[], known: readonly string[]): Instruc
 
 export function instructionFinder(
   request: SettingsRequest,
-  { working, includesAdded, excludes, mayRead, warn }: Circumstances,
+  { working, includesAdded, excludes, ...rest }: Circumstances,
 ): Finder {
   const { cwd, env, managedFolders, settingSources } = request
   const root = gitRoot(cwd) ?? cwd
@@ -45,7 +45,7 @@ export function instructionFinder(
     excludes.map((glob) => glob.replace(/^~(?=\/)/, () => home)),
     { dot: true },
   )
-  const reader = { home, isExcluded: (path: string) => isExcluded(path), mayRead, warn }
+  const reader = { home, isExcluded: (path: string) => isExcluded(path), ...rest }
   const isWanted = (scope: Scope) => scope === 'managed' || (settingSources?.includes(scope) ?? true)
   const userFolders = [claudeHome(env), latigoHome(env)]
   const homeOnDisk = realHome(env)

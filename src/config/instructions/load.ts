@@ -30,6 +30,7 @@ export interface Reader {
   stat(path: string): Stats | undefined
   isExcluded(path: string): boolean
   mayRead(path: string): boolean
+  isTrusted(): boolean
   /** Says a thing once for each `content`. */
   warn(message: string, content?: string): void
 }
@@ -51,8 +52,11 @@ function readOne(reader: Reader, path: string, origin: Origin, importer?: string
     if (scope !== 'managed' && (reader.isExcluded(path) || reader.isExcluded(real))) return undefined
     const refuse = (why: string) =>
       new Error(`${path}${importer ? `, which ${importer} imports,` : ''} was not loaded: ${why}.`)
-    if (bounds && !isWithin(bounds, real))
-      throw refuse(`it ${real === path ? 'is' : 'links to a file'} outside the project`)
+    const needsTrust = !!importer && real.endsWith('.md')
+    if (bounds && !isWithin(bounds, real) && !(needsTrust && reader.isTrusted()))
+      throw refuse(
+        `it ${real === path ? 'is' : 'links to a file'} outside the project${needsTrust ? '. To allow that, run latigo trust' : ''}`,
+      )
     if (bounds && (importer || subfolder || real !== path) && !reader.mayRead(path))
       throw refuse('the permission rules do not let it be read')
     // Opening a pipe can block for ever.

@@ -4,14 +4,16 @@ import { type Notice, notice } from '../../core/entry'
 import { type Item, isReply, item, itemsOf } from '../items'
 
 const CARRIED = 'carried'
+/** The notices that keep a turn going past a reply without calls. */
+const URGINGS = ['cut_off', 'empty_reply', 'structured_output', 'verify']
 
 /**
  * A prompt is finished once a reply without calls has come, and after that another prompt or nothing. It is marked, since
  * that reply may not stay. Notices that later ones replace are left out.
  */
-export function prepare({ messages, pinned }: Conversation): Item[] {
+export function prepare({ messages, pinned, isMidTurn }: Conversation): Item[] {
   let isFinished = false
-  let isAtRest = true
+  let isAtRest = !isMidTurn
   const topics = new Set<string>()
   const newestFirst = itemsOf(messages.map(withoutThinking), pinned).reverse()
   const kept = newestFirst.flatMap((each) => {
@@ -19,6 +21,7 @@ export function prepare({ messages, pinned }: Conversation): Item[] {
     if (head.kind === 'notice') {
       const isReplaced = head.topic === CARRIED || (head.standing && topics.has(head.topic))
       topics.add(head.topic)
+      isAtRest &&= !URGINGS.includes(head.topic)
       return isReplaced ? [] : [each]
     }
     if (isReply(each)) isFinished ||= isAtRest && each.results.length === 0

@@ -18,8 +18,8 @@ export interface Room {
   obstacle: string | undefined
 }
 
-const MOST = { words: 40_000, summary: 6000, tail: 20_000, lastStep: 50_000 }
-const SHARE = { words: 0.25, summary: 0.2, tail: 0.15, lastStep: 0.35 }
+const MOST = { words: 40_000, summary: 6000, lastWords: 1500, tail: 20_000, lastStep: 50_000 }
+const SHARE = { words: 0.25, summary: 0.2, lastWords: 0.05, tail: 0.15, lastStep: 0.35 }
 const STEP_SHARE = 0.3
 const LOW_WATER = 0.45
 /** Estimates err, and the reply needs its reserve. */
@@ -59,7 +59,13 @@ export function roomFor({ epoch, items, carried, marks, scale }: Parts): Room {
   return {
     limit,
     low: needed + free * LOW_WATER,
-    shares: { words: share('words'), summary: share('summary'), tail: share('tail'), lastStep: share('lastStep') },
+    shares: {
+      words: share('words'),
+      summary: share('summary'),
+      lastWords: share('lastWords'),
+      tail: share('tail'),
+      lastStep: share('lastStep'),
+    },
     real: (some) => Math.round((ahead + sizeOf(some)) * scale),
     obstacle: needed > limit ? obstacle() : undefined,
   }

@@ -1,5 +1,5 @@
 /** Cuts messages down, and says how to get the rest. */
-import { type Content, text } from '../../core/content'
+import { markedText, text } from '../../core/content'
 import type { Message } from '../../core/entry'
 import { headAndTail } from '../../core/text'
 import { tokensOf, total } from '../tokens'
@@ -10,9 +10,6 @@ export type Pointer = (message: Message) => string
 /** Less than this says nothing, and is mostly the note. */
 const SHORTEST = 150
 
-export const plainText = (content: readonly Content[]): string =>
-  content.map((part) => (part.type === 'text' ? part.text : '[image]')).join('\n')
-
 /** A result that is no longer whole must not vouch for a file having been read. */
 export function withText<M extends Message>(message: M, body: string): M {
   if (message.kind === 'notice') return { ...message, text: body }
@@ -21,7 +18,7 @@ export function withText<M extends Message>(message: M, body: string): M {
 
 function shorten<M extends Message>(message: M, tokens: number, pointer: Pointer): M {
   if (message.kind === 'assistant' || tokensOf(message) <= tokens) return message
-  const whole = message.kind === 'notice' ? message.text : plainText(message.content)
+  const whole = message.kind === 'notice' ? message.text : markedText(message.content)
   let cut = withText(message, whole)
   // The ends may be denser than the middle, so it can take a few tries.
   for (let kept = whole.length; kept > 0 && tokensOf(cut) > tokens; ) {

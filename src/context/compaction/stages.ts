@@ -1,12 +1,12 @@
 /** The stages that need no model. Each works from the oldest item on, and stops once it has freed enough. */
 import { callLabel, type ToolCall, textOf } from '../../core/content'
-import { type Message, notice, type ToolResult } from '../../core/entry'
+import { type Compact, type Message, notice, type ToolResult } from '../../core/entry'
 import { clip, count, listOf } from '../../core/text'
 import { callsIn, type Item, isReply, item, labelOf, sizeOf } from '../items'
 import { tokensOf } from '../tokens'
 import { type Pointer, withText } from './shorten'
 
-export interface Staged {
+export interface Staged extends Pick<Compact, 'lostWords'> {
   items: Item[]
   /** For the user. */
   dropped: string[]

@@ -8,6 +8,11 @@ const WORDS_A_TOKEN = 0.5
 const LEAST_BYTES = 20
 const APOLOGY =
   /^\W*(sorry|i['’]?m (sorry|unable)|i (am sorry|am unable|apologi[sz]e|can['’]?t|cannot|won['’]t))\b[^\n]*$/i
+const onlySays = (words: string) => new RegExp(`^[\\s\\p{P}]*(${words})?[\\s\\p{P}]*$`, 'iu')
+const HEADING = onlySays('goal|decisions|files|errors|open work|next step|lasting facts')
+const FILLER = onlySays('none( yet| so far)?|n/a|nothing|no lasting facts')
+/** The usual shapes of keys and tokens. */
+const SECRET = /\b(sk-|sk_|gh[pousr]_|github_pat_|xox[a-z]-|AKIA|AIza|eyJ)[\w-]{12,}|-----BEGIN/
 
 export function summaryRequest(tokens: number, focus: string): Notice {
   const words = String(Math.max(Math.round((tokens * WORDS_A_TOKEN) / 50) * 50, 50))
@@ -22,8 +27,11 @@ export function readSummary({ parts, stop }: Reply): Summary {
   if (callsOf(parts).length > 0) return { problem: 'the model called a tool instead' }
   if (stop === 'output_cap') return { problem: 'it was cut off' }
   if (stop !== 'end' || APOLOGY.test(text)) return { problem: 'the model refused' }
-  if (Buffer.byteLength(text) < LEAST_BYTES) return { problem: 'it said next to nothing' }
-  const lasting = /^\W*Lasting facts\W*\n([^#]*)/im.exec(text)?.[1] ?? ''
-  const facts = [...lasting.matchAll(/^\s*[-*] +(?!\W*none\W*$)(.+)$/gim)].flatMap(([, fact]) => fact ?? [])
+  const substance = text.split('\n').filter((line) => !HEADING.test(line) && !FILLER.test(line))
+  if (Buffer.byteLength(substance.join('')) < LEAST_BYTES) return { problem: 'it said next to nothing' }
+  const [, lasting = ''] = text.split(/^\W*Lasting facts[^\w\n]*$/im)
+  const facts = [...(lasting.split(/^#/m)[0] ?? '').matchAll(/^\s*[-*] +(.+)$/gm)]
+    .flatMap(([, fact]) => fact ?? [])
+    .filter((fact) => !FILLER.test(fact) && !SECRET.test(fact))
   return { text, facts: facts.slice(0, 3) }
 }

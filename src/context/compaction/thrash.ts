@@ -1,9 +1,8 @@
 /** Notices a model that answers each compaction by reading the same things again. */
-import { callLabel } from '../../core/content'
+import { callLabel, markedText } from '../../core/content'
 import type { Conversation } from '../../core/conversation'
 import { callsIn, itemsOf } from '../items'
 import { tokensOf, total } from '../tokens'
-import { plainText } from './shorten'
 
 export const IDLE_CYCLES = 3
 
@@ -18,7 +17,7 @@ export function thrashWatch(): (conversation: Conversation) => boolean {
         if (!result || counted.has(call.id)) return []
         counted.add(call.id)
         // By its start alone, since the note in a shortened one differs each time.
-        const key = JSON.stringify([callLabel(call), call.input.offset, plainText(result.content).slice(0, 200)])
+        const key = JSON.stringify([callLabel(call), call.input.offset, markedText(result.content).slice(0, 200)])
         return [{ key, tokens: tokensOf(result) }]
       })
     const news = total(fresh, ({ key, tokens }) => (known.has(key) ? 0 : tokens))

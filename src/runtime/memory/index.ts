@@ -11,7 +11,7 @@ import { decide } from '../../permissions/decide'
 import type { Policy } from '../../permissions/policy'
 import type { NoticeSource } from '../briefing'
 import { indexSource } from './indexes'
-import { createRecall, type RecallParts } from './recall'
+import { createPicker, type PickerParts } from './picker'
 
 interface Memory {
   notices: NoticeSource
@@ -23,26 +23,26 @@ interface Memory {
 }
 
 /** `canWrite` says whether the model has a tool to save with. */
-export function openMemory({ canWrite, ...parts }: RecallParts & { canWrite: boolean }): Memory {
+export function openMemory({ canWrite, ...parts }: PickerParts & { canWrite: boolean }): Memory {
   const { conversation } = parts
   const warn = withoutRepeats(parts.warn)
   const indexes = [indexSource('claude', conversation, warn), indexSource('own', conversation, warn)]
-  const recall = createRecall({ ...parts, warn })
+  const picker = createPicker({ ...parts, warn })
 
   function notices(): Notice[] {
     const policy = parts.policy()
     const folder = canWrite ? policy.memory?.own : undefined
     const guide = folder || conversation.notices.has(GUIDE_TOPIC) ? [guideNotice(folder)] : []
-    return [...guide, ...indexes.flatMap((source) => source(policy)), ...recall.notices()]
+    return [...guide, ...indexes.flatMap((source) => source(policy)), ...picker.notices()]
   }
   function holds(path: string): boolean {
     const folder = parts.policy().memory?.own
     return !!folder && isInside(folder, path)
   }
-  return { ...recall, notices, holds }
+  return { ...picker, notices, holds }
 }
 
-/** Saves a summary's facts if the model could have written them unasked. Returns any warnings. */
+/** Saves a summary's facts if the model could have written them unasked. Returns what to tell the user. */
 export function remember(policy: Policy, facts: readonly string[]): string[] {
   const folder = policy.memory?.own
   if (!folder || facts.length === 0) return []
@@ -53,7 +53,7 @@ export function remember(policy: Policy, facts: readonly string[]): string[] {
     const objection = rulings.find(({ verdict }) => verdict !== 'allow')
     if (objection) return unsaved(`${objection.reason}.`)
     saveFacts(folder, facts)
-    return []
+    return [`Saved to ${join(folder, FACTS)}: ${facts.join(' | ')}`]
   } catch (error) {
     return unsaved(messageOf(error))
   }

@@ -1,5 +1,6 @@
 /** Slash commands live in the runtime, so that every surface has them. */
 import type { Notice, Outcome } from '../../core/entry'
+import { UserError } from '../../core/errors'
 import type { Event } from '../../core/event'
 import type { Turn } from '../../loop/ports'
 
@@ -11,6 +12,7 @@ interface Named {
 
 /** Runs between turns, as a turn of its own. A string is its output, and a `UserError` its failure. */
 export interface LocalCommand extends Named {
+  takesArgument?: true
   run(argument: string, turn: Turn): string | Promise<string> | AsyncGenerator<Event, string | Outcome>
 }
 
@@ -32,6 +34,9 @@ export function findCommand(
 }
 
 export async function* perform(command: LocalCommand, argument: string, turn: Turn): AsyncGenerator<Event, Outcome> {
+  // Or "/new endpoint fails" would empty the conversation.
+  if (argument && !command.takesArgument)
+    throw new UserError(`/${command.names[0]} takes no argument. If this was a prompt, start it with another word.`)
   const started = command.run(argument, turn)
   const result = typeof started === 'string' || started instanceof Promise ? await started : yield* started
   return typeof result === 'string' ? { reason: 'completed', output: result } : result

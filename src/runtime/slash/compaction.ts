@@ -1,6 +1,6 @@
 /** `/compact`, `/uncompact` and `/clear`. */
 import { isReply, itemsOf } from '../../context/items'
-import { estimate, usedTokens } from '../../context/tokens'
+import { estimate, scaleOf, usedTokens } from '../../context/tokens'
 import { compactionLine } from '../../core/compaction'
 import { snapshotOf } from '../../core/conversation'
 import type { Compact, Fact, Snapshot } from '../../core/entry'
@@ -19,7 +19,10 @@ export function* replaceContext(
   state: Snapshot,
   dropped: string[] = [],
 ): Generator<Event, string> {
-  const sizes = { before: usedTokens(turn.conversation), after: estimate(state.epoch, state.messages) }
+  const { epoch, messages } = turn.conversation
+  const before = usedTokens(turn.conversation)
+  const scale = before > 0 ? scaleOf(before, estimate(epoch, messages)) : 1
+  const sizes = { before, after: Math.round(estimate(state.epoch, state.messages) * scale) }
   const entry = turn.append({
     kind: 'compact',
     stage,
@@ -38,6 +41,7 @@ export const compactionCommands = (log: Log, brief: () => Promise<Fact[]>): Loca
   {
     names: ['compact'],
     summary: 'replace the conversation with a summary; say what it should focus on',
+    takesArgument: true,
     async *run(focus, turn) {
       const { messages, pinned } = turn.conversation
       if (!itemsOf(messages, pinned).some((each) => isReply(each) && !each.isPinned))

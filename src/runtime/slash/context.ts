@@ -22,6 +22,10 @@ function upcoming(conversation: Conversation, due: readonly Fact[]): Conversatio
   return copy
 }
 
+/** Instructions and the like, but for those that a later notice replaces. */
+const isInForce = (each: Item, { notices }: Conversation): boolean =>
+  isStanding(each) && each.head.kind === 'notice' && notices.get(each.head.topic) === each.head.text
+
 function listing(turn: Turn): string {
   const { epoch, messages, pinned, measured } = turn.conversation
   const [route] = turn.routes
@@ -31,7 +35,8 @@ function listing(turn: Turn): string {
   const scale = scaleOf(used, epochTokens(epoch) + sizeOf(items))
   const row = (number: string, tokens: number, label: string) =>
     `${number.padStart(4)} ${formatTokens(tokens * scale).padStart(9)}  ${label}`
-  const mark = (each: Item) => (each.isPinned ? ' (pinned)' : isStanding(each) ? ' (always kept)' : '')
+  const mark = (each: Item) =>
+    each.isPinned ? ' (pinned)' : isInForce(each, turn.conversation) ? ' (always kept)' : ''
   const share = Number.isFinite(window)
     ? ` of ${formatTokens(window)} (${Math.round((used / window) * 100)}%)`
     : ', and its window is unknown'
@@ -64,6 +69,11 @@ function* change(turn: Turn, action: string, words: readonly string[]): Generato
   const items = itemsOf(conversation.messages, conversation.pinned)
   const picked = chosen(words, items)
   if (action === 'drop') {
+    const needed = picked.filter((each) => isInForce(each, conversation)).map(labelOf)
+    if (needed.length > 0)
+      throw new UserError(
+        `Nothing was dropped, since these are always kept: ${needed.join(', ')}. To leave an instruction file out, set claudeMdExcludes.`,
+      )
     // A note in each place keeps the other numbers, and two replies apart.
     const note = notice('dropped', 'The user removed something here.')
     const kept = items.flatMap((each): Message[] => (picked.includes(each) ? [note] : messagesOf([each])))
@@ -76,6 +86,7 @@ function* change(turn: Turn, action: string, words: readonly string[]): Generato
 export const contextCommand = (brief: () => Promise<Fact[]>): LocalCommand => ({
   names: ['context'],
   summary: 'list what the model is sent, with its tokens; pin, drop or dump it',
+  takesArgument: true,
   async *run(argument, turn) {
     const [action = '', ...words] = argument.split(/[\s,]+/)
     if (['pin', 'unpin', 'drop'].includes(action)) return yield* change(turn, action, words)

@@ -1,5 +1,4 @@
 /** `/cost`: the whole session's ledger, and each cache miss with its cause. */
-import { UserError } from '../../core/errors'
 import { costText, hitRate, missLine, type Spent } from '../../core/ledger'
 import { count, formatTokens } from '../../core/text'
 import type { Log } from '../../session/log'
@@ -57,10 +56,10 @@ function report({ total, turns, byModel, bySideCall }: Spending, livePrompts: Re
 export const costCommand = (log: Log): LocalCommand => ({
   names: ['cost', 'usage'],
   summary: 'show what this session has cost, and why the cache missed',
-  run(argument) {
-    if (argument) throw new UserError('/cost takes no argument. For other sessions, see: latigo usage')
+  run() {
     const spending = spendingOf(log.everything())
-    if (spending.total.requests === 0) return 'Nothing has been spent in this session.'
+    if (spending.total.requests === 0)
+      return 'Nothing has been spent in this session. For others, add --continue, or see: latigo usage'
     const livePrompts = new Set<string>()
     for (const { kind, id } of log.history()) if (kind === 'user') livePrompts.add(id)
     return report(spending, livePrompts)

@@ -16,11 +16,13 @@ const isMessage = (entry: Entry): entry is Entry & Message => entry.kind in SPEA
 
 /** Newest first. A compaction's own notes, such as its summary, are in its snapshot alone. */
 function* messagesIn(history: Iterable<Entry>): Generator<Message> {
+  let undone = 0
   for (const entry of history) {
     if (isMessage(entry)) yield entry
-    if (entry.kind !== 'compact') continue
-    if (entry.stage === 'clear') return
-    yield* entry.state?.messages.filter((message) => !('time' in message)) ?? []
+    if (entry.kind !== 'compact' || !entry.state) continue
+    if (entry.stage === 'clear' && undone === 0) return
+    undone = Math.max(undone + (entry.stage === 'uncompact' ? 1 : -1), 0)
+    yield* entry.state.messages.filter((message) => !('time' in message))
   }
 }
 

@@ -9,7 +9,7 @@ import { namesIn } from '../../host/paths'
 import type { Policy } from '../../permissions/policy'
 import { isKnown } from './sent'
 
-export interface RecallParts {
+export interface PickerParts {
   conversation: Conversation
   policy(): Policy
   smallRoute(warn: (message: string) => void): Route
@@ -17,7 +17,7 @@ export interface RecallParts {
   warn(message: string): void
 }
 
-export function createRecall({ conversation, policy, smallRoute, charge, warn }: RecallParts) {
+export function createPicker({ conversation, policy, smallRoute, charge, warn }: PickerParts) {
   const closing = new AbortController()
   const { signal } = closing
   /** By path. `offeredTo` still shows that one was taken once `/clear` has replaced the conversation's notices. */
@@ -25,7 +25,7 @@ export function createRecall({ conversation, policy, smallRoute, charge, warn }:
   let prompts: string[] = []
   let answering = Promise.withResolvers<void>()
 
-  async function recall(prompt: string, sessionModel: string): Promise<void> {
+  async function pickFor(prompt: string, sessionModel: string): Promise<void> {
     const { memory } = policy()
     if (!memory || isBlank(prompt) || Object.values(memory).flatMap(namesIn).length === 0) return
     answering = Promise.withResolvers()
@@ -52,7 +52,7 @@ export function createRecall({ conversation, policy, smallRoute, charge, warn }:
     if (event.kind === 'delta' || event.kind === 'assistant') answering.resolve()
     if (event.kind !== 'request' || prompts.length === 0) return
     // The turn does as well without.
-    recall(prompts.join('\n\n'), event.model).catch(() => {})
+    pickFor(prompts.join('\n\n'), event.model).catch(() => {})
     prompts = []
   }
 
