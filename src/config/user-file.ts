@@ -19,3 +19,11 @@ export function readUserFile(path: string, role: string): string {
   if (looksBinary(bytes)) throw refuse('it is not text. Save it as UTF-8')
   return plainText(bytes)
 }
+
+/** The same for a file that goes to the model, where a lost character is worth only a warning. */
+export function readMarkdown(path: string, role: string, warn: (message: string) => void): string {
+  const text = readUserFile(path, role).replaceAll('\r', '\n')
+  if (text.includes('\uFFFD'))
+    warn(`${path} is not valid UTF-8, so some of its characters were lost. Save it as UTF-8.`)
+  return text
+}

@@ -1,6 +1,6 @@
 /** What the model is told about its surroundings. */
 import { type Notice, notice, standing } from '../core/entry'
-import { clip } from '../core/text'
+import { clip, localIso } from '../core/text'
 
 /** In bytes as sent, since a name in another script, or one full of escapes, costs several a character. */
 const GIT_LIMIT = 2000
@@ -8,10 +8,7 @@ const MORE = '… and more: run git status for the rest.'
 
 const sizeOf = ({ text }: Notice) => Buffer.byteLength(JSON.stringify(text))
 
-export function dateNotice(now: Date): Notice {
-  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000)
-  return standing('date', 'the date', `Today is ${local.toISOString().slice(0, 10)}.`)
-}
+export const dateNotice = (now: Date): Notice => standing('date', 'the date', `Today is ${localIso(now).slice(0, 10)}.`)
 
 export const environmentNotice = (place: { cwd: string; platform: string; shell: string | undefined }): Notice =>
   standing(

@@ -72,3 +72,7 @@ export function parseJson(source: string): unknown {
 /** With a marker for each image. */
 export const markedText = (content: readonly Content[]): string =>
   content.map((part) => (part.type === 'text' ? part.text : '[image]')).join('\n')
+
+/** Some servers send no id, or the same one in every reply. */
+export const uniqueCallId = (offered: string | null | undefined, isTaken: (id: string) => boolean): string =>
+  offered && !isTaken(offered) ? offered : `call_${crypto.randomUUID().replaceAll('-', '').slice(0, 24)}`

@@ -34,6 +34,8 @@ export interface Notice {
   label?: string
   /** It holds until a later one on its topic, so compaction carries it across whole. */
   standing?: boolean
+  /** A step check sent it, so the reply ahead of it did not end the turn. */
+  prolongsTurn?: boolean
 }
 
 export interface Charge extends CacheTerms {

@@ -11,6 +11,10 @@ export function formatBytes(bytes: number): string {
 export const formatDuration = (ms: number): string =>
   ms < 1000 ? `${Math.round(ms)} ms` : `${Number((ms / 1000).toFixed(1))} s`
 
+/** As `toISOString`, but by the user's clock, and so without its `Z`. */
+export const localIso = (date: Date): string =>
+  new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, -1)
+
 /** At most `limit` characters, the last an ellipsis if any were dropped. */
 export const clip = (text: string, limit: number): string =>
   text.length <= limit ? text : `${text.slice(0, limit - 1).toWellFormed()}…`

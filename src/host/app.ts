@@ -23,6 +23,14 @@ export const latigoHome = (env: Env): string => resolve(variable(env, 'LATIGO_HO
 export const claudeHome = (env: Env): string =>
   resolve(variable(env, 'CLAUDE_CONFIG_DIR') ?? join(userHome(env), '.claude'))
 
+const LONGEST_KEY = 200
+
+/** Claude Code's name for a project's folder. One that `isCut` goes on with a hash of the path. */
+export function claudeKey(root: string): { key: string; isCut: boolean } {
+  const key = root.replace(/[^A-Za-z0-9]/g, '-')
+  return key.length > LONGEST_KEY ? { key: `${key.slice(0, LONGEST_KEY)}-`, isCut: true } : { key, isCut: false }
+}
+
 /** The name is for people; the digest keeps apart two folders that share it. */
 export function projectFolder(env: Env, root: string): string {
   const name = [...basename(root).replace(/[^\p{L}\p{N}._-]+/gu, '-')].slice(0, 40).join('')

@@ -32,6 +32,6 @@ export async function* runTurn(turn: Turn): AsyncGenerator<Event, Outcome> {
 async function* mayStop(turn: Turn, step: Step): AsyncGenerator<Event, Outcome | undefined> {
   const verdict = (await firstVerdict(turn.checks, step)) ?? completion(step)
   if (!verdict || 'reason' in verdict) return verdict
-  yield turn.append(verdict)
+  yield turn.append({ ...verdict, prolongsTurn: true })
   return undefined
 }

@@ -15,10 +15,6 @@ export const MISSING_IMAGE = '[An image was here, but its file is gone.]'
 
 export const base64Of = (image: Image, blobs: Blobs): string | undefined => blobs.load(image.blob)?.toString('base64')
 
-/** Some servers send no id, or the same one in every reply. */
-export const uniqueCallId = (offered: string | null | undefined, isTaken: (id: string) => boolean): string =>
-  offered && !isTaken(offered) ? offered : `call_${crypto.randomUUID().replaceAll('-', '').slice(0, 24)}`
-
 /** An id that `accepted` matches. Another provider may have made the original. */
 export const wireId = (id: string, accepted: RegExp): string =>
   accepted.test(id) ? id : `call_${digest(id).slice(0, 24)}`

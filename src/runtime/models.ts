@@ -94,6 +94,9 @@ export function routeOpener(options: Choices, { env, settings, blobs }: Known): 
   }
 }
 
+const escapesBudget = ({ prices }: Model, limits: Choices['limits']): boolean =>
+  !prices && limits.maxBudgetUsd !== undefined && limits.maxBudgetTokens === undefined
+
 /** For side calls that need little skill. The session's model stands in where no smaller one can be used. */
 export function smallRoute(
   open: OpenRoute,
@@ -111,7 +114,7 @@ export function smallRoute(
     if (asAnthropicModel(spec.trim()).split('/')[0] !== id.split('/')[0])
       throw new UserError(`The small model ${spec} is not of the session's provider.`)
     const route = quick(spec)
-    if (!route.model.prices && limits.maxBudgetUsd !== undefined && limits.maxBudgetTokens === undefined)
+    if (escapesBudget(route.model, limits))
       throw new UserError(`The prices of the small model ${spec} are unknown, so --max-budget-usd cannot count it.`)
     return route
   } catch (error) {
@@ -140,9 +143,8 @@ export async function openRoutes(
     ...fallbacks.map((spec) => open(spec, 'The fallback model')),
   ]
 
-  const { limits } = options
-  const unpriced = routes.find(({ model }) => !model.prices)
-  if (unpriced && limits.maxBudgetUsd !== undefined && limits.maxBudgetTokens === undefined)
+  const unpriced = routes.find(({ model }) => escapesBudget(model, options.limits))
+  if (unpriced)
     throw new UserError(
       `--max-budget-usd cannot be enforced, because the prices of ${unpriced.model.id} are unknown. Use --max-budget-tokens.`,
     )

@@ -4,7 +4,7 @@ import type { Charge, Stamp } from '../core/entry'
 import type { Env } from '../core/env'
 import { messageOf, UserError } from '../core/errors'
 import { isCharge, nothingSpent, type Spent, spend, spendOn } from '../core/ledger'
-import { count } from '../core/text'
+import { count, localIso } from '../core/text'
 import { linesForward } from '../host/lines'
 import { folderOf, projectFolders, type StoredSession, sessionsIn } from '../session/catalog'
 import { isNewborn, parseLine } from '../session/format'
@@ -23,8 +23,7 @@ export interface UsageReport {
   notes: string[]
 }
 
-const localDay = (date: Date): string =>
-  new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10)
+const localDay = (date: Date): string => localIso(date).slice(0, 10)
 
 /** Counted in days of the calendar, which need not have 24 hours. */
 function startOfPeriod(days: number, now: Date): Date {

@@ -1,5 +1,5 @@
 /** The conversation as it would be had its last compaction never run. */
-import type { ReplyPart } from '../core/content'
+import { type ReplyPart, uniqueCallId } from '../core/content'
 import { type Conversation, withoutThinking } from '../core/conversation'
 import type { Entry, Message } from '../core/entry'
 import { emptyConversation, fold } from './fold'
@@ -9,7 +9,7 @@ function withUniqueCalls(messages: readonly Message[]): Message[] {
   const latest = new Map<string, string>()
   function renamed(part: ReplyPart): ReplyPart {
     if (part.type !== 'call') return part
-    const id = latest.has(part.id) ? `call_${crypto.randomUUID().slice(0, 8)}` : part.id
+    const id = uniqueCallId(part.id, (offered) => latest.has(offered))
     latest.set(part.id, id)
     return { ...part, id }
   }

@@ -112,10 +112,10 @@ test('/context lists each item with its tokens, and in a new session logs nothin
 test('a pinned step outlasts compactions until it is unpinned', async () => {
   const s = await twoTurns()
   expect((await say(s, `/context pin ${await numberOf(s, 'Read b')}`)).stdout).toBe('Pinned: Read b.\n')
-  for (const _ of [1, 2]) {
+  for (const lastAnswer of [['reply-two'], []]) {
     await say(s, '/compact')
     await say(s, 'more')
-    expect(words(s)?.slice(0, 4)).toEqual(['prompt-one', 'prompt-two', 'file-b', 'SUMMARY-MARK'])
+    expect(words(s)).toEqual(['prompt-one', 'prompt-two', 'file-b', 'SUMMARY-MARK', ...lastAnswer])
   }
   await say(s, `/context unpin ${await numberOf(s, 'Read b \\(pinned\\)')}`)
   await say(s, '/compact')

@@ -5,15 +5,15 @@ import { link, marksIn, opening, project, reads } from './helpers'
 
 const done = { text: 'done' }
 const files = {
-  'app/CLAUDE.md': 'R_APP @../shared.md',
+  'app/CLAUDE.md': 'R_APP @../common.md',
   'app/ui/AGENTS.md': 'R_UI',
   'app/ui/a.tsx': '',
-  'shared.md': 'R_SHARED',
+  'common.md': 'R_COMMON',
   'lib/CLAUDE.md': 'R_LIB',
   'lib/b.py': '',
   'node_modules/x/CLAUDE.md': 'R_NEVER',
   'node_modules/x/a.js': '',
-  '.claude/rules/py.md': '---\npaths: **/*.{py,pyi}, tools/\n---\nR_PY @../../shared.md',
+  '.claude/rules/py.md': '---\npaths: **/*.{py,pyi}, tools/\n---\nR_PY @../../common.md',
   '.claude/rules/sql.md': '---\npaths:\n  - "db/**"\n  - "!db/old/**"\n---\nR_SQL',
 }
 const news = (s) => s.requests.map(({ userText }) => marksIn(userText).join(' '))
@@ -29,19 +29,19 @@ test("subfolders' files and path rules arrive once, at the first touch by any to
     done,
   ])
   await opening(s, ['--permission-mode', 'acceptEdits'])
-  expect(news(s)).toEqual(['', 'APP SHARED UI', '', 'PY LIB', '', 'SQL'])
+  expect(news(s)).toEqual(['', 'APP COMMON UI', '', 'PY LIB', '', 'SQL'])
   expect(s.requests[3].userText).toContain('for work in lib/')
   expect(s.requests[3].userText).toContain('for files that match **/*.{py,pyi}, tools/')
 })
 
 test.each([
-  [call('Bash', { command: 'cd lib && cat b.py' }), 'PY LIB'],
-  [call('Bash', { command: '(cd app; cd ui; cat a.tsx)' }), 'APP SHARED UI'],
+  [call('Bash', { command: 'cd lib && cat b.py' }), 'PY COMMON LIB'],
+  [call('Bash', { command: '(cd app; cd ui; cat a.tsx)' }), 'APP COMMON UI'],
   [call('Bash', { command: 'ls lib' }), 'LIB'],
   [call('Grep', { pattern: 'x', path: 'lib' }), 'LIB'],
   [call('Bash', { command: 'echo lib' }), ''],
 ])('%j brings %p', async (used, marks) => {
-  const s = await project({ ...files, 'shared.md': marks.includes('PY') ? '' : 'R_SHARED' }, [{ calls: [used] }, done])
+  const s = await project(files, [{ calls: [used] }, done])
   await opening(s, ['--allowedTools', 'Bash'])
   expect(news(s)).toEqual(['', marks])
 })
@@ -62,9 +62,9 @@ test('they are still known after a resume, and forgotten by /clear', async () =>
   s.write('lib/CLAUDE.md', 'R_LIB2')
   s.write('.claude/rules/py.md', '---\npaths: "**/*.py"\n---\nR_PY2')
   await opening(s, ['-c'])
-  expect(news(s)).toEqual(['', 'PY SHARED LIB', '', 'PY2 LIB2'])
+  expect(news(s)).toEqual(['', 'PY COMMON LIB', '', 'PY2 LIB2'])
   expect(s.requests[2].userText).not.toContain('withdrawn')
-  expect(s.requests[3].userText).toContain('shared.md are withdrawn')
+  expect(s.requests[3].userText).toContain('common.md are withdrawn')
   await s.run(['-p', '/clear', '-c'])
   expect((await opening(s, ['-c'])).marks).toEqual([])
 })
@@ -103,7 +103,7 @@ test('a summary that omits them loses none', async () => {
   ])
   await opening(s)
   expect((await s.run(['-p', '/compact', '-c'])).stdout).toContain('/uncompact')
-  expect((await opening(s, ['-c'])).marks).toEqual(['ROOT', 'PY', 'SHARED', 'LIB'])
+  expect((await opening(s, ['-c'])).marks).toEqual(['ROOT', 'PY', 'COMMON', 'LIB'])
 })
 
 test('/init asks for the instruction file, and the one that is written takes effect', async () => {

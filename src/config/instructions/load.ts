@@ -4,7 +4,7 @@ import { dirname, resolve } from 'node:path'
 import { messageOf } from '../../core/errors'
 import { formatBytes, isWithin } from '../../core/text'
 import { splitHeader } from '../frontmatter'
-import { readUserFile } from '../user-file'
+import { readMarkdown } from '../user-file'
 import { suspicionsAbout } from './suspicions'
 import { importsIn, pathsIn, withoutComments } from './syntax'
 
@@ -62,9 +62,7 @@ function readOne(reader: Reader, path: string, origin: Origin, importer?: string
     // Opening a pipe can block for ever.
     if (!stats.isFile()) throw refuse('it is not a regular file')
 
-    const text = readUserFile(path, 'the instruction file').replaceAll('\r', '\n')
-    if (text.includes('\uFFFD'))
-      reader.warn(`${path} is not valid UTF-8, so some of its characters were lost. Save it as UTF-8.`)
+    const text = readMarkdown(path, 'the instruction file', reader.warn)
     if (stats.size > LARGE_BYTES)
       reader.warn(
         `${path} is ${formatBytes(stats.size)}, and all of it goes into every request. Consider shortening it.`,

@@ -3,7 +3,7 @@ import { dirname } from 'node:path'
 import { UserError } from '../../core/errors'
 import { isInside } from '../../core/text'
 import { realPath, statPath } from '../../host/paths'
-import { readUserFile } from '../user-file'
+import { readMarkdown } from '../user-file'
 
 /** Or a link could have any of the user's files sent to the model, or replaced. */
 export function realMemoryFile(path: string): string {
@@ -17,10 +17,7 @@ export function realMemoryFile(path: string): string {
 
 export function readMemoryFile(path: string, warn: (message: string) => void): string {
   realMemoryFile(path)
-  const text = readUserFile(path, 'the memory file')
-  if (text.includes('\uFFFD'))
-    warn(`${path} is not valid UTF-8, so some of its characters were lost. Save it as UTF-8.`)
-  return text.replaceAll('\r', '\n').trim()
+  return readMarkdown(path, 'the memory file', warn).trim()
 }
 
 /** The start of a text, cut at the end of a line if it has one. */

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { isAbsolute, join } from 'node:path'
 import { type Env, isOn } from '../../core/env'
 import { isInside } from '../../core/text'
-import { claudeHome, latigoHome, projectFolder, userHome } from '../../host/app'
+import { claudeHome, claudeKey, latigoHome, projectFolder, userHome } from '../../host/app'
 import { mainCheckout } from '../../host/git'
 import type { Settings } from '../settings'
 
@@ -23,14 +23,11 @@ interface Place {
   real(path: string): string
 }
 
-const LONGEST_KEY = 200
-
-/** Claude Code's name for a project's folder. */
-function claudeKey(path: string): string {
-  const key = path.replace(/[^A-Za-z0-9]/g, '-')
-  if (key.length <= LONGEST_KEY) return key
+function claudeName(path: string): string {
+  const { key, isCut } = claudeKey(path)
+  if (!isCut) return key
   const hash = path.split('').reduce((sum, unit) => (sum * 31 + unit.charCodeAt(0)) | 0, 0)
-  return `${key.slice(0, LONGEST_KEY)}-${Math.abs(hash).toString(36)}`
+  return key + Math.abs(hash).toString(36)
 }
 
 /** Its files are written unasked, so it cannot be a folder that is there for something else. */
@@ -53,7 +50,7 @@ export const isMemoryOn = (settings: Settings, env: Env): boolean =>
 export function memoryFolders(place: Place, settings: Settings, warn: (message: string) => void): MemoryFolders {
   const { cwd, env, real } = place
   const root = mainCheckout(cwd) ?? cwd
-  const ofClaude = (start: string) => real(join(claudeHome(env), 'projects', claudeKey(start), 'memory'))
+  const ofClaude = (start: string) => real(join(claudeHome(env), 'projects', claudeName(start), 'memory'))
   const usual = {
     own: real(join(projectFolder(env, root), 'memory')),
     claude: [root, cwd].map(ofClaude).find((folder) => existsSync(folder)) ?? ofClaude(root),

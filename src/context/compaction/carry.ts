@@ -4,8 +4,6 @@ import { type Notice, notice } from '../../core/entry'
 import { type Item, isReply, item, itemsOf } from '../items'
 
 const CARRIED = 'carried'
-/** The notices that keep a turn going past a reply without calls. */
-const URGINGS = ['cut_off', 'empty_reply', 'structured_output', 'verify']
 
 /**
  * A prompt is finished once a reply without calls has come, and after that another prompt or nothing. It is marked, since
@@ -21,7 +19,7 @@ export function prepare({ messages, pinned, isMidTurn }: Conversation): Item[] {
     if (head.kind === 'notice') {
       const isReplaced = head.topic === CARRIED || (head.standing && topics.has(head.topic))
       topics.add(head.topic)
-      isAtRest &&= !URGINGS.includes(head.topic)
+      isAtRest &&= !head.prolongsTurn
       return isReplaced ? [] : [each]
     }
     if (isReply(each)) isFinished ||= isAtRest && each.results.length === 0

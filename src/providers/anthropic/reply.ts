@@ -1,7 +1,7 @@
 import type { Anthropic } from '@anthropic-ai/sdk'
-import { type ReplyPart, text } from '../../core/content'
+import { type ReplyPart, text, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
-import { isWorthKeeping, type Spent, toolCall, uniqueCallId } from '../parts'
+import { isWorthKeeping, type Spent, toolCall } from '../parts'
 
 type StreamEvent = Anthropic.RawMessageStreamEvent
 export type Events = AsyncIterable<StreamEvent> | Iterable<StreamEvent>

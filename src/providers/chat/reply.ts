@@ -1,8 +1,8 @@
 /** Reads a reply as servers really send it, which is looser than the SDK's types say. */
 import type { OpenAI } from 'openai'
-import { type ReplyPart, type Thinking, text } from '../../core/content'
+import { type ReplyPart, type Thinking, text, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
-import { isWorthKeeping, type Spent, uniqueCallId } from '../parts'
+import { isWorthKeeping, type Spent } from '../parts'
 import { argumentsOf, type CallPiece, continued, type Draft, finish } from './calls'
 
 interface Piece {

@@ -4,13 +4,10 @@ import { join } from 'node:path'
 import type { JsonObject } from '../../core/content'
 import type { Env } from '../../core/env'
 import { isUuid } from '../../core/text'
-import { claudeHome } from '../../host/app'
+import { claudeHome, claudeKey } from '../../host/app'
 import { linesForward } from '../../host/lines'
 import { namesIn } from '../../host/paths'
 import { parseRecord, titleOf } from './record'
-
-/** A longer key is cut here, and ends in a hash. */
-const LONGEST_KEY = 200
 
 export const claudeProjects = (env: Env): string => join(claudeHome(env), 'projects')
 
@@ -51,9 +48,8 @@ const nameOf = (path: string) => [...recordsIn(path, /"(custom-title|agent-name)
 
 /** Newest first. Several folders can share a key, so the transcript's own word decides. */
 export function folderTranscripts(env: Env, cwd: string): string[] {
-  const key = cwd.replace(/[^A-Za-z0-9]/g, '-')
-  const isKey = (name: string) =>
-    key.length > LONGEST_KEY ? name.startsWith(`${key.slice(0, LONGEST_KEY)}-`) : name === key
+  const { key, isCut } = claudeKey(cwd)
+  const isKey = (name: string) => (isCut ? name.startsWith(key) : name === key)
   return transcriptsIn(env, isKey, isUuid).filter((path) => (startFolder(path) ?? cwd) === cwd)
 }
 

@@ -1,6 +1,6 @@
 /** What the commands that list sessions share. */
 import { Option } from 'commander'
-import { clip, oneLine as flattened, formatBytes } from '../../../core/text'
+import { clip, oneLine as flattened, formatBytes, localIso } from '../../../core/text'
 import type { Reach, Summary } from '../../../runtime'
 import { escaped, inert } from '../../inert'
 import { permissionRequest } from '../../options'
@@ -31,8 +31,7 @@ export const oneLine = (text: string, limit = Infinity): string => inert(flatten
 /** To the minute, in the user's time zone. */
 export function localTime(time: string | number): string {
   const date = new Date(time)
-  const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000)
-  return Number.isNaN(shifted.getTime()) ? 'unknown time' : shifted.toISOString().slice(0, 16).replace('T', ' ')
+  return Number.isNaN(date.getTime()) ? 'unknown time' : localIso(date).slice(0, 16).replace('T', ' ')
 }
 
 export function sessionLine({ id, updated, bytes, name, firstPrompt, cwd, problem }: Summary, { all }: ListFlags) {
