@@ -20,7 +20,7 @@ test('the built-in list knows these', () => {
     python manage.py test  coverage run -m pytest  go test ./...  go vet ./...  cargo +nightly clippy  cargo test -v
     cargo fmt --check  make  make -j 4  make -C lib  make clean test  cmake --build out  ./mvnw -q verify
     ./gradlew :app:testDebug  dotnet test  bundle exec rspec  CI=1 npm test  timeout 60 npm test  env CI=1 go test
-    bash -c 'npm test'  sudo make check
+    bash -c 'npm test'  sudo make check  npx tape test/*.js  nyc tape 'test/**/*.js'  npx uvu tests  npx qunit
   `)
   expect(known.map((script) => checksIn(script))).toEqual(known.map((script) => [script]))
 })

@@ -13,7 +13,7 @@ const byProgram = <Value>(table: Record<string, Value>): ReadonlyMap<string, Val
 
 /** What the operands must be, with the options left out. */
 export const BY_OPERANDS = byProgram({
-  'jest mocha ava tap jasmine tsc tsgo vue-tsc svelte-check eslint oxlint stylelint knip': /^/,
+  'jest mocha ava tap tape uvu qunit jasmine tsc tsgo vue-tsc svelte-check eslint oxlint stylelint knip': /^/,
   'pytest py.test unittest doctest tox nox mypy pyright basedpyright pylint flake8 py_compile compileall': /^/,
   'rspec rubocop phpunit pest phpstan psalm phpcs ctest clang-tidy staticcheck shellcheck hadolint swiftlint': /^/,
   vitest: unless('list|init'),
