@@ -69,6 +69,9 @@ export function statPath(path: string): Stats | undefined {
   }
 }
 
+/** Changes when the file does. */
+export const fileStamp = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => `${ino} ${size} ${mtimeMs} ${ctimeMs}`
+
 /** What a path points to, if it or a folder above it is a link to nothing. */
 export function brokenLinkIn(path: string): { link: string; target: string } | undefined {
   const link = nearestPresent(path)

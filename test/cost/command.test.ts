@@ -65,7 +65,7 @@ test('/cost needs no stored log', async () => {
   const formats = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose']
   const { frames } = await s.run(['-p', '--no-session-persistence', ...formats], { stdin })
   expect(frames.filter(({ type }) => type === 'result').map((frame) => frame.result ?? frame.errors[0])).toEqual([
-    expect.stringContaining('Nothing has been spent in this session.'),
+    'Nothing has been spent in this session. For others, add --continue, or see: latigo usage',
     'ok',
     expect.stringContaining('Total: $3.00, in 1 request.'),
     expect.stringContaining('/cost takes no argument'),

@@ -1,6 +1,7 @@
 /** Keeps what was read from a place until something that it depends on changes. */
 import { lstatSync, type Stats, statSync } from 'node:fs'
 import { codeOf } from '../../core/errors'
+import { fileStamp } from '../../host/paths'
 import type { Reader } from './load'
 import { type Bundle, bundlesIn, type Place } from './places'
 
@@ -18,7 +19,7 @@ function look(path: string): Stats | undefined {
   }
 }
 
-const stampOf = (stats: Stats | undefined) => stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`
+const stampOf = (stats: Stats | undefined) => stats && fileStamp(stats)
 
 /** While nothing changes, a call costs one `stat` for each path that was looked at. */
 export function watchPlace(place: Place, reader: Omit<Reader, 'stat'>): () => Bundle[] {

@@ -3,6 +3,7 @@
 import { statSync } from 'node:fs'
 import { messageOf, UserError } from '../../core/errors'
 import { withoutRepeats } from '../../core/event'
+import { fileStamp } from '../../host/paths'
 import { isTrusted } from '../trust'
 import { readUserFile } from '../user-file'
 import type { Setting } from './parse'
@@ -33,11 +34,7 @@ function stampOf({ file, text, layer }: Source): string | undefined {
   try {
     const stats = text === undefined ? statSync(file, { throwIfNoEntry: false }) : undefined
     // A pipe, as in `--settings <(…)`, can be read only once.
-    return stats?.isFile()
-      ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`
-      : stats || layer === 'flag'
-        ? 'fixed'
-        : undefined
+    return stats?.isFile() ? fileStamp(stats) : stats || layer === 'flag' ? 'fixed' : undefined
   } catch (error) {
     return /ENOTDIR/.test(messageOf(error)) && layer !== 'flag' ? undefined : 'unreadable'
   }

@@ -128,7 +128,7 @@ export function rebuild(
   const told = summary
     ? [note('summary', 'the summary', `${BACKGROUND}\n\n${summary}`)]
     : items.filter((each) => topicOf(each) === 'summary')
-  const answer = lastWords(past)
+  const earlier = keep(past)
   const lostWords = {
     removed: prompts.length - words.size,
     shortened: [...words].filter(([original, form]) => form.tokens < original.tokens).length,
@@ -143,9 +143,9 @@ export function rebuild(
   return {
     items: [
       ...keep(older.filter(isStanding)),
-      ...(keep(past).length > 0 ? [frame(EARLIER), ...keep(past)] : []),
+      ...(earlier.length > 0 ? [frame(EARLIER), ...earlier] : []),
       ...within(told, shares.summary),
-      ...within(answer, shares.lastWords),
+      ...within(lastWords(past), shares.lastWords),
       frame(remarks.filter(Boolean).join(' ') || 'The conversation goes on.'),
       ...keep(current),
       ...keep(newer),

@@ -8,6 +8,7 @@ import type { Conversation } from '../../core/conversation'
 import type { Notice } from '../../core/entry'
 import { codeOf, messageOf } from '../../core/errors'
 import { formatBytes } from '../../core/text'
+import { fileStamp } from '../../host/paths'
 import { mayShow } from '../../permissions/decide'
 import type { Policy } from '../../permissions/policy'
 
@@ -15,11 +16,11 @@ const INDEX_TOPICS = { own: 'memory-index', claude: 'claude-memory-index' }
 
 const MOST = { lines: 200, bytes: 25_000 }
 
-/** Changes when the file does. Empty if there is none. */
+/** Empty if there is no such file. */
 function stampOf(path: string): string {
   try {
     const stats = statSync(path, { throwIfNoEntry: false })
-    return stats ? [path, stats.ino, stats.size, stats.ctimeMs].join() : ''
+    return stats ? `${path} ${fileStamp(stats)}` : ''
   } catch (error) {
     // For any other cause, reading it will say why.
     return codeOf(error) === 'ENOTDIR' ? '' : messageOf(error)
