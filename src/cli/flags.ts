@@ -42,10 +42,15 @@ export interface ExtensionFlags extends PermissionFlags {
   strictMcpConfig?: true
   pluginDir?: string[]
   disableSlashCommands?: true
+  agents?: string
 }
 
 export interface Flags extends ExtensionFlags {
   includeHookEvents?: true
+  forwardSubagentText?: true
+  agent?: string
+  coordinator?: true
+  worktree?: string | true
   init?: true
   initOnly?: true
   maintenance?: true
@@ -122,6 +127,7 @@ const groups = (): Record<string, Option[]> => ({
       .default('text'),
     option('--include-partial-messages', 'with stream-json, also print the reply as it streams'),
     option('--include-hook-events', 'with stream-json, also print each hook as it runs'),
+    option('--forward-subagent-text', "with stream-json, also print children's text and thinking"),
     option('--json-schema <json>', 'make the answer a JSON value that matches this schema').argParser(schema),
     option('--verbose', 'show each tool call on stderr; with json, print every message'),
     option('--wait-for-stdin', 'wait for piped input however long it takes, not 3 seconds'),
@@ -143,6 +149,12 @@ const groups = (): Record<string, Option[]> => ({
     option('--init', 'first run the Setup hooks for init'),
     option('--init-only', 'run those and the SessionStart hooks, and exit'),
     option('--maintenance', 'first run the Setup hooks for maintenance'),
+  ],
+  'Agents:': [
+    option('--agent <name>', 'make this kind of agent the main one'),
+    option('--agents <file or json>', 'more kinds of agent, as {"NAME": {"description": …, "prompt": …}}'),
+    option('--coordinator', 'have the main agent only delegate'),
+    option('-w, --worktree [name]', 'work in a git worktree, on a branch of its own'),
   ],
   'Limits:': [
     option(

@@ -4,14 +4,12 @@ import { UserError } from '../core/errors'
 
 /** Without these, the run is the same or can do less. */
 const IGNORED = [
-  '--agents <json>',
   '--betas <names...>',
   '--brief',
   '--chrome',
   '--debug-file <path>',
   '-d, --debug [filter]',
   '--exclude-dynamic-system-prompt-sections',
-  '--forward-subagent-text',
   '--ide',
   '--no-chrome',
   '--plugin-url <url>',
@@ -21,15 +19,7 @@ const IGNORED = [
 ]
 
 /** Ignoring these would lift a restriction, or put the work somewhere that the user does not expect. */
-const REFUSED = [
-  '--agent <name>',
-  '--bg',
-  '--from-pr [pr]',
-  '--restricted',
-  '--safe-mode',
-  '--tmux',
-  '-w, --worktree [name]',
-]
+const REFUSED = ['--bg', '--from-pr [pr]', '--restricted', '--safe-mode', '--tmux']
 
 export const foreignOptions = (warn: (message: string) => void): { option: Option; onUse(): void }[] =>
   [...IGNORED, ...REFUSED].map((flags) => {

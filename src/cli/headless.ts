@@ -30,7 +30,7 @@ async function feed(
   } finally {
     control.close()
     // Work that was accepted is finished, even if a later line was bad.
-    await session.idle()
+    await session.settled()
   }
 }
 

@@ -33,6 +33,7 @@ export const extensionRequest = (flags: ExtensionFlags, managedFolders: readonly
   strictMcpConfig: flags.strictMcpConfig,
   pluginDirs: flags.pluginDir,
   noSkills: flags.disableSlashCommands,
+  agents: flags.agents,
 })
 
 /** Whether the program on the other end of stdin answers questions. */
@@ -66,6 +67,9 @@ export function sessionOptions(flags: Flags, managedFolders: readonly string[]):
   return {
     ...extensionRequest(flags, managedFolders),
     session: sessionChoice(flags),
+    agent: flags.agent,
+    isCoordinator: flags.coordinator,
+    worktree: flags.worktree,
     model: flags.model,
     fallbackModels: flags.fallbackModel ?? [],
     effort: flags.effort,

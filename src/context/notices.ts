@@ -40,11 +40,11 @@ export const cutShortNotice = (): Notice => ({
   prolongsTurn: true,
 })
 
-export const planModeNotice = (isOn: boolean, planFile: string): Notice =>
-  standing(
-    'mode',
-    'the permission mode',
-    isOn
-      ? `Plan mode is on. Investigate, but change nothing except ${planFile}, where you write your plan: what you would change, where, and how you would check it. Then call ExitPlanMode if you have it, or else end with the plan.`
-      : 'Plan mode is off. You may make changes.',
-  )
+const planning = (planFile: string | undefined) =>
+  planFile
+    ? `Plan mode is on. Investigate, but change nothing except ${planFile}, where you write your plan: what you would change, where, and how you would check it. Then call ExitPlanMode if you have it, or else end with the plan.`
+    : 'Plan mode is on. Investigate and report, but change nothing.'
+
+/** A child has no `planFile`. */
+export const planModeNotice = (isOn: boolean, planFile: string | undefined): Notice =>
+  standing('mode', 'the permission mode', isOn ? planning(planFile) : 'Plan mode is off. You may make changes.')

@@ -9,6 +9,7 @@ import type { ToolSpec } from '../core/tool'
 const SMALL_WINDOW = 16_384
 
 const EXTRAS = [
+  'Agent',
   'AskUserQuestion',
   'EnterPlanMode',
   'NotebookEdit',

@@ -43,7 +43,7 @@ export interface Gap {
 /** The difference between a checkpoint and the disk. */
 export interface Changes {
   kind: 'changes'
-  /** The call that made them. Without one, they came between calls. */
+  /** The call that made them, behind `ID:` if it was a child's. Without one, they came between calls. */
   callId?: string
   files: FileChange[]
   gaps?: Gap[]

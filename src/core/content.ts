@@ -83,9 +83,16 @@ export function filesOf({ name, input }: Pick<ToolCall, 'name' | 'input'>): stri
 
 export function callLabel({ name, input }: ToolCall, limit = 80): string {
   const files = filesOf({ name, input }).join(', ') || undefined
-  const subject = [input.command, input.pattern, files, input.query, input.url, input.skill, input.filePath].find(
-    (value) => typeof value === 'string',
-  )
+  const subject = [
+    input.command,
+    input.pattern,
+    files,
+    input.query,
+    input.url,
+    input.skill,
+    input.filePath,
+    input.description,
+  ].find((value) => typeof value === 'string')
   return `${name} ${oneLine(subject ?? '', limit)}`.trimEnd()
 }
 

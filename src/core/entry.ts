@@ -4,7 +4,7 @@ import type { Changes, Checkpoint, FileChange } from './change'
 import type { Content, ReplyPart, ToolCall } from './content'
 import type { FailureKind, StopReason, Usage } from './model'
 import type { Decision } from './permission'
-import type { CheckRun, Receipt } from './receipt'
+import type { Checked, CheckRun, Receipt } from './receipt'
 import type { StateChange, Todo, ToolSpec, View } from './tool'
 
 /** Freezes what every request starts with. */
@@ -23,7 +23,8 @@ export type Outfit = 'patch' | 'compact'
 
 export interface UserMessage {
   kind: 'user'
-  origin: 'owner'
+  /** Only the owner's words can authorise anything. A child's task comes from an agent. */
+  origin: 'owner' | 'agent'
   content: Content[]
   /** Set by compaction, on a prompt whose turn has ended with an answer. */
   finished?: boolean
@@ -95,12 +96,15 @@ interface Damage {
 }
 
 /** What a request beside the conversation was for. */
-export type Purpose = 'compaction' | 'classifier' | 'memory' | 'title' | 'btw' | 'hook' | 'web search'
+export type Purpose =
+  'compaction' | 'classifier' | 'memory' | 'title' | 'btw' | 'hook' | 'web search' | 'agent' | 'goal'
 
 /** Tokens that were paid for but left no message. Without a purpose, they were for a discarded reply. */
 export interface ExtraUsage extends Charge {
   kind: 'usage'
   purpose?: Purpose
+  /** The id of the child that spent it, itself or through children of its own. */
+  agent?: string
 }
 
 /** One stage of a compaction, or a change to the context that the user made. */
@@ -172,6 +176,19 @@ interface Verify {
   checks: CheckRun[]
 }
 
+/** The checks that a child's call ran, for the receipt. */
+interface ChildChecks {
+  kind: 'child_checks'
+  callId: string
+  checked: Checked
+}
+
+/** The first entry of a forked child: its parent's conversation. */
+interface Fork {
+  kind: 'fork'
+  state: Snapshot
+}
+
 type EarlyEnd =
   | 'max_turns'
   | 'budget'
@@ -224,6 +241,8 @@ export type Fact =
   | Undo
   | Redo
   | Verify
+  | ChildChecks
+  | Fork
   | TurnEnd
 
 export interface Stamp {

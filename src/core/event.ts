@@ -1,3 +1,4 @@
+import type { AgentInfo, Report, WorkflowProgress } from './agent'
 import type { Entry, Stamp, ToolResult } from './entry'
 import type { Delta, Failure, Waiting } from './model'
 import type { UserMode } from './permission'
@@ -45,6 +46,11 @@ export type Event =
   | { kind: 'terminal'; sequence: string }
   | { kind: 'job_start'; job: JobInfo }
   | { kind: 'job_end'; job: JobInfo; status: 'completed' | 'failed' | 'stopped'; summary: string }
+  | { kind: 'agent_start'; agent: AgentInfo }
+  /** What happens in a child, at any depth. It is never itself one of these three. */
+  | { kind: 'agent_event'; agent: AgentInfo; event: Event }
+  | { kind: 'agent_end'; report: Report }
+  | { kind: 'workflow'; progress: WorkflowProgress }
 
 export type Emit = (event: Event) => void
 

@@ -4,7 +4,16 @@ import type { Env } from './env'
 
 /** One line of `/context` and `latigo doctor`. */
 export interface ExtensionInfo {
-  kind: 'hook' | 'skill' | 'output style' | 'MCP server' | 'plugin' | 'language server' | 'web search'
+  kind:
+    | 'hook'
+    | 'skill'
+    | 'output style'
+    | 'MCP server'
+    | 'plugin'
+    | 'language server'
+    | 'web search'
+    | 'agent'
+    | 'workflow'
   name: string
   /** The file, folder or flag that it came from. */
   source: string

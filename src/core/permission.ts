@@ -1,11 +1,10 @@
 /** The vocabulary of the gate, shared by the tools that declare effects and the surfaces that ask. */
+import type { AgentInfo } from './agent'
 import type { JsonObject } from './content'
 import type { View } from './view'
 
 export const USER_MODES = ['default', 'plan', 'acceptEdits', 'auto', 'dontAsk', 'bypassPermissions'] as const
 export type UserMode = (typeof USER_MODES)[number]
-/** `delegated` is a child agent's: it is judged as `default`, and its questions go up to its parent's user. */
-export type Mode = UserMode | 'delegated'
 
 /** Claude Code's help calls the default mode `manual`. */
 export const modeNamed = (name: unknown): UserMode | undefined =>
@@ -70,6 +69,8 @@ export interface Question {
   suggestions: string[]
   /** What the call would do, if its tool can tell. */
   view?: View
+  /** The child that asks. */
+  agent?: AgentInfo | undefined
 }
 
 export type Scope = 'session' | 'local' | 'project' | 'user'

@@ -46,6 +46,17 @@ export interface Receipt {
 
 export const NOTHING_DONE: Receipt = { filesChanged: [], checks: [], editedAfterLastCheck: false }
 
+/** For two turns, one after the other. */
+export const joinReceipts = (first: Receipt, next: Receipt): Receipt => ({
+  filesChanged: [...new Set([...first.filesChanged, ...next.filesChanged])].sort(),
+  checks: [
+    ...first.checks.map((run) => (next.filesChanged.length > 0 ? { ...run, isStale: true } : run)),
+    ...next.checks,
+  ],
+  editedAfterLastCheck:
+    next.editedAfterLastCheck || (first.editedAfterLastCheck && next.checks.every(({ exitCode }) => exitCode === null)),
+})
+
 const FILES_SHOWN = 5
 const CHECKS_SHOWN = 3
 

@@ -24,3 +24,17 @@ export async function firstVerdict(checks: readonly StepCheck[], step: Step): Pr
 /** Where no check has anything to say, a reply without calls ends the turn. */
 export const completion = ({ results }: Step): Outcome | undefined =>
   results.length > 0 ? undefined : { reason: 'completed' }
+
+/** Stands in for the other checks, and asks `object` whenever they would let the turn complete. */
+export function beforeStopping(createChecks: () => StepCheck[], object: StepCheck): StepCheck {
+  let others = createChecks()
+  return async (step) => {
+    const verdict = (await firstVerdict(others, step)) ?? completion(step)
+    if (!verdict || !('reason' in verdict) || verdict.reason !== 'completed') return verdict
+    const objection = await object(step)
+    if (step.signal.aborted) return { reason: 'interrupted', during: 'tools' }
+    // An answer that was delivered is out of date now, and must be asked for afresh.
+    if (objection) others = createChecks()
+    return objection ?? verdict
+  }
+}

@@ -56,11 +56,15 @@ export async function authorize(turn: Turn, planned: Plan): Promise<Authorized |
     suggestions: suggestionsFor(ruling),
     ...foreseen,
   }
+  const byRules = () => turn.decide({ tool: tool.name, input: call.input, effects })
+  // A hook that asks must be answered, whatever is allowed meanwhile.
+  const isTheRules = byRules().reason === ruling.reason
   const { decision, input } = await turn.settle(
     question,
     ruling.verdict,
     turn.signal,
     turn.overseer?.deputy(turn, planned),
+    () => isTheRules && byRules().verdict === 'allow',
   )
   if (decision.verdict === 'deny') return denied(call.id, decision.reason)
   if (put) return { decision, outcome: { ...planned, answer: input } }

@@ -31,7 +31,11 @@ export interface Recording {
 }
 
 /** Takes the checkpoint ahead of a call, unless its effects touch no files. */
-export type Recorder = (callId: string, effects: readonly Effect[]) => Promise<Recording | undefined>
+export type Recorder = (
+  callId: string,
+  effects: readonly Effect[],
+  signal: AbortSignal,
+) => Promise<Recording | undefined>
 
 export interface ContextPorts {
   tuning(): WindowTuning & { isAuto: boolean; cacheTtlMs: number }
@@ -84,19 +88,23 @@ export interface Turn {
   decide(request: Request): Ruling
   /** Whether anyone is there to answer a question. */
   canAsk: boolean
-  /** For a ruling that leaves it to the classifier or the user. `input` is what the user sent back. */
+  /**
+   * For a ruling that leaves it to the classifier or the user. `input` is what the user sent back. `isMoot` says
+   * whether the rules have come to allow the call, while its question waited behind another agent's.
+   */
   settle(
     question: Question,
     verdict: 'ask' | 'classify',
     signal: AbortSignal,
     deputy?: Deputy,
+    isMoot?: () => boolean,
   ): Promise<{ decision: Decision; input?: JsonObject | undefined }>
   overseer?: Overseer
   record: Recorder
   checks: readonly StepCheck[]
   context: ContextPorts
   limits: Limits
-  /** What this run has spent. */
+  /** What this run has spent, in all of its agents. */
   ledger: Ledger
   signal: AbortSignal
 }

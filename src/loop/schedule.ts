@@ -1,4 +1,4 @@
-/** Orders the calls of one reply: reads side by side, anything else alone, results in call order. */
+/** Orders the calls of one reply: reads and child agents side by side, anything else alone, results in call order. */
 import { callsOf, type ToolCall } from '../core/content'
 import { abandon } from '../core/conversation'
 import type { AssistantMessage, Outcome, ToolResult } from '../core/entry'
@@ -36,8 +36,12 @@ const mayStartEarly = (planned: Plan | Finished): planned is Plan =>
   planned.ruling.onlyReads &&
   planned.effects.every(({ kind }) => kind === 'read')
 
-const runsAlone = (planned: Plan | Finished | undefined) =>
+const hasEffects = (planned: Plan | Finished | undefined): planned is Plan =>
   !!planned && 'ruling' in planned && !planned.ruling.onlyReads
+
+const onlySpawns = ({ effects }: Plan) => effects.length > 0 && effects.every(({ kind }) => kind === 'spawn')
+
+const runsAlone = (planned: Plan | Finished | undefined) => hasEffects(planned) && !onlySpawns(planned)
 
 const isCommand = (planned: Plan | undefined) => !!planned?.effects.some(({ kind }) => kind === 'exec')
 
@@ -75,7 +79,7 @@ export function createScheduler(turn: Turn): Scheduler {
   /** The call, or the result that it gets if it is not to be tried. */
   function unlessHalted(call: ToolCall, planned: Plan | Finished, halt: string | undefined): Plan | Finished {
     if (turn.signal.aborted) return { result: abandon({ call, started: false }) }
-    const obstacle = runsAlone(planned) && (halt ?? lostFolder(turn, call.id)?.obstacle)
+    const obstacle = hasEffects(planned) && (halt ?? lostFolder(turn, call.id)?.obstacle)
     return obstacle ? refuse(call, `Not run: ${obstacle}.`) : planned
   }
 
@@ -99,10 +103,10 @@ export function createScheduler(turn: Turn): Scheduler {
     if ('result' in authorized) return { finished: authorized }
     const { decision, outcome } = authorized
     const mayWrite = 'ruling' in outcome && runsAlone(outcome) && !turn.signal.aborted
-    const recording = mayWrite ? await turn.record(call.id, outcome.effects) : undefined
+    const recording = mayWrite ? await turn.record(call.id, outcome.effects, turn.signal) : undefined
     for (const changes of recording?.earlier ?? []) yield turn.append(changes)
     if (turn.signal.aborted && decision.verdict === 'allow')
-      return { finished: { result: abandon({ call, started: false }) } }
+      return { recording, finished: { result: abandon({ call, started: false }) } }
     const checkpoint = recording && { checkpoint: recording.checkpoint }
     yield turn.append({ kind: 'tool_start', callId: call.id, tool: planned.tool.name, decision, ...checkpoint })
     if ('result' in outcome) return { finished: outcome }

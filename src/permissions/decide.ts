@@ -11,8 +11,8 @@ import { matchesDomain } from './rules/wildcard'
 import { judgeScript } from './shell/judge'
 
 /** `mcp__server` names all of a server's tools. */
-const names = (rule: Rule, tool: string) =>
-  matchesWildcard(rule.tool, tool) || (/^mcp__(?!.*__)/.test(rule.tool) && tool.startsWith(`${rule.tool}__`))
+export const namesTool = (pattern: string, tool: string): boolean =>
+  matchesWildcard(pattern, tool) || (/^mcp__(?!.*__)/.test(pattern) && tool.startsWith(`${pattern}__`))
 
 function coversCall(rule: Rule, { tool, input }: Pick<Request, 'tool' | 'input'>): boolean {
   // A patch is an Edit of each file that it names.
@@ -20,7 +20,7 @@ function coversCall(rule: Rule, { tool, input }: Pick<Request, 'tool' | 'input'>
   if (edits.some((edit) => coversCall(rule, { tool: 'Edit', input: edit }))) return true
   const value = rule.field && input[rule.field.name]
   return (
-    names(rule, tool) &&
+    namesTool(rule.tool, tool) &&
     (rule.scope.kind === 'tool' || (value !== undefined && matchesWildcard(rule.field?.value ?? '', String(value))))
   )
 }

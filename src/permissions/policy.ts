@@ -1,9 +1,9 @@
-import type { Disk, Mode } from '../core/permission'
+import type { Disk, UserMode } from '../core/permission'
 import type { Rule } from './rules/parse'
 
 /** All that a decision depends on. Every path in it is real. */
 export interface Policy {
-  mode: Mode
+  mode: UserMode
   /** The user chose auto mode, and a folder's settings or the model's planning has set it aside. */
   isAutoSuspended?: boolean
   rules: readonly Rule[]

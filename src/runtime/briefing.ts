@@ -1,8 +1,7 @@
 import { dateNotice, foldersNotice, planModeNotice } from '../context/notices'
 import type { Conversation } from '../core/conversation'
 import type { Epoch, Fact, Notice } from '../core/entry'
-import type { Mask } from '../core/mask'
-import type { Gate } from './gate'
+import type { Host } from './extensions/ports'
 
 /** Gives every notice that should hold now. It is asked before each step, so it must be quick, and may be asked twice. */
 export type NoticeSource = () => readonly Notice[] | Promise<readonly Notice[]>
@@ -11,8 +10,7 @@ export type NoticeSource = () => readonly Notice[] | Promise<readonly Notice[]>
 export function briefing(
   conversation: Conversation,
   epochNow: () => Epoch,
-  gate: Gate,
-  mask: Mask,
+  { gate, mask, self }: Pick<Host, 'gate' | 'mask' | 'self'>,
   sources: readonly ((epoch: Epoch) => ReturnType<NoticeSource>)[],
 ): () => Promise<Fact[]> {
   const isNews = ({ topic, text }: Notice) => conversation.notices.get(topic) !== text
@@ -24,7 +22,8 @@ export function briefing(
     const folders = gate.policy().working.slice(1)
     if (folders.length > 0 || conversation.notices.has('folders')) notices.push(foldersNotice(folders))
     const isPlanning = gate.mode() === 'plan'
-    if (isPlanning || conversation.notices.has('mode')) notices.push(planModeNotice(isPlanning, gate.policy().planFile))
+    if (isPlanning || conversation.notices.has('mode'))
+      notices.push(planModeNotice(isPlanning, self ? undefined : gate.policy().planFile))
     // The log has a notice that holds a key with its mask, and in that form it may be no news.
     return [...(holds ? [] : [epoch]), ...mask.value(notices.filter(isNews)).filter(isNews)]
   }

@@ -5,7 +5,9 @@ import type { Reception } from './driver'
 import type { SessionHooks } from './extensions/hooks'
 import type { Toolset } from './toolset'
 
-interface CatchUp {
+export type Watchers = Pick<SessionHooks, 'reception' | 'catchUp' | 'takeNews' | 'refreshSettings'>
+
+export interface CatchUp {
   reception: Reception
   forStep(signal: AbortSignal): Promise<Fact[]>
   /** Hooks' words wait for a step, since a command may not log what it is given. */
@@ -15,7 +17,7 @@ interface CatchUp {
 /** `due` gives what must be logged ahead of a request. */
 export const catchingUp = (
   conversation: Conversation,
-  hooks: SessionHooks,
+  hooks: Watchers,
   toolset: Toolset,
   due: () => Promise<Fact[]>,
 ): CatchUp => ({

@@ -4,6 +4,7 @@ import type { Settings } from '../config/settings'
 import { type Changes, type FileChange, type FileState, isSame } from '../core/change'
 import type { Env } from '../core/env'
 import { type Emit, warning, withoutRepeats } from '../core/event'
+import { createSeats, type Seat } from '../core/seats'
 import { latigoHome } from '../host/app'
 import type { Recorder } from '../loop/ports'
 import type { Policy } from '../permissions/policy'
@@ -32,9 +33,10 @@ export async function openCheckpointStore({ settings, cwd, ...rest }: Place): Pr
 }
 
 export interface SessionRecorder {
-  before: Recorder
-  /** Passes events on, and learns from them whether a job is running. */
-  emit: Emit
+  /** For one of the agents that share the folder. `release` is for the end of its turn, should that leave a call open. */
+  join(): { before: Recorder; release(): void }
+  /** Learns from an agent's events whether a job is running. */
+  observe: Emit
   /** What has changed since the last comparison, if a job has been running. For the end of a turn or a session. */
   background(): Changes[]
   /** These writes are the user's, as by undo, so they must not be put down to a job. */
@@ -60,6 +62,10 @@ export function createRecorder({ settings, policy, env, cwd, emit }: Parts): Ses
   const warn = withoutRepeats((message) => emit(warning(message)))
   /** What the user has made of each path since the last comparison. */
   const disowned = new Map<string, FileState | undefined>()
+  /** The calls that are being recorded, and that may write anywhere. */
+  const commands = new Set<Seat>()
+  /** An edit holds it throughout, so that no two agents rewrite a file at once. A command holds it only to start. */
+  const pen = createSeats(() => 1)
   let hasJobRun = false
   let opening: Promise<Checkpoints> | undefined
   let opened: Checkpoints | undefined
@@ -82,33 +88,53 @@ export function createRecorder({ settings, policy, env, cwd, emit }: Parts): Ses
     return byJobs(opened.drift())
   }
 
+  function join(): ReturnType<SessionRecorder['join']> {
+    const seat = pen.seat()
+    function release(): void {
+      seat.leave()
+      commands.delete(seat)
+    }
+    const before: Recorder = async (callId, effects, signal) => {
+      const { isOpen, named, mayStray } = writesOf(policy(), effects)
+      if (!isOpen && named.length === 0) return undefined
+      const checkpoints = opened ?? (await store())
+      await seat.take(signal)
+      // Beside a job or another agent's command, even an edit compares everything: the next comparison would otherwise
+      // take it for theirs. And what they have written so far must not pass for the user's.
+      const isShared = hasJobRun || commands.size > 0
+      const { checkpoint, earlier, compare } = checkpoints.take(
+        { isOpen: isOpen || isShared, named, mayStray },
+        isShared,
+      )
+      const byOthers = earlier ? (hasJobRun ? byJobs(earlier) : factsOf(earlier, {})) : []
+      hasJobRun = jobs.size > 0
+      if (isOpen) {
+        commands.add(seat)
+        seat.leave()
+      }
+      return {
+        checkpoint,
+        earlier: byOthers,
+        after() {
+          release()
+          return factsOf(compare(), { callId })
+        },
+      }
+    }
+    return { before, release }
+  }
+
   return {
     store,
     background,
     disown(files) {
       if (hasJobRun) for (const { path, after } of files) disowned.set(path, after)
     },
-    async before(callId, effects) {
-      const { isOpen, named, mayStray } = writesOf(policy(), effects)
-      if (!isOpen && named.length === 0) return undefined
-      const checkpoints = opened ?? (await store())
-      // Beside a job, even an edit compares everything: the next comparison would otherwise take it for the job's.
-      const { checkpoint, earlier, compare } = checkpoints.take(
-        { isOpen: isOpen || hasJobRun, named, mayStray },
-        hasJobRun,
-      )
-      hasJobRun = jobs.size > 0
-      return {
-        checkpoint,
-        earlier: earlier ? byJobs(earlier) : [],
-        after: () => factsOf(compare(), { callId }),
-      }
-    },
-    emit(event) {
+    join,
+    observe(event) {
       if (event.kind === 'job_start') jobs.add(event.job.id)
       if (event.kind === 'job_end') jobs.delete(event.job.id)
       hasJobRun ||= jobs.size > 0
-      emit(event)
     },
     close() {
       opened?.close()

@@ -26,11 +26,16 @@ interface Parts {
   preamble?(): string
 }
 
-export interface Commands extends ShellTools {
-  sandbox: SessionSandbox
+export interface AgentCommands extends ShellTools {
   /** For the harness's own commands. */
   shell: ShellOptions
+}
+
+export interface Commands extends AgentCommands {
+  sandbox: SessionSandbox
   shellPath: string | undefined
+  /** The same shell and sandbox, with jobs of its own. */
+  forChild(child: Pick<Parts, 'gate' | 'emit' | 'notify'>): AgentCommands
   /** Ends every process, and returns the jobs that were still running. */
   close(): JobInfo[]
 }
@@ -82,6 +87,14 @@ export async function openCommands({
     sandbox,
     shell: shellOptions,
     shellPath: shell.path,
+    forChild({ gate: own, ...ports }) {
+      const options = {
+        ...shellOptions,
+        ...ports,
+        sandbox: { ...sandbox, confinement: () => sandbox.confinement(own) },
+      }
+      return { ...shellTools(options), shell: options }
+    },
     close() {
       shell.close()
       sandbox.close()

@@ -4,6 +4,7 @@ import type { Settings } from '../config/settings'
 import { contextVariables } from '../config/variables'
 import type { Env } from '../core/env'
 import type { JobInfo } from '../core/event'
+import type { Tasks } from '../core/tasks'
 import { isBlank } from '../core/text'
 import { plainText } from '../host/text-file'
 import type { ContextPorts } from '../loop/ports'
@@ -17,6 +18,7 @@ interface Parts extends Pick<ContextPorts, 'remember' | 'epochFor' | 'formerRout
   /** Undefined unless this conversation has been planning. */
   planFile(): string | undefined
   jobs(): readonly JobInfo[]
+  tasks: Tasks
 }
 
 export function contextPorts({
@@ -24,6 +26,7 @@ export function contextPorts({
   settings,
   planFile,
   jobs,
+  tasks,
   cacheTtlMs,
   compactWindow: flag,
   ...ports
@@ -47,6 +50,7 @@ export function contextPorts({
           ({ id, description, outputFile }) =>
             `Background job ${id} (${description}) is still running. Its output goes to ${outputFile}.`,
         ),
+        ...tasks.running().map(({ id, description }) => `Background task ${id} (${description}) is still running.`),
       ]
     },
   }

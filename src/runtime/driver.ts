@@ -1,4 +1,4 @@
-/** Runs a session's turns, one at a time, and is the loop's only consumer. */
+/** Runs an agent's turns, one at a time, and is the loop's only consumer. */
 import { textOf } from '../core/content'
 import { abandon } from '../core/conversation'
 import type { Fact, Outcome, TurnEnd } from '../core/entry'
@@ -55,8 +55,12 @@ export interface Driver {
   perform(command: string, task: Task): Ticket
   /** Logs a fact at once, as part of the running turn, behind what jobs have changed so far. */
   record(fact: Fact): void
+  /** Logs what a child spent or did, at once, for the running turn or else the next. */
+  adopt(fact: Fact): void
   /** Stops the turn. Prompts queued before it wait for the next one; a prompt after it starts that one. */
   interrupt(): void
+  /** The same, and no later prompt starts a turn. */
+  retire(): void
   /** Starts a turn for the calls that were deferred. False if there are none. */
   resume(): boolean
   isBusy(): boolean
@@ -101,6 +105,7 @@ export function createDriver({ log, emit, brief, reception, jobChanges, isWork, 
   /** The prompts that no step has answered yet. */
   const due = new Set<Parcel>()
   let isClosed = false
+  let isRetired = false
   let hasFailed = false
   let running: Promise<void> | undefined
   let current = new AbortController()
@@ -269,7 +274,8 @@ export function createDriver({ log, emit, brief, reception, jobChanges, isWork, 
     submit(fact) {
       if (!isClosed) admit({ facts: [fact], startsTurn: false })
     },
-    prompt(facts, startsTurn) {
+    prompt(facts, wantsTurn) {
+      const startsTurn = wantsTurn && !isRetired
       const parcel = { facts: [...facts], startsTurn }
       if (isClosed) return ticketFor(parcel)
       if (waiting.length > 0) waiting.push(parcel)
@@ -285,7 +291,12 @@ export function createDriver({ log, emit, brief, reception, jobChanges, isWork, 
       return ticketFor(errand)
     },
     record: (fact) => record([...jobChanges(), fact]),
+    adopt: (fact) => record([fact]),
     interrupt,
+    retire() {
+      isRetired = true
+      interrupt()
+    },
     resume() {
       if (!isSuspended() || isClosed) return false
       admit({ facts: [], startsTurn: true })

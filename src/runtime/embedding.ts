@@ -1,10 +1,10 @@
 /** Options for a program that holds a session in its own process. No flag sets them. */
 import type { Log } from '../session/log'
 import type { Driver } from './driver'
-import type { Extension } from './extensions/ports'
+import type { Equipment } from './extensions/ports'
 
 /** The part of an extension that bears on tools. */
-export type ToolSource = Pick<Extension, 'tools' | 'deferredTools' | 'ready' | 'wrap'>
+export type ToolSource = Pick<Equipment, 'tools' | 'deferredTools' | 'ready' | 'wrap'>
 
 export interface Embedding {
   toolSources?: readonly ToolSource[]

@@ -1,6 +1,7 @@
 /** What a session stands on, ahead of any tool or extension: its settings, gate, log, models and keys. */
 import { join } from 'node:path'
 import { openSettings, type SettingsStore } from '../config/settings'
+import type { AgentDefinition } from '../core/agent'
 import type { Env } from '../core/env'
 import { type Emit, warning } from '../core/event'
 import type { Mask } from '../core/mask'
@@ -10,6 +11,7 @@ import { latigoHome } from '../host/app'
 import { openBlobs } from '../session/blobs'
 import { type Log, openLog } from '../session/log'
 import { blobFolder, type SessionPlace } from '../session/place'
+import { type Definitions, openDefinitions } from './agents/definitions'
 import { variablesOf } from './environment'
 import { loadPlugins, type Plugins } from './extensions/plugins'
 import { type Gate, openGate } from './gate'
@@ -24,9 +26,11 @@ interface Foundation {
   env: Env
   store: SettingsStore
   plugins: Plugins
+  definitions: Definitions
+  /** The main agent's, if the user has chosen one. */
+  definition: AgentDefinition | undefined
   opening: Awaited<ReturnType<typeof chooseLog>>
   place: SessionPlace
-  planFile: string
   gate: Gate
   /** It is locked until it is closed. */
   log: Log
@@ -43,6 +47,8 @@ export async function openFoundation(options: SessionOptions, emit: Emit): Promi
   const store = await openSettings(options, warn)
   const plugins = await loadPlugins({ options, store, warn })
   const env = variablesOf(options.env, store.current)
+  const definitions = openDefinitions({ options, env, store, plugins: plugins.enabled, warn })
+  const definition = options.agent === undefined ? undefined : definitions.find(options.agent)
   // Latigo's own folders go by the environment that it was started with.
   const opening = await chooseLog(options.session, options, warn)
   const { place } = opening
@@ -70,5 +76,22 @@ export async function openFoundation(options: SessionOptions, emit: Emit): Promi
   const { mask } = secrets
   const log = maskedLog(unmasked, mask)
   unlessOpened.move()
-  return { options, env, store, plugins, opening, place, planFile, gate, log, blobs, lineup, secrets, mask, emit, warn }
+  return {
+    options,
+    env,
+    store,
+    plugins,
+    definitions,
+    definition,
+    opening,
+    place,
+    gate,
+    log,
+    blobs,
+    lineup,
+    secrets,
+    mask,
+    emit,
+    warn,
+  }
 }

@@ -2,35 +2,30 @@
 
 import { resolve } from 'node:path'
 import { outfitFor } from '../context/outfit'
-import { cacheTtlMs } from '../core/cache'
 import { TOOL_SEARCH } from '../core/content'
-import type { Notice } from '../core/entry'
+import { notice } from '../core/entry'
 import type { Emit } from '../core/event'
-import type { Ledger } from '../core/ledger'
 import { rememberPrompt } from '../session/history'
-import { briefing } from './briefing'
-import { catchingUp } from './catch-up'
+import { type Agent, assemble, linksTo } from './agent'
+import { toolFilter } from './agents/role'
+import { newTree } from './agents/tree'
 import { createRecorder } from './checkpoints'
 import { openCommands } from './commands'
-import { contextPorts } from './context'
-import { createDriver, type Driver } from './driver'
 import { variablesOf } from './environment'
-import { epochMaker } from './epoch'
-import { openExtensions } from './extensions'
+import { type Extensions, openExtensions } from './extensions'
+import type { Host } from './extensions/ports'
 import { openFoundation } from './foundation'
-import { openInstructions } from './instructions'
 import { liveWorkplace } from './live-workplace'
-import { openMemory, remember } from './memory'
+import { openMemory } from './memory'
 import type { Input, SessionOptions } from './options'
 import { prompter } from './prompter'
-import { crashFacts } from './recover'
+import { settleCrash } from './reopen'
 import { maskedEvent } from './secrets'
 import type { Session } from './session'
 import { builtInCommands } from './slash'
 import { statusReader } from './status'
 import { lookAround } from './surroundings'
 import { createToolset } from './toolset'
-import { turnMaker } from './turns'
 import { runUserCommand } from './user-shell'
 
 export type { Ticket } from './driver'
@@ -43,100 +38,77 @@ export type { Input, Session, SessionOptions }
 export async function openSession(options: SessionOptions, emit: Emit): Promise<Session> {
   const { cwd } = options
   const describeSurroundings = lookAround(cwd, options.env)
-  const { plugins, opening, planFile, secrets, ...base } = await openFoundation(options, emit)
-  const { env, store, place, gate, log, blobs, lineup, mask, warn } = base
+  const { plugins, opening, secrets, ...base } = await openFoundation(options, emit)
+  const { store, place, gate, log, blobs, lineup, mask, warn } = base
   // A session that fails to open must not stay locked.
   using unlessOpened = new DisposableStack()
   unlessOpened.defer(log.close)
-  const { conversation } = log
   const [{ model }] = lineup.chosen().routes
 
   const childEnv = () => secrets.childEnv(options.env)
-  const notify = (news: Notice) => driver.submit(news)
+  const links = linksTo(() => agent)
+  const { notify, tasks } = links
   const recorder = createRecorder({ settings: () => store.current, policy: gate.policy, env: childEnv, cwd, emit })
-  const preamble = (): string => hooks.variables()
-  const commands = await openCommands({ ...base, secrets, emit: recorder.emit, notify, preamble })
-  const extensions = await openExtensions(
-    {
-      ...base,
-      notify,
-      childEnv: () => secrets.childEnv(variablesOf(options.env, store.current)),
-      charge: (usage) => charge(usage),
-    },
-    plugins,
-  )
+  const ofCommands: Emit = (event) => {
+    recorder.observe(event)
+    emit(event)
+  }
+  const commands = await openCommands({ ...base, secrets, emit: ofCommands, notify, preamble: () => hooks.variables() })
+  const host: Host = {
+    ...base,
+    ...links,
+    commands,
+    self: undefined,
+    mayUse: toolFilter(base.definition),
+    plugins: plugins.enabled,
+    childEnv: () => secrets.childEnv(variablesOf(options.env, store.current)),
+    fireHooks: (...event) => hooks.fire(...event),
+    addHooks: (...declared) => hooks.add(...declared),
+    callMcpTool: (...call) => extensions.mcp.callTool(...call),
+  }
+  const extensions: Extensions = await openExtensions(host, plugins)
   const { hooks } = extensions
   unlessOpened.defer(extensions.close)
   const [surroundings, toolset] = await Promise.all([
     describeSurroundings(commands.shellPath),
-    createToolset(options, { id: place.id, history: log.history, conversation }, commands, gate, extensions.all, warn),
+    createToolset(host, extensions.all),
     lineup.preload(),
   ])
-  const epochFor = epochMaker(conversation.epoch, toolset, options, warn)
-  if (log.recovery) warn(log.recovery.message)
-  // Not emitted: they belong to the run that died.
-  for (const fact of [
-    ...(await crashFacts(conversation, recorder.store, opening.source?.log !== place.log)),
-    ...(log.recovery?.facts ?? []),
-  ])
-    log.append(fact)
-
-  const ledger: Ledger = new Map()
-  const context = contextPorts({
-    env,
-    settings: () => store.current,
-    compactWindow: options.compactWindow,
-    cacheTtlMs: cacheTtlMs(lineup.chosen().terms),
-    planFile: () => (conversation.notices.has('mode') ? planFile : undefined),
-    jobs: commands.jobs.running,
-    epochFor,
-    formerRoute: lineup.former,
-    remember: (facts) => remember(gate.policy(), facts),
-  })
-  const instructions = openInstructions({ ...base, conversation })
   const memory = openMemory({
-    conversation,
+    conversation: log.conversation,
     policy: gate.policy,
     // A small window has no room for the rules of saving.
     canWrite:
       outfitFor(model, model.window ?? Infinity) !== 'compact' && toolset.tools.some(({ name }) => name === 'Write'),
     smallRoute: lineup.small,
-    charge: (usage) => charge(usage),
+    charge: links.charge,
     warn,
   })
-  const epochNow = () => epochFor(lineup.active().routes[0].model)
-  const due = briefing(conversation, epochNow, gate, mask, [
-    () => surroundings,
-    instructions.notices,
-    memory.notices,
-    toolset.notices,
-    ...extensions.notices,
-  ])
-  const { reception, forStep, forCommand: brief } = catchingUp(conversation, hooks, toolset, due)
-  const parts = { options, env, store, log, blobs, gate, toolset, emit, lineup, context, ledger, mask, extensions }
-  const { createTurn, charge, spent } = turnMaker({
-    ...parts,
+  const tree = newTree(host, { commands, extensions, emit })
+  const { ledger } = tree
+  const agent: Agent = assemble({
+    host,
+    tree,
     hooks,
-    jobs: commands.jobs.running,
-    record: recorder.before,
-    driver: () => driver,
+    toolset,
+    recorder,
+    equipment: extensions.all,
+    surroundings: () => surroundings,
+    memory: memory.notices,
+    isWork: (path) => !memory.holds(resolve(cwd, path)),
+    publish(event) {
+      emit(maskedEvent(event, mask))
+      memory.observe(event)
+      hooks.observe(event)
+    },
   })
-  const status = statusReader({ cwd, log, gate, lineup, commands, context, spent })
-  const publish: Emit = (event) => {
-    emit(maskedEvent(event, mask))
-    memory.observe(event)
-    hooks.observe(event)
-  }
-  const isWork = (path: string) => !memory.holds(resolve(cwd, path))
-  const driver: Driver = createDriver({
-    log,
-    emit: publish,
-    createTurn,
-    jobChanges: recorder.background,
-    isWork,
-    reception,
-    brief: forStep,
-  })
+  const { driver, context, instructions, brief, charge, spent } = agent
+  if (log.recovery) warn(log.recovery.message)
+  await settleCrash(log, place, recorder.store, opening.source?.log !== place.log)
+  for (const fact of log.recovery?.facts ?? []) log.append(fact)
+
+  const agents = () => [...tree.running.values()].map((child) => child.status())
+  const status = statusReader({ cwd, log, gate, lineup, commands, context, spent, agents })
   const keepInHistory = (text: string) =>
     opening.isEphemeral || rememberPrompt(options.env, { session: place.id, cwd, text: mask.value(text) })
   const closing = new AbortController()
@@ -150,8 +122,21 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     keepInHistory,
     warn,
   })
-  const reach = { place, commands, driver, instructions, brief, charge, status, prompt, closed: closing.signal }
-  const builtIn = builtInCommands({ ...parts, ...reach })
+  const reach = {
+    commands,
+    extensions,
+    driver,
+    instructions,
+    context,
+    brief,
+    charge,
+    status,
+    prompt,
+    ledger,
+    tasks,
+    tree,
+  }
+  const builtIn = builtInCommands({ ...base, ...reach, closed: closing.signal })
   const slashCommands = () => [...builtIn, ...extensions.commands()]
 
   options.onOpen?.({ driver, log })
@@ -175,7 +160,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     objectionToAllowing: gate.objectionToAllowing,
     blobs,
     get toolNames() {
-      const { tools } = epochFor(lineup.chosen().routes[0].model)
+      const { tools } = context.epochFor(lineup.chosen().routes[0].model)
       const deferred = tools.some(({ name }) => name === TOOL_SEARCH) ? toolset.deferral.offered() : []
       return [...new Set([...tools, ...deferred].map(({ name }) => name))]
     },
@@ -199,14 +184,19 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     isStored: log.isStored,
     settings: () => store.current,
     refreshSettings: hooks.refreshSettings,
-    workplace: () => liveWorkplace({ opening, log, recorder, driver }),
+    workplace: () => liveWorkplace({ opening, log, recorder, driver, tasks }),
     started: hooks.start(source, { driver, instructions }),
     resumeDeferred: driver.resume,
     interrupt: driver.interrupt,
     idle: driver.idle,
-    end: hooks.end,
+    settled: agent.settled,
+    async end(reason) {
+      for (const words of await tasks.stopAll()) notify(notice('task', `The run ended. ${words}`))
+      await hooks.end(reason)
+    },
     close() {
       closing.abort()
+      for (const child of tree.running.values()) child.stop()
       extensions.close()
       memory.close()
       lineup.models.close()

@@ -4,7 +4,7 @@ import { relative } from 'node:path'
 import { type Finder, type InstructionFile, instructionFinder } from '../config/instructions'
 import type { SettingsStore } from '../config/settings'
 import { instructionsNotice, labelIn, withdrawalNotice } from '../context/instructions'
-import type { Conversation } from '../core/conversation'
+import type { AgentDefinition } from '../core/agent'
 import type { Notice } from '../core/entry'
 import { type Env, isOn } from '../core/env'
 import { withoutRepeats } from '../core/event'
@@ -12,6 +12,7 @@ import { isInside } from '../core/text'
 import { userHome } from '../host/app'
 import { digest } from '../host/digest'
 import { mayShow } from '../permissions/decide'
+import type { Log } from '../session/log'
 import type { Gate } from './gate'
 import type { SessionOptions } from './options'
 import { lastTouched, pathFrom } from './touched'
@@ -33,12 +34,15 @@ interface Parts {
   env: Env
   store: SettingsStore
   gate: Gate
-  conversation: Conversation
+  log: Log
+  definition: AgentDefinition | undefined
   warn(message: string): void
 }
 
-export function openInstructions({ options, env, store, gate, conversation, warn }: Parts): Instructions {
+export function openInstructions({ options, env, store, gate, log, definition, warn }: Parts): Instructions {
   const { cwd } = options
+  const { conversation } = log
+  const isOff = options.bare || definition?.omitClaudeMd
   const home = userHome(options.env)
   const warnOnce = withoutRepeats(warn)
   const worded = new WeakMap<InstructionFile, Notice>()
@@ -75,7 +79,7 @@ export function openInstructions({ options, env, store, gate, conversation, warn
   }
 
   function filesFor(paths: readonly string[]): InstructionFile[] {
-    if (options.bare) return []
+    if (isOff) return []
     return finder()(
       [...paths, ...touched()],
       knownLabels().map((label) => pathFrom(label, cwd, home)),
@@ -92,7 +96,7 @@ export function openInstructions({ options, env, store, gate, conversation, warn
 
   return {
     notices() {
-      if (options.bare) return []
+      if (isOff) return []
       const notices = filesFor([]).map(noticeOf)
       const labels = new Set(notices.map(({ label }) => label))
       return [

@@ -1,5 +1,6 @@
 /** The open session, as undo and review need it. */
 import { UserError } from '../core/errors'
+import type { Tasks } from '../core/tasks'
 import type { Log, Opening } from '../session/log'
 import type { SessionRecorder } from './checkpoints'
 import type { Driver } from './driver'
@@ -10,11 +11,15 @@ interface Parts {
   log: Log
   recorder: SessionRecorder
   driver: Driver
+  tasks: Tasks
 }
 
-export async function liveWorkplace({ opening, log, recorder, driver }: Parts): Promise<Workplace> {
+export async function liveWorkplace({ opening, log, recorder, driver, tasks }: Parts): Promise<Workplace> {
   function requireIdle(): void {
     if (driver.isBusy()) throw new UserError('A turn is running. Wait for it, or interrupt it first.')
+    const [task] = tasks.running()
+    if (task)
+      throw new UserError(`"${task.description}" is still running. Wait for it, or stop it: /tasks stop ${task.id}`)
   }
   if (opening.isEphemeral) throw new UserError('This session is not saved, so it cannot go back.')
   requireIdle()

@@ -26,10 +26,19 @@ export interface ExtensionOptions extends PermissionOptions {
   pluginDirs?: string[] | undefined
   /** No skills, and no commands from files. */
   noSkills?: boolean | undefined
+  /** More kinds of agent, as JSON or a file of it. */
+  agents?: string | undefined
 }
 
 export interface SessionOptions extends ExtensionOptions, Embedding {
   session: SessionChoice
+
+  /** The kind of agent that the main one is. */
+  agent?: string | undefined
+  /** The main agent only delegates. */
+  isCoordinator?: boolean | undefined
+  /** The name of a worktree to work in, or true for a new name. */
+  worktree?: string | true | undefined
 
   model?: string | undefined
   fallbackModels: string[]

@@ -3,6 +3,7 @@ import type { Settings, SettingsStore } from '../config/settings'
 import type { Env } from '../core/env'
 import { UserError } from '../core/errors'
 import type { Problem, Sandbox } from '../host/sandbox'
+import type { Confinement } from '../host/shell/confined'
 import { allMatch } from '../permissions/shell/judge'
 import type { Sandboxing } from '../tools/bash/launch'
 import type { Gate } from './gate'
@@ -33,6 +34,8 @@ export interface SessionSandbox extends Sandboxing {
   state(): 'on' | 'off' | 'unavailable'
   /** Starts it under the settings as they stand, and says why it cannot, if so. */
   obstacle(): Promise<string | undefined>
+  /** A child's commands get the limits of its own gate. */
+  confinement(under?: Gate): Promise<Confinement>
   close(): void
 }
 
@@ -99,11 +102,11 @@ export async function openSandboxing({ store, gate, env, warn }: Parts): Promise
       if (problem) throw refusal(problem)
       return true
     },
-    async confinement() {
+    async confinement(under = gate) {
       const sandbox = await start(advise)
       if ('problem' in sandbox) throw refusal(sandbox)
       const { limitsOf } = await import('./sandbox-limits')
-      return sandbox.confinement(await limitsOf(gate.policy(), store.current))
+      return sandbox.confinement(await limitsOf(under.policy(), store.current))
     },
     close() {
       for (const each of started) void each.then((sandbox) => 'close' in sandbox && sandbox.close())

@@ -73,7 +73,9 @@ export interface Session {
   resumeDeferred(): boolean
   interrupt(): void
   idle(): Promise<void>
-  /** Runs the hooks for the session's end. For just ahead of `close`. */
+  /** Waits, too, for the background tasks that will wake the agent, and for the turns that they start. */
+  settled(): Promise<void>
+  /** Stops its children, and runs the hooks for the session's end. For just ahead of `close`. */
   end(reason: EndReason): Promise<void>
   /** Ends every process that the session started, and returns the jobs that were still running. */
   close(): JobInfo[]

@@ -1,6 +1,7 @@
 /** A session at a glance. It is asked after every event, so nothing here grows with the session. */
 import { usedTokens } from '../context/tokens'
 import { marksOf } from '../context/window'
+import type { AgentStatus } from '../core/agent'
 import type { AssistantMessage, Message } from '../core/entry'
 import type { JobInfo } from '../core/event'
 import { type Spent, totalTokens } from '../core/ledger'
@@ -29,6 +30,8 @@ export interface Status {
   folders: readonly string[]
   todos: readonly Todo[]
   jobs: JobInfo[]
+  /** The running children, at any depth, in the order of their start. */
+  agents: AgentStatus[]
 }
 
 interface Parts {
@@ -39,12 +42,13 @@ interface Parts {
   commands: Commands
   context: ContextPorts
   spent(): Spent
+  agents(): AgentStatus[]
 }
 
 const isCounted = (message: Message): message is AssistantMessage =>
   message.kind === 'assistant' && !!message.usage && totalTokens(message.usage) > 0
 
-export function statusReader({ cwd, log, gate, lineup, commands, context, spent }: Parts): () => Status {
+export function statusReader({ cwd, log, gate, lineup, commands, context, spent, agents }: Parts): () => Status {
   const { conversation } = log
   let known: { key: unknown[]; used: number; last: Usage | undefined } | undefined
 
@@ -73,6 +77,7 @@ export function statusReader({ cwd, log, gate, lineup, commands, context, spent 
       folders: gate.policy().working.slice(1),
       todos: conversation.todos,
       jobs: commands.jobs.running(),
+      agents: agents(),
     }
   }
 }

@@ -5,13 +5,17 @@ import type { Notice } from '../core/entry'
 import type { Env } from '../core/env'
 import { gitOverview } from '../host/git'
 
+export function placeNotice(cwd: string, shell: string | undefined): Notice {
+  const platform = `${process.platform === 'darwin' ? 'macOS' : process.platform} ${process.arch}`
+  return environmentNotice({ cwd, platform, shell })
+}
+
 /** For the notices that a run opens with. git is asked at once, so that it answers while the session loads. */
 export function lookAround(cwd: string, env: Env): (shell: string | undefined) => Promise<Notice[]> {
   const overview = gitOverview(cwd, env).catch(() => undefined)
-  const platform = `${process.platform === 'darwin' ? 'macOS' : process.platform} ${process.arch}`
   return async (shell) => {
     const git = await overview
-    return [environmentNotice({ cwd, platform, shell }), ...(git ? [gitNotice(git)] : [])]
+    return [placeNotice(cwd, shell), ...(git ? [gitNotice(git)] : [])]
   }
 }
 

@@ -1,10 +1,9 @@
-/** Which tools a session has, and the checks that come with them. */
+/** Which tools an agent has, and the checks that come with them. */
 
 import { CALL_TOOL, TOOL_SEARCH } from '../core/content'
-import type { Conversation } from '../core/conversation'
-import type { Entry, Epoch, Fact, Notice } from '../core/entry'
+import type { Epoch, Fact, Notice } from '../core/entry'
 import { withoutRepeats } from '../core/event'
-import type { StepCheck } from '../core/step'
+import { beforeStopping, firstVerdict, type StepCheck } from '../core/step'
 import { findTool, type Tool } from '../core/tool'
 import { continueCutReplies, stopRepeatedFailures } from '../loop/checks'
 import { isDeniedOutright } from '../permissions/decide'
@@ -19,13 +18,11 @@ import { recall } from '../tools/recall'
 import { glob } from '../tools/search/glob'
 import { grep } from '../tools/search/grep'
 import { sessionSearch } from '../tools/session-search'
+import { taskStop } from '../tools/task-stop'
 import { todoWrite } from '../tools/todo'
-import type { Commands } from './commands'
 import { createDeferral, type Deferral } from './deferral'
 import type { ToolSource } from './embedding'
-import type { Extension } from './extensions/ports'
-import type { Gate } from './gate'
-import type { SessionOptions } from './options'
+import type { Equipment, Host } from './extensions/ports'
 
 const BARE = ['Bash', 'Edit', 'Read']
 const RARELY_USED = ['NotebookEdit', 'SessionSearch']
@@ -43,28 +40,27 @@ export interface Toolset {
   createChecks(record: (fact: Fact) => void): StepCheck[]
 }
 
-/** These are of no use with nobody to answer. */
-const conversationTools = (gate: Gate): Tool[] => [
+/** These are of no use with nobody to answer. The mode is the main agent's to change. */
+const conversationTools = ({ gate, self }: Host): Tool[] => [
   askUserQuestion,
-  ...planTools({
-    planFile: gate.policy().planFile,
-    isPlanning: () => gate.mode() === 'plan',
-    enter: () => gate.setMode('plan'),
-    leave: gate.leavePlanMode,
-  }),
+  ...(self
+    ? []
+    : planTools({
+        planFile: gate.policy().planFile,
+        isPlanning: () => gate.mode() === 'plan',
+        enter: () => gate.setMode('plan'),
+        leave: gate.leavePlanMode,
+      })),
 ]
 
-export async function createToolset(
-  options: SessionOptions,
-  session: { id: string; history(): Iterable<Entry>; conversation: Conversation },
-  commands: Commands,
-  gate: Gate,
-  extensions: readonly Extension[],
-  warn: (message: string) => void,
-): Promise<Toolset> {
-  const sources: ToolSource[] = [...extensions, ...(options.toolSources ?? [])]
+export async function createToolset(host: Host, equipment: readonly Equipment[]): Promise<Toolset> {
+  const { options, log, gate, commands } = host
+  // The main agent has said it all.
+  const warn = host.self ? () => {} : host.warn
+  const sources: ToolSource[] = [...equipment, ...(options.toolSources ?? [])]
   const all = [
-    ...commands.tools,
+    commands.bash,
+    taskStop(commands.jobs, host.tasks),
     ...sources.flatMap(({ tools = [] }) => tools),
     applyPatch,
     edit,
@@ -72,11 +68,13 @@ export async function createToolset(
     grep,
     notebookEdit,
     read,
-    recall(session.history),
+    recall(log.history),
     write,
     todoWrite,
-    sessionSearch(async (query, context) => (await import('./sessions')).recall(options, session.id, query, context)),
-    ...(options.ask ? conversationTools(gate) : []),
+    sessionSearch(async (query, context) =>
+      (await import('./sessions')).recall(options, host.place.id, query, context),
+    ),
+    ...(options.ask ? conversationTools(host) : []),
   ].sort((a, b) => (a.name < b.name ? -1 : 1))
   const brought = () => sources.flatMap(({ deferredTools }) => deferredTools?.() ?? [])
   const builtIn = [...all, ...brought().filter(({ server }) => !server)]
@@ -89,7 +87,7 @@ export async function createToolset(
   const isDenied = (name: string) => isDeniedOutright(gate.policy(), name)
   // These two flags choose among the built-in tools alone.
   const isWanted = ({ name, server }: Tool) =>
-    !!server || ((chosen?.includes(name) ?? true) && (!options.bare || BARE.includes(name)))
+    host.mayUse(name) && (!!server || ((chosen?.includes(name) ?? true) && (!options.bare || BARE.includes(name))))
   const wrapped = (tool: Tool) => sources.reduce((each, { wrap }) => wrap?.(each) ?? each, tool)
   const offered = all.filter((tool) => isWanted(tool) && !isDenied(tool.name)).map(wrapped)
   const rare = offered.filter(({ name }) => RARELY_USED.includes(name))
@@ -122,7 +120,7 @@ export async function createToolset(
     brought: extensionTools,
     isDenied,
     named: chosen ?? [],
-    conversation: session.conversation,
+    conversation: log.conversation,
   })
 
   return {
@@ -133,7 +131,12 @@ export async function createToolset(
     },
     deferral,
     notices: deferral.notices,
-    createChecks: (record) =>
-      verifier ? [verifier.verifying({ command, cwd, shell: commands.shell, record }, createChecks)] : createChecks(),
+    createChecks(record) {
+      const objections = [
+        ...(verifier ? [verifier.verifying({ command, cwd, shell: commands.shell, record })] : []),
+        ...equipment.flatMap(({ beforeStop }) => beforeStop?.() ?? []),
+      ]
+      return [beforeStopping(createChecks, (step) => firstVerdict(objections, step))]
+    },
   }
 }

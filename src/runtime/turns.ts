@@ -1,43 +1,33 @@
 /** Gathers the ports of a turn. */
-import type { SettingsStore } from '../config/settings'
 import { retryVariables } from '../config/variables'
-import type { ExtraUsage } from '../core/entry'
-import type { Env } from '../core/env'
-import type { Emit, JobInfo } from '../core/event'
+import type { ExtraUsage, Message } from '../core/entry'
 import { isCharge, nothingSpent, record, type Spent, spend } from '../core/ledger'
-import type { Blobs } from '../core/tool'
+import type { Seats } from '../core/seats'
 import { userHome } from '../host/app'
 import type { Turn } from '../loop/ports'
 import { decide, mayShow } from '../permissions/decide'
-import type { Log } from '../session/log'
 import { missWatch } from '../session/misses'
 import type { Driver } from './driver'
-import type { SessionHooks } from './extensions/hooks'
-import type { Gate } from './gate'
+import type { AgentHooks } from './extensions/hooks'
+import type { Host } from './extensions/ports'
 import { createClassifier } from './gate/classifier'
 import { settler } from './gate/settle'
-import type { Lineup } from './models/lineup'
-import type { SessionOptions } from './options'
 import { workingDirectory } from './surroundings'
 import type { Toolset } from './toolset'
 
-interface Parts extends Pick<Turn, 'record' | 'context' | 'ledger' | 'mask'> {
-  options: SessionOptions
-  /** With the variables from settings. */
-  env: Env
-  store: SettingsStore
-  lineup: Lineup
-  log: Log
-  blobs: Blobs
-  gate: Gate
+interface Parts extends Pick<Turn, 'record' | 'context' | 'ledger'> {
+  host: Host
   toolset: Toolset
-  hooks: SessionHooks
-  jobs(): readonly JobInfo[]
-  emit: Emit
+  hooks: AgentHooks
+  /** The agents of a session ask one at a time. */
+  floor: Seats
+  /** The conversations above a child, for the classifier. */
+  above(): readonly Message[]
   driver(): Driver
+  interrupt(): void
 }
 
-interface Turns {
+export interface Turns {
   createTurn(inputs: Pick<Turn, 'signal' | 'takeInput'>): Turn
   /** For a side call, whenever it ends. */
   charge(usage: ExtraUsage): void
@@ -46,7 +36,8 @@ interface Turns {
 }
 
 export function turnMaker(parts: Parts): Turns {
-  const { options, env, store, log, blobs, gate, toolset, emit, driver, lineup, hooks, jobs, ...ports } = parts
+  const { host, toolset, driver, hooks, floor, above, interrupt, ...ports } = parts
+  const { options, env, store, log, blobs, gate, emit, lineup, mask } = host
   const { conversation } = log
   const retry = retryVariables(env)
 
@@ -54,7 +45,8 @@ export function turnMaker(parts: Parts): Turns {
   let spent: Spent | undefined
   const append: Turn['append'] = (fact) => {
     if (fact.kind !== 'assistant' && fact.kind !== 'usage') return log.append(fact)
-    record(ports.ledger, fact)
+    // A child's charges reach the ledger through the main agent's log.
+    if (!host.self) record(ports.ledger, fact)
     const prices = lineup.active().routes.find(({ model }) => model.id === fact.model)?.model.prices
     const entry = log.append({ ...fact, ...cacheNotes(fact, prices) })
     if (spent) spend(spent, fact)
@@ -68,7 +60,7 @@ export function turnMaker(parts: Parts): Turns {
   const charge: Turns['charge'] = (usage) => emit(append(usage))
   const classify = createClassifier({
     route: () => lineup.active().routes[0],
-    messages: () => conversation.messages,
+    messages: () => [...above(), ...conversation.messages],
     guidance: () => ({
       environment: store.current.list('autoMode.environment'),
       allow: store.current.list('autoMode.allow'),
@@ -76,11 +68,12 @@ export function turnMaker(parts: Parts): Turns {
     }),
     charge,
   })
-  const settle = settler({ gate, ask: options.ask, classify, interrupt: () => driver().interrupt() })
+  const settle = settler({ gate, ask: options.ask, floor, classify, interrupt })
 
   const createTurn: Turns['createTurn'] = (inputs) => ({
     ...ports,
     ...inputs,
+    mask,
     routes: lineup.activate().routes,
     conversation,
     append,
@@ -92,7 +85,7 @@ export function turnMaker(parts: Parts): Turns {
     decide: (request) => decide(gate.policy(), request),
     canAsk: !!options.ask,
     settle,
-    ...hooks.forTurn({ createChecks: () => toolset.createChecks(driver().record), jobs }),
+    ...hooks.forTurn({ createChecks: () => toolset.createChecks(driver().record), jobs: host.commands.jobs.running }),
     limits: options.limits,
     toolContext: (callId) => ({
       callId,

@@ -2,7 +2,7 @@
 import { type Fact, notice, type Outcome } from '../core/entry'
 import { messageOf } from '../core/errors'
 import { hasFailed } from '../core/receipt'
-import { completion, firstVerdict, type StepCheck } from '../core/step'
+import type { StepCheck } from '../core/step'
 import { clip, count, formatDuration } from '../core/text'
 import { unseenFailures } from '../tools/bash/failures'
 import { awaitTask } from '../tools/bash/foreground'
@@ -61,30 +61,23 @@ const sendBack = (command: string, { how, output }: Failure, triesLeft: number) 
     ].join('\n'),
   )
 
-/** Stands in for the turn's other checks, since it must know whether they would let the turn complete. */
-export function verifying(verification: Verification, createChecks: () => StepCheck[]): StepCheck {
+/** For `beforeStopping`. */
+export function verifying(verification: Verification): StepCheck {
   const { command } = verification
   const unverified = (why: string): Outcome => ({
     reason: 'verify_failed',
     message: `The --verify command (${clip(command, 200)}) ${why}`,
   })
-  let others = createChecks()
   let returns = 0
 
-  return async (step) => {
-    const verdict = (await firstVerdict(others, step)) ?? completion(step)
-    if (!verdict || !('reason' in verdict) || verdict.reason !== 'completed') return verdict
-
-    const failure = await run(verification, step.signal).catch((error) => messageOf(error))
-    if (step.signal.aborted) return { reason: 'interrupted', during: 'tools' }
-    if (!failure) return verdict
+  return async ({ signal }) => {
+    const failure = await run(verification, signal).catch((error) => messageOf(error))
+    if (!failure) return undefined
     if (typeof failure === 'string') return unverified(`could not be run. ${failure}`)
     if (returns === MAX_RETURNS)
       return unverified(
         `still ${failure.how} after ${MAX_RETURNS} tries to fix it.${failure.tail && ` Its output ends:\n${failure.tail}`}`,
       )
-    // An answer that was delivered is out of date now, and must be asked for afresh.
-    others = createChecks()
     return sendBack(command, failure, MAX_RETURNS - returns++)
   }
 }

@@ -7,7 +7,7 @@ import { projectFolder } from '../host/app'
 import { folderOf, requireSession } from '../session/catalog'
 import { openLog } from '../session/log'
 import { openCheckpointStore } from './checkpoints'
-import { crashFacts } from './recover'
+import { settleCrash } from './reopen'
 import type { Workplace } from './undo'
 
 export { listPrompts, previewRedo, previewUndo, rewindPoints } from './undo'
@@ -30,7 +30,7 @@ export async function openWorkplace(
   const log = stack.adopt(openLog({ place, cwd, source: place }), ({ close }) => close())
   const store = stack.adopt(await openCheckpointStore({ settings, env, cwd, warn }), ({ close }) => close())
   if (log.recovery) warn(log.recovery.message)
-  for (const fact of await crashFacts(log.conversation, async () => store)) log.append(fact)
+  await settleCrash(log, place, async () => store)
   const held = stack.move()
   return { log, place, root: cwd, store, [Symbol.dispose]: () => held.dispose() }
 }

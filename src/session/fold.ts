@@ -39,6 +39,9 @@ export function fold(conversation: Conversation, fact: Fact & { time?: string })
       if (fact.state) restore(conversation, fact.state, fact.after)
       for (const result of fact.results ?? []) replaceResult(conversation, result)
       return
+    case 'fork':
+      restore(conversation, fact.state, 0)
+      return
     case 'pin':
       conversation.pinned[fact.isPinned ? 'add' : 'delete'](fact.target)
       return

@@ -54,6 +54,8 @@ const SHAPES: Record<Entry['kind'], (entry: JsonObject) => boolean> = {
   damage: (entry) => Array.isArray(entry.offsets),
   usage: (entry) => isObject(entry.usage),
   verify: (entry) => isListOf(entry.checks, (check) => strings(check, 'command')),
+  child_checks: ({ checked }) => isObject(checked) && isListOf(checked.checks, (check) => strings(check, 'command')),
+  fork: (entry) => isSnapshot(entry.state),
   turn_end: (entry) => isObject(entry.outcome),
 }
 

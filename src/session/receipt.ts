@@ -20,14 +20,19 @@ const changedPaths = (net: Net): string[] =>
     .filter(({ before, after }) => !isSame(unlessFolder(before), unlessFolder(after)))
     .map(({ path }) => path)
 
-function checkedBy(fact: Fact): Checked | undefined {
+export function checkedBy(fact: Fact): Checked | undefined {
   if (fact.kind === 'verify') return { checks: fact.checks, mayEditAfterChecks: false }
+  if (fact.kind === 'child_checks') return fact.checked
   return fact.kind === 'tool_result' && fact.view?.type === 'shell' ? fact.view.checked : undefined
 }
 
 /** `isWork` is false for a file that is no part of the job, as memory is not. */
 export function receiptOf(facts: readonly Fact[], isWork: (path: string) => boolean): Receipt {
-  const byCall = new Map(facts.flatMap((fact) => (fact.kind === 'tool_result' ? [[fact.callId, checkedBy(fact)]] : [])))
+  const byCall = new Map(
+    facts.flatMap((fact) =>
+      fact.kind === 'tool_result' || fact.kind === 'child_checks' ? [[fact.callId, checkedBy(fact)]] : [],
+    ),
+  )
   let checks: CheckRun[] = []
   const inTurn: Net = new Map()
   let sinceCheck: Net = new Map()

@@ -2,7 +2,7 @@
 import { expect, test } from 'bun:test'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { type Effect, type Mode, USER_MODES } from '../../src/core/permission'
+import { type Effect, USER_MODES, type UserMode } from '../../src/core/permission'
 import { judge, policyFor } from './policy'
 
 const run = (script: string, isSandboxed = false): [string, Effect] => [
@@ -38,7 +38,7 @@ const CALLS: Record<string, [string, ...Effect[]]> = {
   'Anything under a deny rule': run('curl x'),
 }
 
-const MODES: Mode[] = [...USER_MODES, 'delegated']
+const MODES = USER_MODES
 
 const manual = readFileSync(join(import.meta.dir, '../../docs/permissions.md'), 'utf8')
 const [header, , ...rows] = (/^\| Call +\|.*?\n\n/ms.exec(manual)?.[0] ?? '')
@@ -59,7 +59,7 @@ test('the table has every mode and every kind of call', () => {
 test.each(rows)('%s', (name, ...verdicts) => {
   const rules = { allow: ['Bash(npm test *)', 'Edit(allowed/**)'], ask: ['Bash(git push *)'], deny: ['Bash(curl *)'] }
   const inMode = (mode: string) =>
-    judge(policyFor({ ...rules, mode: mode as Mode, allowsSandboxed: true }), ...CALLS[name])
+    judge(policyFor({ ...rules, mode: mode as UserMode, allowsSandboxed: true }), ...CALLS[name])
   const rulings = header.slice(1).map(inMode)
   expect(rulings.map(({ verdict }) => verdict)).toEqual(verdicts)
   for (const { reason } of rulings) expect(reason).toMatch(/^`.+`: .{10}/)

@@ -19,6 +19,7 @@ type ScenarioOptions = {
   protocol?: ProtocolName
   files?: Record<string, string | Uint8Array>
   script?: ScriptStep[]
+  threads?: ServerOptions['threads']
   server?: ServerOptions
 }
 
@@ -44,12 +45,18 @@ const providerEnv = (url: string) => ({
 
 export type Scenario = Awaited<ReturnType<typeof scenario>>
 
-export async function scenario({ protocol = 'anthropic', files = {}, script, server: limits }: ScenarioOptions = {}) {
+export async function scenario({
+  protocol = 'anthropic',
+  files = {},
+  script,
+  threads,
+  server: limits,
+}: ScenarioOptions = {}) {
   const root = scratchFolder()
   const [repo, home, tmp] = [join(root, 'repo'), join(root, 'home'), join(root, 'tmp')]
   for (const folder of [repo, home, tmp]) mkdirSync(folder)
 
-  const server = await startFakeServer(script, limits)
+  const server = await startFakeServer(script, { threads, ...limits })
   afterThisTest(() => {
     server.close()
     const problems = server.problems()
@@ -99,6 +106,9 @@ export async function scenario({ protocol = 'anthropic', files = {}, script, ser
     lookUps: server.lookUps,
     connections: server.connections,
     script: server.script,
+    thread: server.thread,
+    /** The requests of one thread, or without a key those of the main agent. */
+    of: (key?: string) => server.requests.filter(({ thread }) => thread === key),
     /** The command line that `start` would run. */
     command: (args: string[], model?: string | false) => [executable(), ...withModel(args, model)],
     start,

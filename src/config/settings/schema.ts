@@ -9,6 +9,7 @@ import { LSP_KEYS } from './keys/lsp'
 import { MCP_KEYS } from './keys/mcp'
 import { PLUGINS_KEYS } from './keys/plugins'
 import { SKILLS_KEYS } from './keys/skills'
+import { AGENTS_KEYS } from './keys/subagents'
 import { WEB_KEYS } from './keys/web'
 import { PROVIDER } from './provider'
 
@@ -131,6 +132,7 @@ export const KEYS = {
     'Lets the sandbox start inside an unprivileged container, with weaker isolation.',
   ),
 
+  ...AGENTS_KEYS,
   ...HOOKS_KEYS,
   ...LSP_KEYS,
   ...MCP_KEYS,

@@ -3,7 +3,7 @@ import * as z from 'zod/mini'
 import { isObject, type JsonObject } from '../../core/content'
 import type { Declared, Plugin } from '../../core/extension'
 import { oneLine } from '../../core/text'
-import { ABSENT_EVENTS, EVENTS } from './events'
+import { EVENTS } from './events'
 
 /** Built on use, so that a session without hooks does not pay for it. */
 function handlerSchema() {
@@ -166,8 +166,7 @@ export function parseHooks({ file, entries }: Declared, plugin?: Plugin): { hook
   for (const [event, groups] of Object.entries(entries)) {
     const refuse = (message: string) => problems.push({ name: event, file, message })
     const meant = [...EVENTS.keys()].find((name) => name.toLowerCase() === event.toLowerCase())
-    if (ABSENT_EVENTS.includes(event)) refuse('Latigo has no subagents, tasks, teams or worktrees')
-    else if (meant !== event) refuse(`there is no such event. ${meant ? `Write ${meant}` : 'docs/hooks.md lists them'}`)
+    if (meant !== event) refuse(`there is no such event. ${meant ? `Write ${meant}` : 'docs/hooks.md lists them'}`)
     else
       for (const group of [groups ?? []].flat()) {
         if (!isObject(group) || !group.hooks) refuse('each item must be an object with a "hooks" list')

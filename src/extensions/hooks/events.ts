@@ -45,9 +45,12 @@ export const EVENTS = new Map<string, Traits>(
     PreModelSwitch: { hasSubject, blocks },
     PostModelSwitch: { hasSubject },
     MessageDisplay: {},
+    SubagentStart: { hasSubject },
+    SubagentStop: { hasSubject, blocks },
+    TaskCreated: { blocks },
+    TaskCompleted: { blocks },
+    TeammateIdle: { blocks },
+    WorktreeCreate: { blocks },
+    WorktreeRemove: {},
   }),
 )
-
-/** Claude Code's events for what Latigo does not have. */
-export const ABSENT_EVENTS =
-  'SubagentStart SubagentStop TaskCreated TaskCompleted TeammateIdle WorktreeCreate WorktreeRemove'.split(' ')

@@ -82,12 +82,16 @@ function scopeOf(
   }
 }
 
+/** A tool's name, from an older one or from one in another case. */
+export const toolNamed = (name: string): string =>
+  OLD_NAMES[name] ?? KNOWN.find((known) => known.toLowerCase() === name.toLowerCase()) ?? name
+
 /** A slip in an allow rule grants nothing. A slip in a restriction is mended as far as it can be, so that it still binds. */
 function parseRule(written: WrittenRule, context: Context, report: (problem: string) => void): Rule | undefined {
   const { text, behavior, origin } = written
   const say = (problem: string) => report(`${origin}: the ${behavior} rule "${text}" ${problem}.`)
   const [, name = '', gap, spec = '', close] = /^\s*([\w*-]+)(?:(\s*)\((.*?)(\))?)?\s*$/s.exec(text) ?? []
-  const tool = OLD_NAMES[name] ?? KNOWN.find((known) => known.toLowerCase() === name.toLowerCase()) ?? name
+  const tool = toolNamed(name)
   const slip =
     gap !== undefined && !close
       ? 'lacks its closing parenthesis'

@@ -1,6 +1,6 @@
 /** Opens every kind of extension, and joins them to one another. */
 import type { ExtensionInfo } from '../../core/extension'
-import type { NoticeSource } from '../briefing'
+import { openSubagents } from '../agents'
 import type { SlashCommand } from '../slash/command'
 import { inspectHooks, openHooks, type SessionHooks } from './hooks'
 import { inspectLanguageServers, openLanguageServers } from './lsp'
@@ -15,23 +15,12 @@ export interface Extensions {
   all: readonly Extension[]
   hooks: SessionHooks
   mcp: SessionMcp
-  notices: readonly NoticeSource[]
   commands(): SlashCommand[]
   report(): Promise<ExtensionInfo[]>
   close(): void
 }
 
-export async function openExtensions(
-  parts: Omit<Host, 'plugins' | 'fireHooks' | 'addHooks' | 'callMcpTool'>,
-  plugins: Plugins,
-): Promise<Extensions> {
-  const host: Host = {
-    ...parts,
-    plugins: plugins.enabled,
-    fireHooks: (...event) => hooks.fire(...event),
-    addHooks: (...declared) => hooks.add(...declared),
-    callMcpTool: (...call) => mcp.callTool(...call),
-  }
+export async function openExtensions(host: Host, plugins: Plugins): Promise<Extensions> {
   const [hooks, mcp, ...others] = await Promise.all([
     openHooks(host),
     openMcp(host),
@@ -39,13 +28,13 @@ export async function openExtensions(
     openStyles(host),
     openLanguageServers(host),
     openWeb(host),
+    openSubagents(host),
   ])
   const all = [pluginExtension(host, plugins), hooks, mcp, ...others]
   return {
     all,
     hooks,
     mcp,
-    notices: all.flatMap(({ notices }) => notices ?? []),
     commands: () => all.flatMap(({ commands }) => commands?.() ?? []),
     report: async () => (await Promise.all(all.map(({ report }) => report()))).flat(),
     close() {

@@ -1,14 +1,20 @@
 /** What an extension is given, and what it gives back. */
 import type { SettingsStore } from '../../config/settings'
+import type { AgentDefinition, AgentInfo } from '../../core/agent'
 import type { ExtraUsage, Notice } from '../../core/entry'
 import type { Env } from '../../core/env'
 import type { Emit } from '../../core/event'
 import type { CallMcpTool, Declared, ExtensionInfo, FireHooks, Plugin } from '../../core/extension'
 import type { Mask } from '../../core/mask'
+import type { StepCheck } from '../../core/step'
+import type { Tasks } from '../../core/tasks'
 import type { Blobs, Tool } from '../../core/tool'
 import type { Log } from '../../session/log'
 import type { SessionPlace } from '../../session/place'
+import type { Definitions } from '../agents/definitions'
+import type { Children } from '../agents/ports'
 import type { NoticeSource } from '../briefing'
+import type { AgentCommands } from '../commands'
 import type { Gate } from '../gate'
 import type { Lineup } from '../models/lineup'
 import type { ExtensionOptions, SessionOptions } from '../options'
@@ -24,8 +30,18 @@ export interface Site {
   warn(message: string): void
 }
 
+/** One agent: the main one, or a child. */
 export interface Host extends Site {
+  /** For a child, with its own folder, prompt and limits. */
   options: SessionOptions
+  /** None for the main agent. */
+  self: AgentInfo | undefined
+  /** None for a fork, or for the main agent unless `--agent` names one. */
+  definition: AgentDefinition | undefined
+  definitions: Definitions
+  /** Whether its definition, and each one above it, lets it have the tool. */
+  mayUse(tool: string): boolean
+  /** The session's, for a child too. */
   place: SessionPlace
   log: Log
   blobs: Blobs
@@ -37,6 +53,12 @@ export interface Host extends Site {
   emit: Emit
   /** Tells the model at its next step. */
   notify(news: Notice): void
+  /** The same, and starts a turn if none is running. */
+  wake(news: Notice): void
+  tasks: Tasks
+  /** Loads what it takes to start one. */
+  children(): Promise<Children>
+  commands: AgentCommands
   /** Logs a side call. */
   charge(usage: ExtraUsage): void
   /** These three reach other extensions, and so cannot be used until the session is open. */
@@ -46,7 +68,8 @@ export interface Host extends Site {
   callMcpTool: CallMcpTool
 }
 
-export interface Extension {
+/** What an extension does for one agent. */
+export interface Equipment {
   /** In every request. Asked once, at the start. */
   tools?: readonly Tool[]
   /** Listed by name until the model asks for one. Asked at each step, so it must be quick. */
@@ -56,8 +79,15 @@ export interface Extension {
   /** Adds to what another tool does. */
   wrap?(tool: Tool): Tool
   notices?: NoticeSource
+  /** Makes, for each turn, a check that is asked whenever the turn would complete. */
+  beforeStop?(): StepCheck
+  close?(): void
+}
+
+export interface Extension extends Equipment {
+  /** Without it, a child gets nothing of this extension. It must be quick. */
+  forChild?(child: Host): Equipment | Promise<Equipment>
   /** Asked whenever commands are listed or looked up. */
   commands?(): readonly SlashCommand[]
   report(): ExtensionInfo[] | Promise<ExtensionInfo[]>
-  close?(): void
 }

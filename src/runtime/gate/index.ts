@@ -22,7 +22,7 @@ import {
 } from './policy'
 
 /** A skill's rules. */
-interface Loan {
+export interface Loan {
   rules: readonly WrittenRule[]
   /** Asked at each decision. */
   isInForce(): boolean

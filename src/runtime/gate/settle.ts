@@ -1,5 +1,7 @@
 /** Settles what the rules leave open: by the classifier in auto mode, then by a hook or the user. With nobody to ask, the answer is no. */
+
 import type { Ask, Grant, Question } from '../../core/permission'
+import type { Seats } from '../../core/seats'
 import type { Turn } from '../../loop/ports'
 import type { Classify } from './classifier'
 import type { Gate } from './index'
@@ -7,6 +9,8 @@ import type { Gate } from './index'
 interface Parts {
   gate: Gate
   ask: Ask | undefined
+  /** Whoever asks holds it until their grants apply, so that the agents of a session ask one at a time. */
+  floor: Seats
   classify: Classify
   interrupt(): void
 }
@@ -22,8 +26,8 @@ function describe(grant: Grant): string {
 }
 
 export const settler =
-  ({ gate, ask, classify, interrupt }: Parts): Turn['settle'] =>
-  async (asked, verdict, signal, deputy) => {
+  ({ gate, ask, floor, classify, interrupt }: Parts): Turn['settle'] =>
+  async (asked, verdict, signal, deputy, isMoot) => {
     const classified = verdict === 'classify' ? await classify(asked, signal) : undefined
     if (classified?.verdict === 'deny') await deputy?.onBlocked(classified.reason)
     if (classified && classified.verdict !== 'ask')
@@ -35,7 +39,11 @@ export const settler =
         decision: { verdict: 'deny', reason: `${question.reason}, and denyInsteadOfPrompting denies what would ask` },
       }
     const standIn = await deputy?.answer(question)
+    using seat = floor.seat()
+    const hasWaited = !standIn && ask && (await seat.take(signal))
     if (signal.aborted) return { decision: { verdict: 'deny', reason: 'the turn was interrupted first' } }
+    if (hasWaited && isMoot?.())
+      return { decision: { verdict: 'allow', reason: "the user's answer to another agent allowed it" } }
     const answer = standIn ?? (await ask?.(question, signal))
     if (!answer) return { decision: { verdict: 'deny', reason: unattended(question) } }
     if (answer.verdict === 'deny') {

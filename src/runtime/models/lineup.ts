@@ -6,7 +6,7 @@ import { messageOf, UserError } from '../../core/errors'
 import { type Emit, warning, withoutRepeats } from '../../core/event'
 import { type Effort, type Model, providerOf, type Route } from '../../core/model'
 import type { Blobs } from '../../core/tool'
-import { asClaudeModel, CLAUDE_PROVIDERS } from '../../providers/names'
+import { asClaudeModel, CLAUDE_PROVIDERS, targetOf } from '../../providers/names'
 import { secretVariables } from '../../providers/profiles'
 import { ADAPTERS } from '../../providers/routes'
 import type { SessionOptions } from '../options'
@@ -35,6 +35,8 @@ export interface Lineup {
   lend(spec: string, effort: Effort | undefined, isDue: () => boolean): Promise<void>
   /** For side calls that need little skill. The session's model stands in where no smaller one can be used. */
   small(warn: (message: string) => void): Route
+  /** With one choice, for a child. Whatever is not named stays as it is in the running turn. Throws as `choose` does. */
+  forChild(spec: string | undefined, effort: Effort | undefined): Promise<Lineup>
   /** A model that the session has left, if it can still be used. */
   former(id: string): Route | undefined
   /** Loads the SDK ahead of the first request, while the caller waits for something else. */
@@ -62,13 +64,17 @@ export async function openLineup(options: SessionOptions, parts: Parts): Promise
   const models = openModels(options, parts)
   const { effort, ...fixedTerms } = cacheTermsOf(options.effort, parts)
 
-  function open(model: Reachable, terms: CacheTerms): Route {
-    const route = models.open(model, terms, session)
+  function withinBudget(model: Reachable): Reachable {
     const { maxBudgetUsd, maxBudgetTokens } = options.limits
-    if (!route.model.prices && maxBudgetUsd !== undefined && maxBudgetTokens === undefined)
+    if (!models.describe(model).prices && maxBudgetUsd !== undefined && maxBudgetTokens === undefined)
       throw new UserError(
         `--max-budget-usd cannot be enforced, because the prices of ${model.id} are unknown. Use --max-budget-tokens.`,
       )
+    return model
+  }
+
+  function open(model: Reachable, terms: CacheTerms): Route {
+    const route = models.open(withinBudget(model), terms, session)
     models.keyring.use(secretVariables(model.profile))
     return route
   }
@@ -84,8 +90,7 @@ export async function openLineup(options: SessionOptions, parts: Parts): Promise
     return { first, routes: [open(first, terms), ...fallbacks.map((each) => open(each, terms))], terms }
   }
 
-  function small(warn: (message: string) => void): Route {
-    const { first } = active
+  function smallModelOf({ first }: Choice, warn: (message: string) => void): Reachable {
     const { name: provider, smallModel, imitated } = first.profile
     const fromEnv = CLAUDE_PROVIDERS.includes(provider) && variable(env, 'ANTHROPIC_SMALL_FAST_MODEL')
     const named = fromEnv ? asClaudeModel(fromEnv, models) : settings.get('smallModel')
@@ -93,10 +98,34 @@ export async function openLineup(options: SessionOptions, parts: Parts): Promise
     const isImitation = imitated && !first.endpoint.isOfficial
     const usual = smallModel && !isImitation ? `${provider}/${smallModel}` : first.id
     try {
-      return open(models.find(named ?? usual, 'The small model'), QUICK)
+      return withinBudget(models.find(named ?? usual, 'The small model'))
     } catch (error) {
       if (named) warn(`${messageOf(error)} ${first.id} stands in as the small model.`)
-      return open(first, QUICK)
+      return first
+    }
+  }
+
+  /** `sonnet` in a shared file is no reason to send the work to a provider that the user did not pick. */
+  function childModel(base: Choice, spec: string): Reachable {
+    const isForeign = () => !spec.includes('/') && providerOf(targetOf(spec, models).id) !== providerOf(base.first.id)
+    if (spec === 'small' || (spec === 'haiku' && isForeign())) return smallModelOf(base, warnOnce)
+    return isForeign() ? base.first : models.find(spec)
+  }
+
+  const ofChildren = new Map<string, Promise<Choice>>()
+  async function forChild(base: Choice, spec: string | undefined, effort: Effort | undefined): Promise<Lineup> {
+    const [first, level] = [spec ? childModel(base, spec) : base.first, effort ?? base.terms.effort]
+    const key = `${first.id} ${level}`
+    const isSame = first.id === base.first.id && level === base.terms.effort
+    if (!isSame && !ofChildren.has(key)) ofChildren.set(key, choiceOf(first, level))
+    const choice = (!isSame && (await ofChildren.get(key))) || base
+    const fixed = () => choice
+    return {
+      ...lineup,
+      chosen: fixed,
+      active: fixed,
+      activate: fixed,
+      forChild: (...wish) => forChild(choice, ...wish),
     }
   }
 
@@ -118,7 +147,7 @@ export async function openLineup(options: SessionOptions, parts: Parts): Promise
   let chosen = await choiceOf(models.find(options.model ?? resumed ?? models.configured(), role), effort)
   let active = chosen
   let loans: { choice: Choice; isDue(): boolean }[] = []
-  return {
+  const lineup: Lineup = {
     models,
     chosen: () => chosen,
     active: () => active,
@@ -139,8 +168,10 @@ export async function openLineup(options: SessionOptions, parts: Parts): Promise
       const choice = await choiceOf(models.find(spec), effort ?? chosen.terms.effort)
       loans.push({ choice, isDue })
     },
-    small,
+    small: (warn) => open(smallModelOf(active, warn), QUICK),
+    forChild: (...wish) => forChild(active, ...wish),
     former,
     preload: () => ADAPTERS[chosen.first.endpoint.protocol](),
   }
+  return lineup
 }

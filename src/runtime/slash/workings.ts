@@ -3,8 +3,10 @@ import type { ExtraUsage, Fact } from '../../core/entry'
 import type { Emit } from '../../core/event'
 import type { Ledger } from '../../core/ledger'
 import type { Mask } from '../../core/mask'
+import type { Tasks } from '../../core/tasks'
 import type { Log } from '../../session/log'
 import type { SessionPlace } from '../../session/place'
+import type { Tree } from '../agents/ports'
 import type { Commands } from '../commands'
 import type { Driver } from '../driver'
 import type { Extensions } from '../extensions'
@@ -24,6 +26,8 @@ export interface Workings extends Pick<Session, 'prompt' | 'status'> {
   lineup: Lineup
   commands: Commands
   driver: Driver
+  tasks: Tasks
+  tree: Tree
   extensions: Extensions
   instructions: Instructions
   ledger: Ledger

@@ -14,7 +14,6 @@ import { type LaunchOptions, launch } from './launch'
 import { foundNothing } from './no-match'
 import { SHOWN_BYTES } from './spool'
 import type { Task } from './task'
-import stopDescription from './task-stop.md' with { type: 'text' }
 import { createWatched, type Watched } from './watched'
 
 export interface ShellOptions extends LaunchOptions {
@@ -74,7 +73,7 @@ function report(
 }
 
 export interface ShellTools {
-  tools: Tool[]
+  bash: Tool
   jobs: Jobs
   watched: Watched
   /** Runs a command that the user typed, with no sandbox and no timeout, and words it for the model. */
@@ -156,19 +155,5 @@ export function shellTools(options: ShellOptions): ShellTools {
     },
   })
 
-  const taskStop = defineTool({
-    name: 'TaskStop',
-    aliases: ['KillShell'],
-    description: stopDescription,
-    input: { task_id: optional(z.string()), shell_id: optional(z.string(), 'Older name of task_id') },
-    effects: () => [{ kind: 'session' }],
-    async run({ task_id, shell_id }) {
-      const id = task_id || shell_id
-      if (!id) throw new Error('Invalid input for TaskStop: task_id is required.')
-      const message = `Stopped job ${id}. Its output is in ${(await jobs.stop(id)).outputFile}`
-      return { content: message, details: { message, task_id: id, task_type: 'local_bash' } }
-    },
-  })
-
-  return { tools: [bash, taskStop], jobs, watched, runForUser }
+  return { bash, jobs, watched, runForUser }
 }

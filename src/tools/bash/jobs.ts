@@ -10,7 +10,8 @@ const TAIL_CHARACTERS = 1000
 export interface Jobs {
   /** `isLeftover` marks processes that outlived their shell, whose exit code nobody can learn. */
   adopt(task: Task, about: Pick<JobInfo, 'callId' | 'description'> & { isLeftover: boolean }): void
-  stop(id: string): Promise<JobInfo>
+  /** `others` are the ids of what else could have been meant. */
+  stop(id: string, others?: string[]): Promise<JobInfo>
   running(): JobInfo[]
   /** The end of a running job's output. */
   tail(id: string, characters: number): string | undefined
@@ -71,13 +72,13 @@ export function createJobs(emit: Emit, notify: (notice: Notice) => void): Jobs {
         notify(notice('job', `Background job ${id} (${description}) was stopped, because the run ended.`))
       return jobs
     },
-    async stop(id) {
+    async stop(id, others = []) {
       const found = running.get(id)
       if (!found) {
         const cause = ended.has(id)
           ? `Job ${id} has already ended`
           : `There is no job "${id}"; jobs end with the run that started them`
-        throw new Error(`${cause}. Running now: ${[...running.keys()].join(', ') || 'none'}.`)
+        throw new Error(`${cause}. Running now: ${[...running.keys(), ...others].join(', ') || 'none'}.`)
       }
       running.delete(id)
       await stopTask(found.task)

@@ -17,7 +17,7 @@ export function judge(
   options: ServerOptions,
   takeStep: (request: ModelRequest) => Promise<Step | undefined>,
 ) {
-  const checkPrefix = prefixTracker()
+  const trackers = new Map<string | undefined, ReturnType<typeof prefixTracker>>()
   const readCache = promptCache(options.now)
   const refusedBodies = new Set<string>()
 
@@ -28,7 +28,11 @@ export function judge(
 
     const step = await takeStep(request)
     if (!step) return refuse('unscripted request', `The script has no step for: ${summary(request)}`)
-    const change = checkPrefix(prompt, step.breaksPrefix)
+    const checkPrefix = trackers.get(request.thread) ?? prefixTracker()
+    trackers.set(request.thread, checkPrefix)
+    // Many children may share a script, and each begins a conversation of its own.
+    const isNewChild = !!request.thread && request.text === request.userText
+    const change = checkPrefix(prompt, step.breaksPrefix, isNewChild)
     if (change) return refuse('stable prefix', change)
     if (step.status) return { step }
 

@@ -6,7 +6,8 @@ import type { Piece } from './types'
  */
 export function prefixTracker() {
   const latest: Piece[][] = []
-  return (prompt: Piece[], mayBreak = false): string | undefined => {
+  return (prompt: Piece[], mayBreak = false, isNew = false): string | undefined => {
+    if (isNew) return void latest.push(prompt)
     const previous = latest.at(-1)
     const extended = latest.findLastIndex((earlier) => firstChange(earlier, prompt) < 0)
     if (extended >= 0) latest.splice(extended, 1)

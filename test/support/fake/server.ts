@@ -23,7 +23,9 @@ const LOOK_UPS = /\/models(\/[^:]+)?$|^\/(props|api\/(ps|show|tags|generate))$/
 
 export async function startFakeServer(script: ScriptStep[] = [], options: ServerOptions = {}) {
   const steps = stepQueue(script)
-  const routes = PROTOCOLS.map((protocol) => ({ protocol, verdictOn: judge(protocol, options, steps.take) }))
+  const threads = new Map(Object.entries(options.threads ?? {}).map(([key, own]) => [key, stepQueue(own)]))
+  const take = (request: ModelRequest) => (threads.get(request.thread ?? '') ?? steps).take(request)
+  const routes = PROTOCOLS.map((protocol) => ({ protocol, verdictOn: judge(protocol, options, take) }))
   const requests: ModelRequest[] = []
   const lookUps: LookUp[] = []
   const violations: Violation[] = []
@@ -50,6 +52,8 @@ export async function startFakeServer(script: ScriptStep[] = [], options: Server
     const { protocol, verdictOn } = route
     const request = await receive(incoming, protocol, sockets)
     if (!request) return
+    const place = (key: string) => request.text.lastIndexOf(key)
+    request.thread = [...threads.keys()].filter((key) => place(key) >= 0).sort((a, b) => place(b) - place(a))[0]
     const serial = requests.push(request)
     const refuse = (rule: string | undefined, refusal: { status: number; message?: string }) => {
       if (rule) violations.push({ rule, message: `request ${serial}: ${refusal.message}` })
@@ -89,11 +93,19 @@ export async function startFakeServer(script: ScriptStep[] = [], options: Server
     connections: () => sockets.length,
     violations,
     script: steps.append,
+    /** Adds steps to a child's script. */
+    thread: (key: string, more: ScriptStep[]) =>
+      threads
+        .set(key, threads.get(key) ?? stepQueue([]))
+        .get(key)
+        ?.append(more),
 
     /** Every reason to fail the test. */
     problems: () => [
       ...violations.map(({ rule, message }) => `${rule}: ${message}`),
-      ...steps.unused().map((step) => `unused step: ${typeof step === 'function' ? step : JSON.stringify(step)}`),
+      ...[steps, ...threads.values()]
+        .flatMap(({ unused }) => unused())
+        .map((step) => `unused step: ${typeof step === 'function' ? step : JSON.stringify(step)}`),
     ],
 
     close() {

@@ -72,6 +72,11 @@ export type ServerOptions = {
   keyless?: boolean
   /** Answers a request that is no model's, such as for a list of models, with JSON. Undefined is a 404. */
   lookUp?: (lookUp: LookUp) => unknown
+  /**
+   * Scripts for children, whose requests come in any order. A request takes the script whose key stands last in its
+   * `text`, which holds no call's input, or else the main one.
+   */
+  threads?: Record<string, ScriptStep[]>
   /** The clock by which the prompt cache expires, in milliseconds. */
   now?: () => number
 }
@@ -101,6 +106,8 @@ export type ModelRequest = Conversation & {
   body: any
   headers: IncomingHttpHeaders
   bytes: number
+  /** Its key in `threads`. */
+  thread?: string | undefined
   /** When it arrived, by `performance.now()`. */
   at: number
   /** The serial number of its TCP connection. */

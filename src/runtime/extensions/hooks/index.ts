@@ -11,14 +11,19 @@ import { openRegistry } from './registry'
 import { openScene, type Scene } from './scene'
 import { type TurnHooks, type TurnParts, turnHooks } from './turn'
 
-export interface SessionHooks
-  extends Extension,
-    Pick<Lifecycle, 'reception' | 'start' | 'catchUp' | 'refreshSettings' | 'observe' | 'end'>,
-    Pick<Scene, 'announce' | 'takeNews' | 'transcriptPath' | 'variables'> {
+/** The hooks of one agent. */
+export interface AgentHooks extends Pick<Scene, 'takeNews' | 'tell'> {
   fire: FireHooks
   add: Host['addHooks']
   forTurn(parts: Omit<TurnParts, 'restart'>): TurnHooks
+  below(child: Host): AgentHooks
 }
+
+export interface SessionHooks
+  extends Extension,
+    AgentHooks,
+    Pick<Lifecycle, 'reception' | 'start' | 'catchUp' | 'refreshSettings' | 'observe' | 'end'>,
+    Pick<Scene, 'announce' | 'transcriptPath' | 'variables'> {}
 
 const NONE = 'There are no hooks. Add them under "hooks" in a settings file; docs/hooks.md shows how.'
 
@@ -38,10 +43,26 @@ function requestIn({ tool_name, tool_input }: JsonObject, cwd: string): Request 
   return { tool: String(tool_name), input: tool_input, effects: [{ kind: 'exec', script: tool_input.command, cwd }] }
 }
 
+function agentHooks(scene: Scene, restart: TurnParts['restart']): AgentHooks {
+  return {
+    takeNews: scene.takeNews,
+    tell: scene.tell,
+    add: scene.registry.add,
+    forTurn: (parts) => turnHooks(scene, { ...parts, restart }),
+    async fire(event, subject, fields, signal) {
+      const request = requestIn(fields, scene.host.options.cwd)
+      const { blocked, stop, context, specific } = await scene.fire(event, subject, fields, signal, request)
+      return { blocked: blocked ?? stop, context, specific }
+    },
+    below: (child) =>
+      agentHooks(openScene(child, { wake: child.wake, promptIds: scene.promptIds }, scene), async () => {}),
+  }
+}
+
 export async function openHooks(host: Host): Promise<SessionHooks> {
   const scene: Scene = openScene(host, { wake: (news) => life.wake(news), promptIds: () => life.promptIds() })
   const life = openLifecycle(scene)
-  const { registry, announce, takeNews, transcriptPath, variables, close } = scene
+  const { registry, announce, transcriptPath, variables, close } = scene
   const command: SlashCommand = {
     names: ['hooks'],
     summary: 'list the hooks, with their sources and last results',
@@ -52,20 +73,13 @@ export async function openHooks(host: Host): Promise<SessionHooks> {
   }
   return {
     ...life,
+    ...agentHooks(scene, life.restart),
     announce,
-    takeNews,
     transcriptPath,
     variables,
     close,
     report: registry.report,
-    add: registry.add,
     commands: () => [command],
-    forTurn: (parts) => turnHooks(scene, { ...parts, restart: life.restart }),
-    async fire(event, subject, fields, signal) {
-      const request = requestIn(fields, host.options.cwd)
-      const { blocked, stop, context, specific } = await scene.fire(event, subject, fields, signal, request)
-      return { blocked: blocked ?? stop, context, specific }
-    },
   }
 }
 

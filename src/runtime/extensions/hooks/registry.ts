@@ -48,6 +48,28 @@ const declaredBy = ({ name = '', value, source }: Setting): Declared => ({
 
 const nameOf = ({ event, matcher, label }: Hook) => `${event}${matcher && ` [${matcher}]`} ${oneLine(label, 100)}`
 
+const problemLine = ({ name, file, message, isMinor }: Problem) =>
+  `${file}: the hook "${name}" ${isMinor ? 'runs, but' : 'is not run:'} ${message}.`
+
+/** A child has its parent's hooks, and those that its definition and its skills add. */
+export function childRegistry(parent: Registry, warn: (message: string) => void): Registry {
+  const added = new Map<string, Hook[]>()
+  return {
+    ...parent,
+    add(declared, plugin) {
+      const { hooks, problems } = parseHooks(declared, plugin)
+      for (const problem of problems) warn(problemLine(problem))
+      added.set(declared.file, hooks)
+    },
+    of(event) {
+      const own = added.size === 0 || switchedOff(parent.settings()) ? [] : [...added.values()].flat()
+      // A child's stop is its `SubagentStop`.
+      const isFor = (hook: Hook) => (hook.event === 'Stop' ? 'SubagentStop' : hook.event) === event
+      return [...parent.of(event), ...own.filter(isFor).map((hook) => ({ ...hook, event }))]
+    },
+  }
+}
+
 export function openRegistry({ options, store, plugins, warn }: Site): Registry {
   const warnOnce = withoutRepeats(warn)
   const added = new Map<string, Declaration>()
@@ -93,8 +115,7 @@ export function openRegistry({ options, store, plugins, warn }: Site): Registry 
         continue
       }
       active.push(...hooks)
-      for (const { name, file, message, isMinor } of problems)
-        warnOnce(`${file}: the hook "${name}" ${isMinor ? 'runs, but' : 'is not run:'} ${message}.`)
+      for (const problem of problems) warnOnce(problemLine(problem))
     }
     byEvent = Map.groupBy(active, ({ event }) => event)
   }

@@ -13,7 +13,7 @@ import { type Reading, readAnswer, type Said, silence, together } from '../../..
 import type { Hook } from '../../../extensions/hooks/declarations'
 import { EVENTS } from '../../../extensions/hooks/events'
 import { type Reach, runHook } from '../../../extensions/hooks/handlers'
-import { type Filters, openFilters } from '../../../host/filters'
+import { openFilters } from '../../../host/filters'
 import { askAside } from '../../../loop/aside'
 import { commandEnv, WITHHELD, without } from '../../shell'
 import { meetsCondition } from './condition'
@@ -37,7 +37,6 @@ export interface Firing {
 
 export interface Runner {
   run(hooks: readonly Hook[], firing: Firing): Promise<Said>
-  close(): void
 }
 
 function resultOf({ failure, blocked, stop, permission }: Reading): string {
@@ -53,15 +52,14 @@ function matchesUrl(pattern: string, { origin, pathname, search }: URL): boolean
 }
 
 export function openRunner(scene: Scene): Runner {
-  const { host, registry, closed } = scene
+  const { host, registry, shared, closed } = scene
   const { mask, gate, lineup } = host
   const warn = (message: string) => closed.aborted || host.warn(mask.value(message))
   const warnOnce = withoutRepeats(warn)
-  const begun = new Set<string>()
-  let opened: Filters | undefined
+  const { begun } = shared
 
   const reach: Reach = {
-    filters: () => (opened ??= openFilters()),
+    filters: () => (shared.filters ??= openFilters()),
     callMcpTool: host.callMcpTool,
     allowsUrl: (url) =>
       registry
@@ -103,6 +101,7 @@ export function openRunner(scene: Scene): Runner {
       transcript_path: scene.transcriptPath(),
       cwd: scene.cwd(),
       ...turnFields(event),
+      ...(host.self && { agent_id: host.self.id, agent_type: host.self.type }),
       hook_event_name: event,
       ...fields,
     })
@@ -216,6 +215,5 @@ export function openRunner(scene: Scene): Runner {
       const distinct = [...new Map(due.map((hook) => [actionOf(hook), hook])).values()]
       return together(await Promise.all(distinct.map((hook) => start(hook, input, name, signal))))
     },
-    close: () => opened?.close(),
   }
 }

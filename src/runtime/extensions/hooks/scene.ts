@@ -1,14 +1,15 @@
-/** What the parts of the hooks share in one session. */
+/** What the parts of the hooks share in one agent. */
 import type { JsonObject } from '../../../core/content'
 import { type Notice, notice } from '../../../core/entry'
 import { withoutRepeats } from '../../../core/event'
 import type { Request } from '../../../core/permission'
 import { type Said, silence } from '../../../extensions/hooks/answer'
 import { type Hook, matches } from '../../../extensions/hooks/declarations'
+import type { Filters } from '../../../host/filters'
 import { claudeView } from '../../../session/claude-view'
 import { workingDirectory } from '../../surroundings'
 import type { Host } from '../ports'
-import { openRegistry, type Registry } from './registry'
+import { childRegistry, openRegistry, type Registry } from './registry'
 import type { Firing, Runner } from './runner'
 
 /** Each turn has one. A command is expanded before its turn starts, so the next is known ahead. */
@@ -21,6 +22,8 @@ export interface PromptIds {
 export interface Scene {
   host: Host
   registry: Registry
+  /** What all the agents of a session share: the ids of the hooks that have run, and what runs their commands. */
+  shared: { begun: Set<string>; filters?: Filters }
   closed: AbortSignal
   has(event: string): boolean
   /** Never rejects. */
@@ -56,27 +59,27 @@ export const hookNotice = (event: string, text: string): Notice => ({
   label: `a ${event} hook's words`,
 })
 
-export function openScene(host: Host, live: Pick<Scene, 'wake' | 'promptIds'>): Scene {
+/** A child's scene has its `parent`'s transcript and variables. */
+export function openScene(host: Host, live: Pick<Scene, 'wake' | 'promptIds'>, parent?: Scene): Scene {
   const { log, options } = host
-  const registry = openRegistry(host)
+  const registry = parent ? childRegistry(parent.registry, host.warn) : openRegistry(host)
   const closing = new AbortController()
   const working = new Set<Promise<unknown>>()
   const news: Notice[] = []
   const scripts = new Set<string>()
   let loading: Promise<Runner> | undefined
-  let runner: Runner | undefined
 
   const scene: Scene = {
     ...live,
     host,
     registry,
+    shared: parent?.shared ?? { begun: new Set() },
     closed: closing.signal,
     has: (event) => registry.of(event).length > 0,
     async run(hooks, firing) {
       if (hooks.length === 0) return silence()
       loading ??= import('./runner').then(({ openRunner }) => openRunner(scene))
-      runner = await loading
-      return runner.run(hooks, firing)
+      return (await loading).run(hooks, firing)
     },
     fire(event, subject, fields, signal, request) {
       const hooks = registry.of(event).filter((hook) => matches(hook, subject))
@@ -103,8 +106,16 @@ export function openScene(host: Host, live: Pick<Scene, 'wake' | 'promptIds'>): 
     variables: () => [...scripts].join('\n').replaceAll('\r\n', '\n'),
     close() {
       closing.abort()
-      runner?.close()
+      scene.shared.filters?.close()
     },
+    ...(parent && {
+      transcriptPath: parent.transcriptPath,
+      addVariables: parent.addVariables,
+      variables: parent.variables,
+      // A hook in the background may outlast the child.
+      closed: parent.closed,
+      beside: parent.beside,
+    }),
   }
   return scene
 }

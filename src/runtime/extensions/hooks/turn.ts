@@ -1,9 +1,11 @@
 /** The hooks of one turn: around its calls and compactions, and at the end of each step. */
 import { callsOf, type JsonObject, textOf } from '../../../core/content'
 import type { Outcome } from '../../../core/entry'
-import { completion, firstVerdict, type Step, type StepCheck } from '../../../core/step'
+import { beforeStopping, type Step, type StepCheck } from '../../../core/step'
 import { oneLine } from '../../../core/text'
 import type { Overseer } from '../../../loop/ports'
+import { childPlace } from '../../../session/children'
+import { claudeView } from '../../../session/claude-view'
 import {
   afterCall,
   answerQuestion,
@@ -20,7 +22,7 @@ const MAX_STOP_BLOCKS = 8
 
 export interface TurnHooks {
   overseer: Overseer
-  /** One, which stands in for the others, since it must know whether they would let the turn complete. */
+  /** With the turn's other checks among them. */
   checks: StepCheck[]
 }
 
@@ -34,7 +36,6 @@ export function turnHooks(session: Scene, { createChecks, restart, jobs }: TurnP
   const { has, fire, host } = session
   /** The calls of this step that ran, by id. */
   const ran = new Map<string, JsonObject>()
-  let others = createChecks()
   let stopped: string | undefined
   let blocks = 0
   const scene: CallScene = {
@@ -96,33 +97,37 @@ export function turnHooks(session: Scene, { createChecks, restart, jobs }: TurnP
     if (blocked ?? stop) scene.stop(`A PostToolBatch hook stopped the turn: ${blocked ?? stop}`)
   }
 
-  const check: StepCheck = async (step) => {
-    const interrupted: Outcome = { reason: 'interrupted', during: 'tools' }
+  const afterStep: StepCheck = async (step) => {
     if (step.results.length > 0 && has('PostToolBatch')) await afterBatch(step)
-    if (stopped) return ending(stopped)
-    const verdict = (await firstVerdict(others, step)) ?? completion(step)
-    if (!verdict || !('reason' in verdict) || verdict.reason !== 'completed' || !has('Stop')) return verdict
+    return stopped ? ending(stopped) : undefined
+  }
 
+  const atStop: StepCheck = async ({ reply, signal }) => {
+    const { self } = host
+    const event = self ? 'SubagentStop' : 'Stop'
+    if (!has(event) || self?.purpose) return undefined
+    const background = [...jobs().map((job) => ({ ...job, type: 'shell' })), ...host.tasks.running()]
     const fields = {
       stop_hook_active: blocks > 0,
-      last_assistant_message: textOf(step.reply.parts, '\n\n'),
-      background_tasks: jobs().map(({ id, description }) => ({ id, type: 'shell', status: 'running', description })),
+      last_assistant_message: textOf(reply.parts, '\n\n'),
+      background_tasks: background.map(({ id, type, description }) => ({ id, type, status: 'running', description })),
       session_crons: [],
+      ...(self && {
+        agent_transcript_path: claudeView(host.log, childPlace(host.place, self.id), host.options.cwd, host.warn)(),
+      }),
     }
-    const { blocked, stop, context } = await fire('Stop', undefined, fields, step.signal)
-    if (step.signal.aborted) return interrupted
-    if (stop) return ending(`A Stop hook stopped the turn: ${stop}`)
-    if (!blocked && context.length === 0) return verdict
+    const { blocked, stop, context } = await fire(event, self?.type, fields, signal)
+    if (signal.aborted) return undefined
+    if (stop) return ending(`A ${event} hook stopped the turn: ${stop}`)
+    if (!blocked && context.length === 0) return undefined
     if (blocks++ === MAX_STOP_BLOCKS) {
       host.warn(
-        `A Stop hook has kept the turn going ${MAX_STOP_BLOCKS} times, so it ends here. The hook should check stop_hook_active.`,
+        `A ${event} hook has kept the turn going ${MAX_STOP_BLOCKS} times, so it ends here. The hook should check stop_hook_active.`,
       )
-      return verdict
+      return undefined
     }
-    if (blocked) host.warn(`A Stop hook keeps the turn going: ${oneLine(blocked, 300)}`)
-    // An answer that was delivered is out of date now, and must be asked for afresh.
-    others = createChecks()
-    return hookNotice('Stop', [...(blocked ? [`Do not stop yet: ${blocked}`] : []), ...context].join('\n'))
+    if (blocked) host.warn(`A ${event} hook keeps the turn going: ${oneLine(blocked, 300)}`)
+    return hookNotice(event, [...(blocked ? [`Do not stop yet: ${blocked}`] : []), ...context].join('\n'))
   }
-  return { overseer, checks: [check] }
+  return { overseer, checks: [afterStep, beforeStopping(createChecks, atStop)] }
 }

@@ -12,7 +12,7 @@ import { lazyServer, type Server } from '../../../extensions/lsp/server'
 import { lspTool } from '../../../extensions/lsp/tool'
 import { namesIn } from '../../../host/paths'
 import { decide, mayShow } from '../../../permissions/decide'
-import type { Extension, Host, Site } from '../ports'
+import type { Equipment, Extension, Host, Site } from '../ports'
 import { type Declaration, declaredServers, infoOf, programOf, type Usable } from './declared'
 
 const EDITORS = ['Edit', 'Write', APPLY_PATCH]
@@ -89,9 +89,14 @@ export async function openLanguageServers(host: Host): Promise<Extension> {
     serverFor: (path: string) => (isWithin(gate.policy().working, path) ? serverFor(path) : undefined),
     waitMs: () => Math.min(store.current.get('lspWaitSeconds') ?? USUAL_WAIT_SECONDS, MAX_WAIT_SECONDS) * 1000,
   }
-  return {
+  const equipment: Equipment = {
     deferredTools: () => (couldServe() ? [tool] : []),
     wrap: (each) => (EDITORS.includes(each.name) ? withNewErrors(each, forEdits) : each),
+  }
+  return {
+    ...equipment,
+    // The servers know only the session's folder.
+    forChild: (child) => (child.options.cwd === options.cwd ? equipment : {}),
     report: () =>
       declarations.flatMap((each) => {
         const server = servers.get(each)

@@ -10,7 +10,7 @@ import { createServer, type Server, type ServerPorts } from '../../../extensions
 import { callTool } from '../../../extensions/mcp/tools'
 import { latigoHome } from '../../../host/app'
 import type { SlashCommand } from '../../slash/command'
-import type { Host } from '../ports'
+import type { Equipment, Host } from '../ports'
 import { elicit } from './elicit'
 import type { SessionMcp } from './index'
 import { isServerDenied, type Offers, offersOf } from './offers'
@@ -86,13 +86,17 @@ export async function join(host: Host, roster: Roster, command: SlashCommand): P
     return total([...listed, ...notices.map(({ text }) => text)], tokensIn)
   }
 
-  return {
+  const equipment: Equipment = {
     ready,
     deferredTools: () => [
       ...offered().flatMap(({ tools }) => tools),
       ...(withResources().length > 0 ? forResources : []),
     ],
     notices: () => [...offered().flatMap(({ notices }) => notices), ...usable().flatMap(absenceOf)],
+  }
+  return {
+    ...equipment,
+    forChild: () => equipment,
     commands: () => [command, ...offered().flatMap(({ commands }) => commands)],
     report: () => mask.value(rowsOf(roster, (member) => ({ ...rowOf(member), tokens: tokensOf(member) }))),
     servers: () => members.map((member) => ({ name: member.name, status: statusOf(member) })),

@@ -12,9 +12,9 @@ import description from '../../../extensions/skills/tool.md' with { type: 'text'
 import { mayShow } from '../../../permissions/decide'
 import { defineTool, nonEmpty, optional } from '../../../tools/define'
 import type { SlashCommand } from '../../slash/command'
-import type { Extension, Host, Site } from '../ports'
+import type { Equipment, Extension, Host, Site } from '../ports'
 import { type Catalog, type CatalogSource, openCatalog } from './catalog'
-import { vetted } from './changes'
+import { type VettedCatalog, vetted } from './changes'
 import type { Request } from './invoke'
 import { openLoans } from './loans'
 import { effectsOf, isAlwaysListed, openOffers, TOOL } from './offers'
@@ -38,15 +38,12 @@ function announced(host: Host): CatalogSource {
   }
 }
 
-export async function openSkills(session: Host): Promise<Extension> {
-  if (session.options.noSkills) return { report: () => [] }
-  const host = { ...session, warn: withoutRepeats(session.warn) }
-  const [offers, loans, closing, hooked] = [openOffers(host), openLoans(host), new AbortController(), new Set<string>()]
-  let bash: Tool | undefined
-  const catalog = vetted(host, announced(host), closing.signal)
-  const current = async () => (await catalog.refresh('files')).skills
+const find = (skills: Skill[], name: string) => skills.find(({ names }) => names.includes(name))
 
-  const find = (skills: Skill[], name: string) => skills.find(({ names }) => names.includes(name))
+/** What one agent has of the skills. */
+function equip(host: Host, catalog: VettedCatalog) {
+  const [offers, loans, hooked] = [openOffers(host), openLoans(host), new Set<string>()]
+  let bash: Tool | undefined
   const load = async (request: Request): Promise<Notice[]> =>
     (await import('./invoke')).invoke({ host, loans, bash, hooked, hasTool: offers.hasTool() }, request)
 
@@ -64,13 +61,36 @@ export async function openSkills(session: Host): Promise<Extension> {
     input: { skill: nonEmpty(), args: optional(z.string()) },
     effects: ({ skill, args }) => effectsOf(forModel(catalog.expected('files'), skill), host, args?.trim()),
     async run({ skill: asked, args = '' }, { signal }) {
-      const skill = forModel(await current(), asked)
+      const skill = forModel((await catalog.refresh('files')).skills, asked)
       // A tool's result is only data to the model, so the instructions come as a notice.
       for (const each of await load({ skill, argument: args.trim(), signal })) host.notify(each)
       const [commandName] = skill.names
       return { content: `Loaded ${commandName}. Its text follows.`, details: { success: true, commandName } }
     },
   })
+
+  const equipment: Equipment = {
+    tools: [tool],
+    // Inline commands run through the session's own Bash, if it has one.
+    wrap(each) {
+      if (each.name === 'Bash') bash = each
+      return each
+    },
+    ready: async () => void (await catalog.refresh(host.log.conversation.isMidTurn ? 'folders' : 'files')),
+    notices() {
+      if (!host.log.conversation.isMidTurn) loans.endEarlier()
+      return offers.notices(catalog.inForce().skills)
+    },
+  }
+  return { equipment, offers, load }
+}
+
+export async function openSkills(session: Host): Promise<Extension> {
+  if (session.options.noSkills) return { report: () => [] }
+  const host = { ...session, warn: withoutRepeats(session.warn) }
+  const closing = new AbortController()
+  const catalog = vetted(host, announced(host), closing.signal)
+  const { equipment, offers, load } = equip(host, catalog)
 
   const commandFor = ({ names, summary, hint }: Skill): SlashCommand => ({
     names,
@@ -79,7 +99,7 @@ export async function openSkills(session: Host): Promise<Extension> {
     isSkill: true,
     async expand(argument, typed) {
       // The file may have been edited since it was listed.
-      const skill = find(await current(), names[0])
+      const skill = find((await catalog.refresh('files')).skills, names[0])
       if (!skill?.isForUser) throw new UserError(`/${names[0]} has changed, and can no longer be run. See /skills.`)
       return load({ skill, argument, typed, signal: closing.signal })
     },
@@ -98,17 +118,8 @@ export async function openSkills(session: Host): Promise<Extension> {
   }
 
   return {
-    tools: [tool],
-    // Inline commands run through the session's own Bash, if it has one.
-    wrap(each) {
-      if (each.name === 'Bash') bash = each
-      return each
-    },
-    ready: async () => void (await catalog.refresh(host.log.conversation.isMidTurn ? 'folders' : 'files')),
-    notices() {
-      if (!host.log.conversation.isMidTurn) loans.endEarlier()
-      return offers.notices(catalog.inForce().skills)
-    },
+    ...equipment,
+    forChild: (child) => equip(child, catalog).equipment,
     commands: () => [
       overview,
       ...catalog

@@ -44,7 +44,12 @@ export function openOffers(host: Host): Offers {
     // The server may have shown that the window is smaller than was thought.
     const outfit = (epoch?.model === model.id && epoch.outfit) || outfitFor(model, model.window ?? Infinity)
     const isRoomy = outfit !== 'compact'
-    return !options.bare && (options.tools?.includes(TOOL) ?? isRoomy) && !isDeniedOutright(gate.policy(), TOOL)
+    return (
+      !options.bare &&
+      host.mayUse(TOOL) &&
+      (options.tools?.includes(TOOL) ?? isRoomy) &&
+      !isDeniedOutright(gate.policy(), TOOL)
+    )
   }
 
   function loadable(skills: readonly Skill[]): Skill[] {

@@ -4,7 +4,7 @@ import type { Access } from '../../../extensions/web/download'
 import { webFetch } from '../../../extensions/web/fetch-tool'
 import { type Engine, webSearch } from '../../../extensions/web/search-tool'
 import { allowsByName, decide } from '../../../permissions/decide'
-import type { Extension, Host, Site } from '../ports'
+import type { Equipment, Extension, Host, Site } from '../ports'
 import { BRAVE_KEY, configuredEndpoints, endpointEngine } from './endpoints'
 import { providerEngine } from './provider'
 
@@ -32,9 +32,14 @@ export async function openWeb(host: Host): Promise<Extension> {
     return found
   }
 
-  const [fetching, searching] = [webFetch(accessOf(host)), webSearch(engine)]
+  const searching = webSearch(engine)
+  const toolsOf = (agent: Host): Equipment => {
+    const fetching = webFetch(accessOf(agent))
+    return { deferredTools: () => (available() ? [fetching, searching] : [fetching]) }
+  }
   return {
-    deferredTools: () => (available() ? [fetching, searching] : [fetching]),
+    ...toolsOf(host),
+    forChild: toolsOf,
     report: () => configured.map(({ info }) => info),
   }
 }

@@ -1,0 +1,131 @@
+/** Makes a child out of its parent: the same ports, each narrowed or given to it alone. */
+import childPrompt from '../../agents/prompts/child.md' with { type: 'text' }
+import type { AgentDefinition, AgentInfo } from '../../core/agent'
+import type { Emit } from '../../core/event'
+import type { WrittenRule } from '../../permissions/rules/parse'
+import type { ChildRecord } from '../../session/children'
+import type { Log } from '../../session/log'
+import { type Agent, assemble, linksTo } from '../agent'
+import type { Watchers } from '../catch-up'
+import { createRecorder } from '../checkpoints'
+import type { Host } from '../extensions/ports'
+import { narrowGate } from '../gate/narrow'
+import type { Lineup } from '../models/lineup'
+import type { SessionOptions } from '../options'
+import { placeNotice } from '../surroundings'
+import { createToolset } from '../toolset'
+import type { Isolation } from './isolation'
+import { denyRulesOf, toolFilter } from './role'
+
+interface Parts {
+  self: AgentInfo
+  record: ChildRecord
+  /** None for a fork. */
+  definition: AgentDefinition | undefined
+  lent: readonly WrittenRule[]
+  isolation: Isolation | undefined
+  lineup: Lineup
+  log: Log
+  hear: Emit
+}
+
+/** No prompt of a child is the user's, and none of its replies is shown as one. */
+const UNSCREENED: Watchers['reception'] = {
+  screens: () => false,
+  screen: async () => ({ facts: [] }),
+  display: (event) => event,
+}
+
+function optionsOf(parent: Agent, { self, record, definition, isolation }: Parts): SessionOptions {
+  const { options } = parent.host
+  const { ask, limits } = options
+  return {
+    ...options,
+    cwd: isolation?.cwd ?? options.cwd,
+    ...(definition && {
+      systemPrompt: { replace: definition.prompt.trim(), append: childPrompt.trim() },
+      systemPromptFiles: {},
+    }),
+    answerSchema: record.answerSchema,
+    verify: undefined,
+    limits: { ...limits, maxTurns: Math.min(limits.maxTurns ?? Infinity, definition?.maxTurns ?? Infinity) },
+    // Nobody could resume a call that a hook deferred, so that asks instead.
+    isHeadless: false,
+    ask: ask && ((question, signal) => ask({ ...question, agent: question.agent ?? self }, signal)),
+  }
+}
+
+export async function openChild(parent: Agent, parts: Parts): Promise<Agent & { close(): Promise<void> }> {
+  const { self, definition, isolation, lineup, log, hear } = parts
+  const { tree, host: above } = parent
+  const { store, warn } = above
+  const options = optionsOf(parent, parts)
+  const gate = narrowGate(isolation?.gate ?? above.gate, {
+    mode: definition?.permissionMode,
+    rules: [...(definition ? denyRulesOf(definition, options.cwd) : []), ...parts.lent],
+    mayAllow: () => !store.current.get('allowManagedPermissionRulesOnly'),
+    warn,
+  })
+  const recorder = isolation
+    ? createRecorder({
+        settings: () => store.current,
+        policy: gate.policy,
+        env: above.childEnv,
+        cwd: options.cwd,
+        emit: hear,
+      })
+    : parent.recorder
+  const emit: Emit = (event) => {
+    recorder.observe(event)
+    hear(event)
+  }
+  const links = linksTo(() => agent)
+  const isWanted = toolFilter(definition)
+  const host: Host = {
+    ...above,
+    ...links,
+    options,
+    self,
+    definition,
+    mayUse: (tool) => isWanted(tool) && above.mayUse(tool),
+    log,
+    gate,
+    lineup,
+    emit,
+    commands: tree.commands.forChild({ gate, emit, notify: links.notify }),
+    fireHooks: (...event) => hooks.fire(...event),
+    addHooks: (...declared) => hooks.add(...declared),
+  }
+  const hooks = parent.hooks.below(host)
+  if (definition?.hooks) hooks.add({ file: definition.source, entries: definition.hooks }, definition.plugin)
+  const { refreshSettings } = tree.extensions.hooks
+  const equipment = await Promise.all(tree.extensions.all.flatMap(({ forChild }) => forChild?.(host) ?? []))
+  const surroundings = [placeNotice(options.cwd, tree.commands.shellPath), ...(isolation?.notices ?? [])]
+  const agent = assemble({
+    host,
+    tree,
+    parent,
+    equipment,
+    recorder,
+    seat: tree.seats.seat(),
+    toolset: await createToolset(host, equipment),
+    hooks: { ...hooks, reception: UNSCREENED, refreshSettings, catchUp: refreshSettings },
+    epochFor: definition ? undefined : parent.context.epochFor,
+    surroundings: () => surroundings,
+    isWork: parent.isWork,
+    publish: hear,
+  })
+
+  async function close(): Promise<void> {
+    const { jobs } = host.commands
+    await Promise.allSettled(jobs.running().map(({ id }) => jobs.stop(id)))
+    for (const { close } of equipment) close?.()
+    try {
+      for (const changes of recorder.background()) agent.driver.adopt(changes)
+      agent.driver.close()
+    } finally {
+      if (isolation) recorder.close()
+    }
+  }
+  return { ...agent, close }
+}

@@ -1,0 +1,52 @@
+/** The logs of a session's child agents, and the record that is kept beside each. */
+import { mkdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { AgentInfo, Ending, Worktree } from '../core/agent'
+import { isObject, type JsonObject, parseJson } from '../core/content'
+import type { Effort } from '../core/model'
+import { namesIn } from '../host/paths'
+import { writeAtomically } from '../host/write-file'
+import { placeOf, type SessionPlace } from './place'
+
+const VERSION = 1
+
+/** All that it takes to resume a child. */
+export interface ChildRecord extends Omit<AgentInfo, 'logPath'> {
+  /** A process that dies leaves `running`, which the next one turns into `failed`. */
+  status: 'running' | Ending
+  /** As its caller chose them. */
+  model?: string | undefined
+  effort?: Effort | undefined
+  answerSchema?: JsonObject | undefined
+  isolation?: 'worktree' | undefined
+  /** While it has one. */
+  worktree?: Worktree | undefined
+}
+
+export const childrenFolder = ({ folder }: SessionPlace): string => join(folder, 'subagents')
+
+export const childPlace = (session: SessionPlace, id: string): SessionPlace =>
+  placeOf(childrenFolder(session), `agent-${id}`)
+
+/** For a child in the background, once it has ended. */
+export const reportFile = (session: SessionPlace, id: string): string => `${childPlace(session, id).folder}.md`
+
+export function saveChild(session: SessionPlace, record: ChildRecord): void {
+  mkdirSync(childrenFolder(session), { recursive: true, mode: 0o700 })
+  const text = `${JSON.stringify({ version: VERSION, ...record })}\n`
+  writeAtomically(`${childPlace(session, record.id).folder}.meta.json`, text)
+}
+
+const isRecord = (value: unknown): value is ChildRecord =>
+  isObject(value) &&
+  value.version === VERSION &&
+  /^\w+$/.test(String(value.id)) &&
+  ['type', 'description', 'status'].every((key) => typeof value[key] === 'string') &&
+  typeof value.depth === 'number'
+
+/** A damaged record costs only the chance to resume that child. */
+export const storedChildren = (session: SessionPlace): ChildRecord[] =>
+  namesIn(childrenFolder(session))
+    .filter((name) => name.endsWith('.meta.json'))
+    .map((name) => parseJson(readFileSync(join(childrenFolder(session), name), 'utf8')))
+    .filter(isRecord)
