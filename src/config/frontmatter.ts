@@ -17,6 +17,9 @@ export interface Frontmatter {
   unknown: string[]
   /** What was not understood. Asking for a field can add to them. */
   problems: string[]
+  has(key: string): boolean
+  /** Undefined for plain text, and for what YAML refuses. */
+  structure(key: string): unknown
   text(key: string): string | undefined
   /** `ifUnclear` is for a value that is neither yes nor no. */
   flag(key: string, ifUnclear: boolean): boolean | undefined
@@ -97,6 +100,8 @@ export function parseFrontmatter(file: string, known: readonly string[]): Frontm
     body,
     unknown: entries.map(({ key }) => key).filter((key) => !isKnown(key)),
     problems,
+    has: (key) => sources.has(plainKey(key)),
+    structure: (key) => structureOf(sourceOf(key)),
     text,
     flag(key, ifUnclear) {
       const word = text(key)

@@ -11,6 +11,7 @@ export const AGENT_TOOL = 'Agent'
 /** A kind of agent. */
 export interface AgentDefinition {
   name: string
+  aliases?: string[]
   description: string
   /** The file or flag that it came from, or "Latigo". */
   source: string
@@ -31,6 +32,17 @@ export interface AgentDefinition {
   color?: string | undefined
   hooks?: JsonObject | undefined
   plugin?: Plugin | undefined
+  /** Their texts are in its context from the start. */
+  skills?: string[] | undefined
+  /** `named` are the session's, and `inline` are started for this agent alone. */
+  mcpServers?: { named: string[]; inline: JsonObject } | undefined
+  memory?: 'user' | 'project' | 'local' | undefined
+  /** Goes ahead of the first prompt, if it is the main agent. */
+  initialPrompt?: string | undefined
+  /** Whatever is seen to write in the working folders is denied. Unlike in plan mode, it can still run a build. */
+  leavesProjectAlone?: boolean
+  /** What was not understood, or is withheld. */
+  problems?: string[]
 }
 
 export interface Worktree {

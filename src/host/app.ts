@@ -12,6 +12,9 @@ const packageRoot = (): string =>
     ? resolve(dirname(process.execPath), LATIGO_PACKAGE_ROOT)
     : resolve(import.meta.dir, '../..')
 
+/** The manual, which is part of the package. */
+export const docsFolder = (): string => join(packageRoot(), 'docs')
+
 /** A dependency's file. `require.resolve` would search the working directory, which may be anyone's. */
 export const dependencyFile = (specifier: string): string => Bun.resolveSync(specifier, packageRoot())
 

@@ -1,7 +1,7 @@
 /** Judges reading and writing a path, for a file tool and a shell command alike. */
 
 import type { Behavior } from '../core/permission'
-import { isWithin } from '../core/text'
+import { isInside, isWithin } from '../core/text'
 import { allow, ask, byMode, byRule, deny, type Judgement } from './finding'
 import type { Policy } from './policy'
 import { protectedPart } from './protected'
@@ -74,6 +74,11 @@ export function pathRestriction(policy: Policy, access: Access): Judgement | und
   }
   if (real !== policy.planFile) {
     if (policy.mode === 'plan') return deny(`plan mode changes nothing but its plan, ${policy.planFile}`)
+    if (
+      policy.projectKeptFrom &&
+      policy.working.some((folder) => isInside(folder, real) || (access.isDeep && isInside(real, folder)))
+    )
+      return deny(`the ${policy.projectKeptFrom} agent changes nothing in the project. Use a temporary folder`)
     if (policy.blockWritesOutside && !isWithin(policy.working, real))
       return deny('blockWritesOutsideWorkingDirectories is set')
   }

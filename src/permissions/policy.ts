@@ -20,6 +20,8 @@ export interface Policy {
   planFile: string
   /** Undefined while memory is off. Both folders may be read unasked, and the Markdown files in `own` written. */
   memory?: { own: string; claude: string } | undefined
+  /** The kind of agent, if it may not be seen to write in the working folders. The sandbox leaves them open, for builds. */
+  projectKeptFrom?: string
   blockReadsOutside: boolean
   blockWritesOutside: boolean
   /** Whatever would ask is denied, as in `dontAsk`. */

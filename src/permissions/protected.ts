@@ -16,13 +16,16 @@ export const PROTECTED_FILES =
 /** The parts of Latigo's home that are the agent's own to write. */
 const WORKSPACE_IN_HOME = /^\/(plans|worktrees|projects\/[^/]+\/memory)(\/.*)?$/s
 
+const AGENT_MEMORY = /\/\.latigo\/agent-memory\/[^/]+$/
+
 /** The part of the path that makes writing it need the user's word, if any does. */
 export function protectedPart(path: string, { latigoHome, configuration, memory }: Policy): string | undefined {
   // In any case, since macOS takes `.GIT` for `.git`.
   let rest = path.toLowerCase()
   const isInHome = isInside(latigoHome.toLowerCase(), rest)
-  // A setting can put memory anywhere in the home.
-  if (isInHome && memory && isInside(memory.own, path)) rest = path.slice(memory.own.length).toLowerCase()
+  // A setting can put memory anywhere in the home, and an agent can keep its own in the project.
+  if (memory && isInside(memory.own, path) && (isInHome || AGENT_MEMORY.test(memory.own)))
+    rest = path.slice(memory.own.length).toLowerCase()
   else if (isInHome) {
     const own = WORKSPACE_IN_HOME.exec(rest.slice(latigoHome.length))
     if (!own) return "Latigo's home"

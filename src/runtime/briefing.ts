@@ -4,14 +4,14 @@ import type { Epoch, Fact, Notice } from '../core/entry'
 import type { Host } from './extensions/ports'
 
 /** Gives every notice that should hold now. It is asked before each step, so it must be quick, and may be asked twice. */
-export type NoticeSource = () => readonly Notice[] | Promise<readonly Notice[]>
+export type NoticeSource = (epoch: Epoch) => readonly Notice[] | Promise<readonly Notice[]>
 
 /** What is due in the log ahead of a step: the turn's epoch, and any notice that is news. Asking changes nothing. */
 export function briefing(
   conversation: Conversation,
   epochNow: () => Epoch,
   { gate, mask, self }: Pick<Host, 'gate' | 'mask' | 'self'>,
-  sources: readonly ((epoch: Epoch) => ReturnType<NoticeSource>)[],
+  sources: readonly NoticeSource[],
 ): () => Promise<Fact[]> {
   const isNews = ({ topic, text }: Notice) => conversation.notices.get(topic) !== text
   return async function brief() {

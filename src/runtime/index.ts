@@ -69,6 +69,8 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const extensions: Extensions = await openExtensions(host, plugins)
   const { hooks } = extensions
   unlessOpened.defer(extensions.close)
+  if (base.definition?.hooks)
+    hooks.add({ file: base.definition.source, entries: base.definition.hooks }, base.definition.plugin)
   const [surroundings, toolset] = await Promise.all([
     describeSurroundings(commands.shellPath),
     createToolset(host, extensions.all),

@@ -35,7 +35,7 @@ test('a folder gives each kind of component, from its usual place', async () => 
   expect(enabled[0].expand('${CLAUDE_PLUGIN_ROOT}/x ${CLAUDE_PLUGIN_DATA} ${HOME}')).toBe(`${root}/x ${data} \${HOME}`)
   expect(existsSync(data)).toBe(true)
   expect(report).toMatchObject([{ name: 'p@inline', status: 'warn' }])
-  expect(report[0].detail).toMatch(/2\.0\.0.*agents yet.*channels yet \("db"\).*"colour"/)
+  expect(report[0].detail).toMatch(/2\.0\.0.*channels yet \("db"\).*"colour"/)
   expect(said).toBe('')
 })
 

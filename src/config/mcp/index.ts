@@ -15,8 +15,11 @@ interface Group {
   scope: Place['scope'] | 'flag' | 'plugin'
   file: string
   servers: JsonObject
-  plugin?: Plugin
+  plugin?: Plugin | undefined
 }
+
+/** The servers in an agent's definition, which has passed the test of trust already. */
+export type Inline = Omit<Group, 'scope'>
 
 interface Off {
   /** `disabled` is by choice or policy, and `failed` is a fault in the entry. */
@@ -62,18 +65,21 @@ function switchedOff({ scope }: Group, name: string, contents: Contents[], { cur
   return isLeftOut ? 'enableAllProjectMcpServers is false, and enabledMcpjsonServers does not name it' : undefined
 }
 
-export function declaredServers({ options, env, store, plugins }: Parts): Declarations {
+/** With `inline`, those alone, under the same policy. */
+export function declaredServers({ options, env, store, plugins }: Parts, inline?: Inline): Declarations {
   const isNarrow = options.strictMcpConfig || options.bare
   const contents = readPlaces(placesOf(options).filter(({ scope }) => !isNarrow || scope === 'managed'))
   const managed = contents.filter(({ scope }) => scope === 'managed')
-  const groups: Group[] = [
-    ...(options.strictMcpConfig ? [] : plugins).flatMap((plugin) =>
-      plugin.mcpServers.map(({ file, entries }): Group => ({ scope: 'plugin', file, servers: entries, plugin })),
-    ),
-    ...contents.filter(({ scope }) => scope !== 'managed'),
-    ...(options.mcpConfigs ?? []).map((given): Group => ({ scope: 'flag', ...readFlag(given, options.cwd) })),
-    ...(isNarrow ? [] : managed),
-  ]
+  const groups: Group[] = inline
+    ? [{ ...inline, scope: inline.plugin ? 'plugin' : 'user' }]
+    : [
+        ...(options.strictMcpConfig ? [] : plugins).flatMap((plugin) =>
+          plugin.mcpServers.map(({ file, entries }): Group => ({ scope: 'plugin', file, servers: entries, plugin })),
+        ),
+        ...contents.filter(({ scope }) => scope !== 'managed'),
+        ...(options.mcpConfigs ?? []).map((given): Group => ({ scope: 'flag', ...readFlag(given, options.cwd) })),
+        ...(isNarrow ? [] : managed),
+      ]
 
   function declare(group: Group, name: string, entry: unknown): Declaration {
     const { scope, file, plugin } = group
@@ -86,6 +92,7 @@ export function declaredServers({ options, env, store, plugins }: Parts): Declar
     if (choice) return disabled(choice, true)
     // Even a managed file that cannot be read, which must not pass for no policy.
     if (managed[0] && scope !== 'managed') return disabled(`only the servers in ${managed[0].file} may start`)
+    if (inline && options.strictMcpConfig) return disabled('--strict-mcp-config is set')
     if (scope === 'project' && !store.isTrusted()) return disabled(UNTRUSTED)
     try {
       const { config, isDisabled, notes } = parseEntry(name, entry, { CLAUDE_PROJECT_DIR: options.cwd, ...env }, plugin)

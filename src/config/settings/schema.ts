@@ -5,6 +5,7 @@ import { EFFORTS } from '../../core/model'
 import { USER_MODES } from '../../core/permission'
 import { HOOKS_KEYS } from './keys/hooks'
 import { ANY, flag, IF_ON, type Key, list, map, PERSONAL, port, text, value } from './keys/key'
+import { KINDS_KEYS } from './keys/kinds'
 import { LSP_KEYS } from './keys/lsp'
 import { MCP_KEYS } from './keys/mcp'
 import { PLUGINS_KEYS } from './keys/plugins'
@@ -132,6 +133,7 @@ export const KEYS = {
     'Lets the sandbox start inside an unprivileged container, with weaker isolation.',
   ),
 
+  ...KINDS_KEYS,
   ...AGENTS_KEYS,
   ...HOOKS_KEYS,
   ...LSP_KEYS,

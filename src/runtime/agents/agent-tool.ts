@@ -10,7 +10,9 @@ import type { Tool } from '../../core/tool'
 import { reportFile } from '../../session/children'
 import { defineTool, nonEmpty, optional } from '../../tools/define'
 import type { Host } from '../extensions/ports'
+import { GENERAL_PURPOSE } from './definitions/built-in'
 import type { ChildSpec } from './ports'
+import { checkMayStart, typeNames } from './role'
 
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]{0,63}$/u
 
@@ -27,7 +29,7 @@ const detailsOf = ({ agent, status, text: words, spent, toolUses, ms, worktree }
 })
 
 export function agentTool(host: Host): Tool {
-  const kindOf = (type = 'general-purpose') => (type === 'fork' ? type : host.definitions.find(type))
+  const kindOf = (type = GENERAL_PURPOSE) => (type === 'fork' ? type : host.definitions.find(type))
 
   return defineTool({
     name: AGENT_TOOL,
@@ -49,7 +51,9 @@ export function agentTool(host: Host): Tool {
       if (model?.includes('/') && providerOf(model) !== provider)
         throw new Error(`Only the user can send work to another provider than ${provider}. Leave model out.`)
       const kind = kindOf(subagent_type || undefined)
-      return [{ kind: 'spawn', agent: kind === 'fork' ? kind : kind.name }]
+      checkMayStart(host, kind)
+      // A rule for any of its names binds.
+      return typeNames(kind).map((agent) => ({ kind: 'spawn', agent }))
     },
     async run({ subagent_type, run_in_background, name, model, ...chosen }, { callId, signal }) {
       const definition = kindOf(subagent_type || undefined)

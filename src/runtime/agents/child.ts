@@ -15,7 +15,7 @@ import type { SessionOptions } from '../options'
 import { placeNotice } from '../surroundings'
 import { createToolset } from '../toolset'
 import type { Isolation } from './isolation'
-import { denyRulesOf, toolFilter } from './role'
+import { denyRulesOf, policyChanges, toolFilter } from './role'
 
 interface Parts {
   self: AgentInfo
@@ -63,6 +63,7 @@ export async function openChild(parent: Agent, parts: Parts): Promise<Agent & { 
   const gate = narrowGate(isolation?.gate ?? above.gate, {
     mode: definition?.permissionMode,
     rules: [...(definition ? denyRulesOf(definition, options.cwd) : []), ...parts.lent],
+    changes: policyChanges(definition, above),
     mayAllow: () => !store.current.get('allowManagedPermissionRulesOnly'),
     warn,
   })

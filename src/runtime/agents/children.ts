@@ -14,6 +14,7 @@ import { type ChildRecord, reportFile, storedChildren } from '../../session/chil
 import type { Agent } from '../agent'
 import { maxDepth } from './limits'
 import type { Children, ChildSpec, Running } from './ports'
+import { checkMayStart } from './role'
 import { type Start, startRun } from './run'
 
 /** As the last request had it, so that the cache serves. The reply that is asking for the fork has calls still open. */
@@ -60,6 +61,7 @@ export function childrenOf(parent: Agent): Children {
     const name = chosen.name?.normalize()
     if (depth > maxDepth(host) && !chosen.purpose)
       throw new UserError(`Agents may be nested ${maxDepth(host)} deep (agents.maxDepth), so do this yourself.`)
+    if (!chosen.purpose) checkMayStart(host, kind)
     if (name && live.has(find(name)?.id ?? ''))
       throw new UserError(`An agent named ${name} is running. Choose another name, or send it a message.`)
     const record: ChildRecord = {

@@ -7,25 +7,28 @@ import type { Gate, Loan } from './index'
 
 const NARROWEST_FIRST: readonly UserMode[] = ['plan', 'dontAsk', 'default', 'acceptEdits', 'auto', 'bypassPermissions']
 
+export function narrowerMode(wish: UserMode | undefined, above: UserMode): UserMode {
+  // It would run file commands that the classifier was to see.
+  if (wish === 'acceptEdits' && above === 'auto') return above
+  return NARROWEST_FIRST.find((each) => each === wish || each === above) ?? above
+}
+
 interface Terms {
   mode: UserMode | undefined
   /** Its deny rules, and what the skill that it runs has been granted. */
   rules: readonly WrittenRule[]
+  /** What its definition changes besides. */
+  changes(base: Policy): Partial<Policy>
   /** False where only managed settings may allow anything. */
   mayAllow(): boolean
   warn(message: string): void
 }
 
-export function narrowGate(parent: Gate, { mode: wish, rules: fixed, mayAllow, warn }: Terms): Gate {
+export function narrowGate(parent: Gate, { mode: wish, rules: fixed, changes, mayAllow, warn }: Terms): Gate {
   let loans: Loan[] = []
   let built: { from: Policy['rules']; lent: Loan[]; rules: readonly Rule[] } | undefined
 
-  function mode(): UserMode {
-    const above = parent.mode()
-    // It would run file commands that the classifier was to see.
-    if (wish === 'acceptEdits' && above === 'auto') return above
-    return NARROWEST_FIRST.find((each) => each === wish || each === above) ?? above
-  }
+  const mode = () => narrowerMode(wish, parent.mode())
 
   function rulesWith(base: Policy, more: readonly WrittenRule[]): readonly Rule[] {
     const own = [...fixed, ...more].filter(({ behavior }) => behavior !== 'allow' || mayAllow())
@@ -45,6 +48,7 @@ export function narrowGate(parent: Gate, { mode: wish, rules: fixed, mayAllow, w
       }
     return {
       ...base,
+      ...changes(base),
       rules: built.rules,
       mode: mode(),
       // What the parent's mode forbids must hold in a mode that is otherwise narrower.

@@ -1,6 +1,6 @@
 /** The servers that are declared, and how each of them is doing. */
 import { resolve } from 'node:path'
-import { type Declaration, type Declarations, declaredServers } from '../../../config/mcp'
+import { type Declaration, type Declarations, declaredServers, type Inline } from '../../../config/mcp'
 import { type Env, wholeNumber } from '../../../core/env'
 import type { ExtensionInfo } from '../../../core/extension'
 import type { ServerStatus } from '../../../core/mcp'
@@ -24,8 +24,8 @@ export const limitsOf = (env: Env): Limits => ({
   waitMs: wholeNumber(env, 'LATIGO_MCP_WAIT_MS', 0) ?? 5000,
 })
 
-export function rosterOf(site: Site): Roster {
-  const { servers, unreadable } = declaredServers(site)
+export function rosterOf(site: Site, inline?: Inline): Roster {
+  const { servers, unreadable } = declaredServers(site, inline)
   const members = servers.map((each): Member => {
     const first = servers.find(({ name, config }) => config && prefixOf(name) === prefixOf(each.name))
     if (!each.config || first === each) return each

@@ -41,7 +41,7 @@ function absenceOf({ config: { name }, state }: Server): Notice[] {
   ]
 }
 
-export async function join(host: Host, roster: Roster, command: SlashCommand): Promise<SessionMcp> {
+export async function join(host: Host, roster: Roster, command?: SlashCommand): Promise<SessionMcp> {
   const { options, env, mask } = host
   const { members } = roster
   const warn = withoutRepeats((message) => host.warn(mask.value(message)))
@@ -97,7 +97,7 @@ export async function join(host: Host, roster: Roster, command: SlashCommand): P
   return {
     ...equipment,
     forChild: () => equipment,
-    commands: () => [command, ...offered().flatMap(({ commands }) => commands)],
+    commands: () => [...(command ? [command] : []), ...offered().flatMap(({ commands }) => commands)],
     report: () => mask.value(rowsOf(roster, (member) => ({ ...rowOf(member), tokens: tokensOf(member) }))),
     servers: () => members.map((member) => ({ name: member.name, status: statusOf(member) })),
     async callTool(name, tool, input, signal) {

@@ -165,7 +165,6 @@ export function readContents({ root: given, name, entry = {}, boundary = given }
 
   const channels = declared('channels').map((each) => quoted(isObject(each) ? (each.server ?? each) : each))
   const unknown = Object.keys(manifest).filter((key) => ![...ABOUT.split(' '), ...DECLARED].includes(key))
-  if (parts.agents.length > 0) notes.push('Latigo does not run its agents yet')
   if (channels.length > 0) notes.push(`Latigo does not run its channels yet (${channels.join(', ')})`)
   if (refused.length > 0) notes.push(`a plugin cannot set ${refused.map(quoted).join(', ')}`)
   if (unknown.length > 0) notes.push(`Latigo ignores ${unknown.map(quoted).join(', ')} in its manifest`)
