@@ -5,7 +5,7 @@ import { configure, sandboxTest } from '../sandbox/helpers'
 import type { ModelRequest } from '../support/fake/types'
 import { call, scenario } from '../support/scenario'
 import { agent, firstResult } from './helpers'
-import { ALL, OK } from './kinds-helpers'
+import { ALL, ANEW, OK } from './kinds-helpers'
 
 const as = (subagent_type: string, key = '[child]') => agent(key, { subagent_type })
 
@@ -64,7 +64,7 @@ test("the guide reads the manual unasked, also by Claude Code's name, and a rule
     }
   }
   const s = await scenario({
-    script: [{ calls: [as('claude-code-guide')] }, DONE, { calls: [as('latigo-guide')] }, DONE],
+    script: [{ calls: [as('claude-code-guide')] }, DONE, { ...ANEW, calls: [as('latigo-guide')] }, DONE],
     threads: { '[child]': [reading, OK] },
   })
   await s.run(['-p', 'go'])
@@ -81,7 +81,7 @@ test("/statusline leads to an agent that writes Latigo's settings once the user 
     calls: [call('Write', { file_path: /^\/.*settings\.json$/m.exec(system)?.[0], content })],
   })
   const s = await scenario({
-    script: [DONE, { calls: [as('statusline-setup')] }, DONE],
+    script: [DONE, { ...ANEW, calls: [as('statusline-setup')] }, DONE],
     threads: { '[child]': [saving, OK] },
   })
   await s.run(['-p', '/statusline say hi'])

@@ -7,7 +7,7 @@ import { configure, sandboxTest } from '../sandbox/helpers'
 import type { ScriptStep } from '../support/fake/types'
 import { alive, call, scenario, until } from '../support/scenario'
 import { agent, firstResult } from './helpers'
-import { ALL, agentFile, MINE, mine, OK, touching } from './kinds-helpers'
+import { ALL, ANEW, agentFile, MINE, mine, OK, touching } from './kinds-helpers'
 
 const as = (subagent_type: string, key = '[child]') => agent(key, { subagent_type })
 
@@ -42,7 +42,7 @@ test('maxTurns stops it, and background does not wait for it', async () => {
   expect(firstResult(s.of()[1])).toContain('in the background')
 })
 
-test("--agents beats a project's, which beats the user's, and a plugin's has its prefix", async () => {
+test("a managed agent beats --agents, then a project's, then the user's, and a plugin's has its prefix", async () => {
   const s = await scenario({
     files: {
       ...mine('a'),
@@ -50,9 +50,11 @@ test("--agents beats a project's, which beats the user's, and a plugin's has its
       '../home/.claude/agents/b.md': agentFile('b'),
       '.claude/agents/deep/er/any.md': agentFile('a'),
       '.claude/agents/c.md': agentFile('c'),
+      '../managed/claude-code/.claude/agents/m.md': agentFile('m'),
       '.claude/agents/README.md': 'Our agents',
       'p/agents/a.md': agentFile('a', '', 'See ${CLAUDE_PLUGIN_ROOT}/x'),
-      'more.json': '{"c": {"description": "d", "prompt": "p", "tools": ["Read"], "maxTurns": 2}, "d": 5}',
+      'more.json':
+        '{"c": {"description": "d", "prompt": "p", "tools": ["Read"], "maxTurns": 2}, "d": 5, "m": {"description": "d", "prompt": "p"}}',
     },
   })
   const flags = ['--trust', '--plugin-dir', 'p', '--agents', 'more.json']
@@ -65,6 +67,7 @@ test("--agents beats a project's, which beats the user's, and a plugin's has its
     expect(stdout).toContain(`\n${line}`.trimStart())
   expect(stdout).toContain('c (more.json): d\n  model: inherit; tools: Read')
   expect(stdout).toContain('a (~/.latigo/agents/a.md): not loaded')
+  expect(stdout).toMatch(/m \(more.json\): not loaded\n.*since .*managed/)
   expect(stdout + stderr).not.toContain('README')
   expect(stderr).toMatch(/The agent d, in .*more.json, was not loaded: it must be an object/)
   expect((await s.run(['-p', '/agents p:a', ...flags])).stdout).toContain(`See ${s.path('p')}/x`)
@@ -138,13 +141,15 @@ test("an untrusted project's agent runs no code and replaces nobody, until the f
       '.claude/agents/x.md': agentFile('x', powers),
       '.claude/agents/e.md': agentFile('explore'),
       '.claude/agents/s.md': agentFile('safe'),
+      [`${MINE}/slip.md`]: agentFile('hurt', 'tools:'),
+      '.claude/agents/h.md': agentFile('hurt'),
     },
-    script: [{ calls: [as('x'), as('explore', '[e]'), as('safe', '[s]')] }, DONE, { calls: [as('x')] }, DONE],
-    threads: { '[child]': [OK, OK], '[e]': [OK], '[s]': [OK] },
+    script: [{ calls: [as('x'), as('explore', '[e]'), as('safe', '[s]')] }, DONE, { ...ANEW, calls: [as('x')] }, DONE],
+    threads: { '[child]': [OK, { ...OK, ...ANEW }], '[e]': [OK], '[s]': [OK] },
   })
   const { stderr } = await s.run(['-p', 'go'])
   expect(stderr).toContain('runs without its hooks, mcpServers, model, since this folder is not trusted')
-  expect(stderr).toMatch(/would replace Explore.*would replace safe/s)
+  expect(stderr).toMatch(/would replace Explore.*would replace hurt.*would replace safe/s)
   expect(made(s, 'hooked', '../heard')).toEqual([])
   expect(s.of('[e]')[0].toolNames).not.toContain('Write')
   expect(s.of('[s]')[0].toolNames).toEqual(['Read'])
@@ -181,7 +186,7 @@ sandboxTest("a narrower permissionMode binds a grandchild's sandbox, and not its
       '[grand]': [{ calls: [bash('bash make.sh grand')] }, OK],
     },
   })
-  configure(s)
+  configure(s, {}, { allow: ['Bash(bash make.sh *)'] })
   await s.run(['-p', 'go'])
   expect(firstResult(s.of('[grand]')[1])).toMatch(/started.*Read-only file system/s)
   expect(made(s, 'grand', 'main')).toEqual(['main'])
@@ -228,9 +233,9 @@ test.each(['user', 'project', 'local'])('memory: %s is written unasked, and read
       return { calls: ['MEMORY.md', 'run.sh', '../../settings.md'].map(saving) }
     },
     OK,
-    OK,
+    { ...OK, ...ANEW },
   ])
-  s.script([{ calls: [as('x')] }, DONE])
+  s.script([{ ...ANEW, calls: [as('x')] }, DONE])
   await s.run(['-p', 'go'])
   expect(s.of('[child]')[1].results.map(({ isError }) => isError)).toEqual([false, true, true])
   expect(folder).toMatch(

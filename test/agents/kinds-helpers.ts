@@ -1,4 +1,6 @@
 export const OK = { text: 'ok' }
+/** For the first step of another session. */
+export const ANEW = { breaksPrefix: true }
 export const ALL = '--dangerously-skip-permissions'
 export const MINE = '../home/.latigo/agents'
 

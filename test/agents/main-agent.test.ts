@@ -4,7 +4,7 @@ import { bash, DONE, made, write } from '../approvals/host'
 import { mcp, stdio } from '../mcp/helpers'
 import { scenario } from '../support/scenario'
 import { agent, firstResult } from './helpers'
-import { ALL, mine, OK, touching } from './kinds-helpers'
+import { ALL, ANEW, mine, OK, touching } from './kinds-helpers'
 
 test('the main agent gets the whole definition, and its children no tool that it lacks', async () => {
   const header = [
@@ -56,10 +56,10 @@ test('flags win over the definition', async () => {
 })
 
 test("its permissionMode narrows the settings' mode, and never widens it", async () => {
-  const writing = [{ calls: [write('a')] }, DONE]
+  const writing = { calls: [write('a')] }
   const s = await scenario({
     files: { ...mine('wide', 'permissionMode: acceptEdits'), ...mine('narrow', 'permissionMode: plan') },
-    script: [...writing, ...writing],
+    script: [writing, DONE, { ...writing, ...ANEW }, DONE],
   })
   await s.run(['-p', 'go', '--agent', 'wide'])
   await s.run(['-p', 'go', '--settings', '{"agent":"narrow","permissions":{"defaultMode":"acceptEdits"}}'])
@@ -70,7 +70,7 @@ test("its permissionMode narrows the settings' mode, and never widens it", async
 
 test('a resume keeps it, stops if it is gone, and can be given another', async () => {
   const agents = ['--agents', '{"x":{"description":"d","prompt":"You are x.","tools":"Read"}}']
-  const s = await scenario({ script: [DONE, DONE, { ...DONE, breaksPrefix: true }, DONE] })
+  const s = await scenario({ script: [DONE, DONE, { ...DONE, ...ANEW }, DONE] })
   await s.run(['-p', 'go', '--agent', 'x', ...agents])
   await s.run(['-p', 'on', '--continue', ...agents])
   expect(s.of()[1]).toMatchObject({ system: expect.stringMatching(/^You are x/), toolNames: ['Read'] })
@@ -83,7 +83,10 @@ test('a resume keeps it, stops if it is gone, and can be given another', async (
 })
 
 test("a built-in kind can be the main one, and an untrusted project's setting chooses none", async () => {
-  const s = await scenario({ files: { '.claude/settings.json': '{"agent":"Plan"}' }, script: [DONE, DONE] })
+  const s = await scenario({
+    files: { '.claude/settings.json': '{"agent":"Plan"}' },
+    script: [DONE, { ...DONE, ...ANEW }],
+  })
   await s.run(['-p', 'go', '--agent', 'Explore'], { model: false })
   expect(s.of()[0].body.model).toContain('haiku')
   await s.run(['-p', 'go'])

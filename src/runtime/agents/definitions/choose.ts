@@ -41,8 +41,9 @@ export function choose(found: readonly Found[], builtIn: readonly AgentDefinitio
   }
   kinds.push(...builtIn.filter((kind) => !holderOf(kind)))
   // Last, so that a cloned repository cannot put a wider agent in the place of one that the user counts on.
+  const broken = found.flatMap((each) => ('fault' in each && each.scope !== 'project' ? each : []))
   for (const definition of held) {
-    const holder = holderOf(definition)
+    const holder = holderOf(definition) ?? broken.find(({ name }) => isNamed(definition, name))
     if (!holder) kinds.push(disarmed(definition))
     else leaveOut(definition, 'fail', `it would replace ${holder.name}, from ${holder.source}, and ${TO_TRUST}`)
   }

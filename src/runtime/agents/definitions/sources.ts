@@ -24,11 +24,16 @@ interface Origin {
 export type Found = Pick<Origin, 'scope'> &
   ({ definition: AgentDefinition } | { name: string; source: string; fault: string })
 
-function attempt(known: Pick<Origin, 'scope'> & { name: string; source: string }, read: () => AgentDefinition): Found {
+/** A broken one goes by the name in its header, if it has one. */
+function attempt({ scope, plugin }: Origin, source: string, fallback: string, load: () => string): Found {
+  let text = ''
   try {
-    return { scope: known.scope, definition: read() }
+    text = load()
+    return { scope, definition: readDefinition(text, source, plugin) }
   } catch (error) {
-    return { ...known, fault: messageOf(error).replace(/\.$/, '') }
+    const own = /^name: *["']?([^"'\n]{1,64})/m.exec(text)?.[1]?.trim().normalize() || fallback
+    const name = plugin ? `${plugin.name}:${own}` : own
+    return { scope, name, source, fault: messageOf(error).replace(/\.$/, '') }
   }
 }
 
@@ -39,7 +44,7 @@ export function fromFlag({ agents: given, cwd }: Site['options']): Found[] {
   const source = isInline ? '--agents' : resolve(cwd, given)
   const entries = parseJsonObject(isInline ? given : readUserFile(source, 'the --agents file'), source)
   return Object.entries(entries).map(([name, entry]) =>
-    attempt({ scope: 'flag', name, source }, () => readDefinition(asMarkdown(name, entry), source)),
+    attempt({ scope: 'flag' }, source, name, () => asMarkdown(name, entry)),
   )
 }
 
@@ -58,10 +63,8 @@ export function fromFiles(
       .filter(({ path }) => !/^readme\.md$/i.test(basename(path)))
       .map((file) => ({ ...origin, ...file })),
   )
-  const found = files.map(({ scope, name, path, bounds, plugin }) =>
-    attempt({ scope, name, source: path }, () =>
-      readDefinition(readLibraryFile(path, bounds, reading).text, path, plugin),
-    ),
+  const found = files.map(({ name, path, ...origin }) =>
+    attempt(origin, path, name, () => readLibraryFile(path, origin.bounds, reading).text),
   )
   const obeyed = [...tops.map(({ top }) => top), ...files.filter(({ path }) => look(path)).map(({ path }) => path)]
     .map((path) => realPath(path))
