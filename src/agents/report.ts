@@ -3,11 +3,17 @@ import { type AgentInfo, agentLabel, type Report } from '../core/agent'
 import { type Notice, notice } from '../core/entry'
 import { receiptLines } from '../core/receipt'
 import { clip } from '../core/text'
+import { type KeptWorktree, whereIs } from './worktrees/words'
 
 /** As for a tool's result. */
 const LONGEST = 30_000
 
 export const titleOf = (agent: AgentInfo): string => `Agent ${agent.id} (${agentLabel(agent)}: ${agent.description})`
+
+const keptLines = (worktree: KeptWorktree) => [
+  `Its work is in the worktree ${whereIs(worktree)}.`,
+  ...(worktree.note ? [worktree.note] : []),
+]
 
 /** Latigo's own account stands in brackets, behind the child's words. */
 export function reportText({ agent, status, problem, text, answer, lastCalls, receipt, worktree }: Report): string {
@@ -19,9 +25,7 @@ export function reportText({ agent, status, problem, text, answer, lastCalls, re
       : [status === 'stopped' ? 'It was stopped before it had finished.' : `It did not finish: ${problem}`]),
     ...(isWhole || lastCalls.length === 0 ? [] : [`Its last calls: ${lastCalls.join('; ')}`]),
     ...receiptLines(receipt),
-    ...(worktree
-      ? [`Its work is in the worktree ${worktree.path}${worktree.branch ? `, on the branch ${worktree.branch}` : ''}.`]
-      : []),
+    ...(worktree ? keptLines(worktree) : []),
     `To go on with it, use SendMessage to ${agent.name ?? agent.id}.`,
   ]
   return [words || '(It said nothing.)', '', ...account.map((line) => `[${line}]`)].join('\n')

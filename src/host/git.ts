@@ -1,6 +1,8 @@
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { Env } from '../core/env'
+import { UserError } from '../core/errors'
+import { oneLine } from '../core/text'
 import { run, which } from './process'
 
 export function gitRoot(folder: string): string | undefined {
@@ -26,13 +28,48 @@ export function mainCheckout(folder: string): string | undefined {
 // A repository's own configuration can name programs for git to run, and merely looking must run none.
 const INERT = ['core.fsmonitor=', 'log.showSignature=false', 'protocol.allow=never']
 const PLAIN = ['core.quotePath=false', 'color.status=never', 'color.ui=never']
-const FILTER_KEYS = '^filter\\..*\\.(clean|process|required)$'
+const FILTER_KEYS = '^filter\\..*\\.(clean|smudge|process|required)$'
 
 /** `-c` cannot express a key that holds `=`, and bytes that are not ASCII may not survive decoding. */
 const canOverride = (key: string) => /^[ -<>-~]+$/.test(key)
 
 /** All that git needs of the environment, and none of the user's keys. */
 const GIT_VARIABLES = /^(PATH|HOME|XDG_CONFIG_HOME|DEVELOPER_DIR|SUDO_UID|GIT_\w+)$/
+
+/** Resolves to its output, and throws git's own complaint. */
+export type Git = (...args: string[]) => Promise<string>
+
+/** These would point git at another repository than the folder's. */
+const REDIRECTING = /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|\w+_PATHSPECS)$/
+const UNATTENDED = ['core.hooksPath=/dev/null', 'core.fsmonitor=', 'gc.auto=0', 'maintenance.auto=false']
+
+/** Git, for changing a worktree. It runs no hook, and unless the repository is trusted no filter and no fetch. */
+export async function openGit(cwd: string, env: Env, isTrusted: boolean): Promise<Git> {
+  const program = which('git', env)
+  if (!program) throw new UserError('git is not on the PATH. Install it, and try again.')
+  const given = Object.entries(env).filter(
+    ([name]) => !REDIRECTING.test(name) && (isTrusted || GIT_VARIABLES.test(name)),
+  )
+  const offline = isTrusted ? {} : { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' }
+  const git = (args: string[], config: string[]) =>
+    run([program, '--no-optional-locks', ...config.flatMap((each) => ['-c', each]), ...args], {
+      cwd,
+      env: { ...Object.fromEntries(given), ...offline, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' },
+      timeoutMs: 600_000,
+      maxBytes: 200_000_000,
+      isTethered: true,
+    })
+  const filters = isTrusted ? undefined : await git(['config', '-z', '--name-only', '--get-regexp', FILTER_KEYS], [])
+  const keys = filters?.stdout.split('\0').filter(Boolean) ?? []
+  if (filters?.code === null || !keys.every(canOverride))
+    throw new UserError(`${cwd} has a git filter that cannot be switched off. If you trust it, run: latigo trust`)
+  const config = [...UNATTENDED, ...(isTrusted ? [] : INERT), ...keys.map((key) => `${key}=`)]
+  return async (...args) => {
+    const { code, stdout, stderr } = await git(args, config)
+    if (code !== 0) throw new UserError(`git failed: ${oneLine(stderr, 400) || 'it gave no reason'}`)
+    return stdout
+  }
+}
 
 /** Empty where git fails or is slow: a session starts without it. */
 export async function gitOverview(cwd: string, env: Env): Promise<{ status: string; commits: string } | undefined> {

@@ -15,6 +15,7 @@ import { variablesOf } from './environment'
 import { type Extensions, openExtensions } from './extensions'
 import type { Host } from './extensions/ports'
 import { openFoundation } from './foundation'
+import { movedGate } from './gate/move'
 import { liveWorkplace } from './live-workplace'
 import { openMemory } from './memory'
 import type { Input, SessionOptions } from './options'
@@ -27,6 +28,8 @@ import { statusReader } from './status'
 import { lookAround } from './surroundings'
 import { createToolset } from './toolset'
 import { runUserCommand } from './user-shell'
+import { openWorktrees, type SessionWorktrees } from './worktrees'
+import { continuedIn } from './worktrees/stored'
 
 export type { Ticket } from './driver'
 export type { PipedText } from './input'
@@ -38,7 +41,9 @@ export type { Input, Session, SessionOptions }
 export async function openSession(options: SessionOptions, emit: Emit): Promise<Session> {
   const { cwd } = options
   const describeSurroundings = lookAround(cwd, options.env)
-  const { plugins, opening, secrets, ...base } = await openFoundation(options, emit)
+  const { plugins, opening, secrets, ...base } = await openFoundation(continuedIn(options), emit)
+  let worktrees: SessionWorktrees | undefined
+  base.gate = movedGate(base.gate, () => worktrees?.worktree())
   const { store, place, gate, log, blobs, lineup, mask, warn } = base
   // A session that fails to open must not stay locked.
   using unlessOpened = new DisposableStack()
@@ -69,9 +74,11 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const extensions: Extensions = await openExtensions(host, plugins)
   const { hooks } = extensions
   unlessOpened.defer(extensions.close)
+  worktrees = openWorktrees(host, commands.shellPath)
+  const equipment = [...extensions.all, worktrees]
   const [surroundings, toolset] = await Promise.all([
     describeSurroundings(commands.shellPath),
-    createToolset(host, extensions.all),
+    createToolset(host, equipment),
     lineup.preload(),
   ])
   const memory = openMemory({
@@ -92,8 +99,8 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     hooks,
     toolset,
     recorder,
-    equipment: extensions.all,
-    surroundings: () => surroundings,
+    equipment,
+    surroundings: () => worktrees.surroundings() ?? surroundings,
     memory: memory.notices,
     isWork: (path) => !memory.holds(resolve(cwd, path)),
     publish(event) {
@@ -106,14 +113,14 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   if (log.recovery) warn(log.recovery.message)
   await settleCrash(log, place, recorder.store, opening.source?.log !== place.log)
   for (const fact of log.recovery?.facts ?? []) log.append(fact)
+  await worktrees.start(opening.source)
 
   const agents = () => [...tree.running.values()].map((child) => child.status())
-  const status = statusReader({ cwd, log, gate, lineup, commands, context, spent, agents })
+  const status = statusReader({ log, gate, lineup, commands, context, spent, agents })
   const keepInHistory = (text: string) =>
     opening.isEphemeral || rememberPrompt(options.env, { session: place.id, cwd, text: mask.value(text) })
   const closing = new AbortController()
   const prompt: Session['prompt'] = prompter({
-    cwd,
     blobs,
     gate,
     driver,
@@ -144,7 +151,9 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   const source = !opening.source ? 'startup' : options.session.fork ? 'fork' : 'resume'
   return {
     id: place.id,
-    cwd,
+    get cwd() {
+      return gate.folder()
+    },
     get models() {
       const [first, ...fallbacks] = lineup.chosen().routes
       return [first.model, ...fallbacks.map((route) => route.model)] as const
@@ -193,11 +202,13 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     async end(reason) {
       for (const words of await tasks.stopAll()) notify(notice('task', `The run ended. ${words}`))
       await hooks.end(reason)
+      await worktrees.end()
     },
     close() {
       closing.abort()
       for (const child of tree.running.values()) child.stop()
       extensions.close()
+      worktrees.close?.()
       memory.close()
       lineup.models.close()
       const jobs = commands.close()

@@ -12,6 +12,7 @@ import { isInside } from '../core/text'
 import { userHome } from '../host/app'
 import { digest } from '../host/digest'
 import { mayShow } from '../permissions/decide'
+import { inCheckout } from '../permissions/worktree'
 import type { Log } from '../session/log'
 import type { Gate } from './gate'
 import type { SessionOptions } from './options'
@@ -40,7 +41,9 @@ interface Parts {
 }
 
 export function openInstructions({ options, env, store, gate, log, definition, warn }: Parts): Instructions {
-  const { cwd } = options
+  // In a worktree too they are the checkout's, where the files that git does not track are.
+  const cwd = gate.start
+  const original = (path: string) => inCheckout(gate.policy(), path)
   const { conversation } = log
   const isOff = options.bare || definition?.omitClaudeMd
   const home = userHome(options.env)
@@ -49,7 +52,7 @@ export function openInstructions({ options, env, store, gate, log, definition, w
   let current: { rules: unknown; find: Finder } | undefined
   let attached: readonly string[] = []
 
-  const touched = () => lastTouched(conversation, cwd, home)
+  const touched = () => lastTouched(conversation, gate.folder(), home).map(original)
   const labelOf = (path: string) =>
     isInside(cwd, path)
       ? relative(cwd, path).replace(/^~\//, './~/')
@@ -65,14 +68,17 @@ export function openInstructions({ options, env, store, gate, log, definition, w
       const excludes = store.current.list('claudeMdExcludes')
       const mayRead = (path: string) => mayShow(policy, path)
       const includesAdded = isOn(env, 'CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD')
-      const find = instructionFinder(options, {
-        working: policy.working,
-        includesAdded,
-        excludes,
-        mayRead,
-        isTrusted: store.isTrusted,
-        warn: (message, content = '') => warnOnce(message, digest(content)),
-      })
+      const find = instructionFinder(
+        { ...options, cwd },
+        {
+          working: policy.working.map(original),
+          includesAdded,
+          excludes,
+          mayRead,
+          isTrusted: store.isTrusted,
+          warn: (message, content = '') => warnOnce(message, digest(content)),
+        },
+      )
       current = { rules: policy.rules, find }
     }
     return current.find
@@ -107,9 +113,9 @@ export function openInstructions({ options, env, store, gate, log, definition, w
       ]
     },
     noticesFor(paths) {
-      attached = paths
+      attached = paths.map(original)
       const anyway = new Set(filesFor([]))
-      return filesFor(paths)
+      return filesFor(attached)
         .filter((file) => !anyway.has(file))
         .map(noticeOf)
     },

@@ -10,7 +10,6 @@ import type { Session } from './session'
 import { findCommand, perform, type SlashCommand } from './slash/command'
 
 interface Parts {
-  cwd: string
   blobs: Blobs
   gate: Gate
   driver: Driver
@@ -21,7 +20,7 @@ interface Parts {
 }
 
 export function prompter(parts: Parts): Session['prompt'] {
-  const { cwd, blobs, gate, driver, slashCommands, instructions, warn } = parts
+  const { blobs, gate, driver, slashCommands, instructions, warn } = parts
   return async (input, { startsTurn = true, isLiteral = false } = {}) => {
     const message = await userMessage(input, blobs)
     const text = textOf(message.content)
@@ -45,7 +44,7 @@ export function prompter(parts: Parts): Session['prompt'] {
 
     const typed = isLiteral ? '' : typedText(input)
     const attached = typed.includes('@')
-      ? await (await import('./attach')).attach(typed, { cwd, policy: gate.policy(), blobs, warn })
+      ? await (await import('./attach')).attach(typed, { cwd: gate.folder(), policy: gate.policy(), blobs, warn })
       : undefined
     const lead = attached ? [...instructions.noticesFor(attached.paths), ...attached.notices] : []
     message.content.push(...(attached?.images ?? []))

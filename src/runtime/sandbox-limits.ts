@@ -1,9 +1,10 @@
 /** Rules and settings, as the paths and hosts that one command may touch. */
-import { existsSync } from 'node:fs'
+import { existsSync, lstatSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
 import type { Settings } from '../config/settings'
 import type { Behavior } from '../core/permission'
 import { isInside, isWithin } from '../core/text'
+import { namesIn } from '../host/paths'
 import { findBelow } from '../host/sandbox/find'
 import { gitControls, gitFolderOf } from '../host/sandbox/git'
 import type { Limits } from '../host/sandbox/limits'
@@ -13,6 +14,7 @@ import { PROTECTED_FILES, PROTECTED_FOLDERS } from '../permissions/protected'
 import type { Rule } from '../permissions/rules/parse'
 import { compilePath, type PathPattern } from '../permissions/rules/paths'
 import { matchesDomain } from '../permissions/rules/wildcard'
+import { fenceOf } from '../permissions/worktree'
 
 /** Latigo obeys these, so they cannot be created either, and no setting opens them. */
 const SETTINGS = ['.latigo', '.claude', '.mcp.json']
@@ -92,6 +94,16 @@ async function protectedIn(folder: string, depth: number): Promise<string[]> {
   return (await Promise.all(found.map((path) => (basename(path) === '.git' ? gitControls(path) : [path])))).flat()
 }
 
+/** A writable folder without the closed ones. One above them is opened entry by entry, as git's folder must stay open. */
+function around(path: string, closed: readonly string[]): string[] {
+  if (isWithin(closed, path)) return []
+  if (!closed.some((folder) => isInside(path, folder))) return [path]
+  return namesIn(path)
+    .map((name) => join(path, name))
+    .filter((entry) => !lstatSync(entry, { throwIfNoEntry: false })?.isSymbolicLink())
+    .flatMap((entry) => around(entry, closed))
+}
+
 async function writeLimits(policy: Policy, settings: Settings): Promise<Pick<Limits, 'writable' | 'readOnly'>> {
   if (policy.mode === 'plan') return { writable: [], readOnly: [] }
   const { working, rules, disk } = policy
@@ -107,12 +119,17 @@ async function writeLimits(policy: Policy, settings: Settings): Promise<Pick<Lim
   // What lies in another writable folder is covered already, and a command could have swapped it for a link.
   const all = [...working, ...allowed, ...byAllowRule]
   const isOutermost = (path: string) => !all.some((other) => other !== path && isInside(other, path))
+  const fence = fenceOf(policy)
+  const isInWorktree = (path: string) => !!fence && isInside(fence.worktree, path)
+  const fenced = (path: string) =>
+    fence && !isInWorktree(path) ? around(path, [...fence.closed, policy.latigoHome]) : [path]
   const extra = [
     ...(policy.blockWritesOutside ? [] : allowed.filter(isOutermost).map((path) => disk.realPath(path))),
     ...byAllowRule.filter(isOutermost),
-  ]
+  ].flatMap(fenced)
+  const open = working.flatMap(fenced)
   const gitFolders = unique(working.flatMap(gitFolderOf))
-  const writable = unique([...extra, ...gitFolders.filter((path) => !isWithin(working, path)), ...working]).filter(
+  const writable = unique([...extra, ...gitFolders.filter((path) => !isWithin(open, path)), ...open]).filter(
     (path) => !isDenied(policy, 'read', path),
   )
 
@@ -123,11 +140,13 @@ async function writeLimits(policy: Policy, settings: Settings): Promise<Pick<Lim
   const isOpened = (path: string) => allowed.includes(path) && !SETTINGS.includes(basename(path))
   // Only its own worktrees may be written inside Latigo's home, so one of them as a working folder stays writable.
   const own = [policy.latigoHome, ...policy.configuration].filter(
-    (path) => isWithin(writable, path) || extra.some((each) => isInside(path, each)),
+    (path) => isWithin(writable, path) || extra.some((each) => isInside(path, each) && !isInWorktree(each)),
   )
   const readOnly = [
     ...found.flat().filter((path) => !isOpened(path)),
     ...(await Promise.all(gitFolders.map(gitControls))).flat(),
+    // The checkout's own branch and index, which a commit in a worktree has no need of.
+    ...(fence ? ['HEAD', 'index'].map((name) => join(fence.closed[0], '.git', name)).filter(existsSync) : []),
     ...working.flatMap((folder) => SETTINGS.map((name) => join(folder, name))),
     // `--settings` with JSON is a source, but no file.
     ...own.filter((path) => basename(path) !== '--settings' || existsSync(path)),

@@ -35,7 +35,6 @@ export interface Status {
 }
 
 interface Parts {
-  cwd: string
   log: Log
   gate: Gate
   lineup: Lineup
@@ -48,7 +47,7 @@ interface Parts {
 const isCounted = (message: Message): message is AssistantMessage =>
   message.kind === 'assistant' && !!message.usage && totalTokens(message.usage) > 0
 
-export function statusReader({ cwd, log, gate, lineup, commands, context, spent, agents }: Parts): () => Status {
+export function statusReader({ log, gate, lineup, commands, context, spent, agents }: Parts): () => Status {
   const { conversation } = log
   let known: { key: unknown[]; used: number; last: Usage | undefined } | undefined
 
@@ -72,7 +71,7 @@ export function statusReader({ cwd, log, gate, lineup, commands, context, spent,
       sandbox: commands.sandbox.state(),
       context: { ...size(), window: Number.isFinite(window) ? window : undefined },
       spent: spent(),
-      branch: branchAt(cwd),
+      branch: branchAt(gate.folder()),
       name: log.name(),
       folders: gate.policy().working.slice(1),
       todos: conversation.todos,

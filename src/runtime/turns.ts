@@ -89,7 +89,7 @@ export function turnMaker(parts: Parts): Turns {
     limits: options.limits,
     toolContext: (callId) => ({
       callId,
-      cwd: workingDirectory(conversation, options.cwd),
+      cwd: workingDirectory(conversation, gate.folder()),
       home: userHome(options.env),
       mayShow: (path) => mayShow(gate.policy(), path),
       seen: conversation.seen,

@@ -27,7 +27,7 @@ test.each([
   [['go', '-c', '--session-id', '7c9e6679-7425-40de-944b-e07fc1f90ae7'], 'add --fork-session'],
   [['go', '--name', ' '], /--name.*one line/],
   [['go', '--restricted'], 'does not support --restricted'],
-  [['go', '-w'], 'does not support --worktree'],
+  [['go', '-w'], 'A worktree needs a git repository'],
 ])('-p %j is refused with its cause, and leaves nothing behind', async (args, cause) => {
   const s = await scenario({ files: { file: '' } })
   expectRefusal(await s.run(['-p', ...args]), cause)
@@ -108,6 +108,6 @@ test('--help needs no key, fits 100 columns, and shows only flags that work', as
   expect(run).toMatchObject({ code: 0, stderr: '' })
   for (const part of ['--allowedTools', '--resume', 'Examples:', '--model local', 'Exit codes:'])
     expect(run.stdout).toContain(part)
-  expect(run.stdout).not.toContain('--worktree')
+  expect(run.stdout).not.toContain('--tmux')
   expect(run.stdout.split('\n').filter((line) => line.length > 100)).toEqual([])
 })

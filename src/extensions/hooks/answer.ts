@@ -92,8 +92,15 @@ function readOutput({ code, stdout, stderr, failure }: Ran, event: string): Read
   return isSpoilt ? { ...nothing, failure: 'printed an answer that is not one valid JSON object' } : nothing
 }
 
+function withPath(reading: Reading, { stdout }: Ran): Reading {
+  if (reading.failure) return { ...reading, blocked: `it ${reading.failure}` }
+  const worktreePath = reading.specific.worktreePath ?? stdout.trim().split('\n').at(-1)?.trim()
+  return { ...reading, specific: worktreePath ? { worktreePath } : {} }
+}
+
 export function readAnswer({ event, handler }: Hook, ran: Ran): Reading {
   const reading = readOutput(ran, event)
+  if (EVENTS.get(event)?.printsPath) return withPath(reading, ran)
   if (reading.failure && handler.onFailure === 'block') return { ...reading, blocked: `the hook ${reading.failure}` }
   const endsTurn = handler.type === 'prompt' && !handler.continueOnBlock && /^(Pre|Post)ToolUse$/.test(event)
   return endsTurn ? { ...reading, stop: reading.blocked } : reading

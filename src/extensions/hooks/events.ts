@@ -9,6 +9,8 @@ export interface Traits {
   isCall?: true
   /** Plain output is for the model. */
   takesText?: true
+  /** The last line of plain output is the folder that it made. Whatever goes wrong blocks. */
+  printsPath?: true
   /** Its commands get `CLAUDE_ENV_FILE`. */
   setsVariables?: true
 }
@@ -50,7 +52,7 @@ export const EVENTS = new Map<string, Traits>(
     TaskCreated: { blocks },
     TaskCompleted: { blocks },
     TeammateIdle: { blocks },
-    WorktreeCreate: { blocks },
+    WorktreeCreate: { blocks, printsPath: true },
     WorktreeRemove: {},
   }),
 )

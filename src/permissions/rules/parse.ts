@@ -16,11 +16,20 @@ type Scope =
   | { kind: 'command' | 'domain' | 'name'; pattern: string }
   | { kind: 'path'; access: 'read' | 'write'; pattern: PathPattern; isException: boolean }
 
+/** Keeps an agent in its worktree. */
+export interface Fence {
+  worktree: string
+  /** The user's checkout, and then any worktrees that lie between. */
+  closed: readonly [string, ...string[]]
+}
+
 export interface Rule extends Omit<WrittenRule, 'anchor'> {
   tool: string
   scope: Scope
   /** `Bash(run_in_background:true)` also restricts calls whose input has that value. */
   field?: { name: string; value: string }
+  /** On the one rule that Latigo adds in a worktree. */
+  fence?: Fence
 }
 
 const OLD_NAMES: Record<string, string> = {

@@ -6,6 +6,7 @@ import { type Policy, skipsBroadRules } from '../policy'
 import { cite } from '../rules/parse'
 import { accessesOf, restrictionOn } from './accesses'
 import { catastropheOf } from './catastrophes'
+import { fenceRestriction } from './fence'
 import { allows, mayConcern, restricts } from './match'
 import type { CommandPart } from './parts'
 import { pathsOf } from './paths'
@@ -49,7 +50,11 @@ export function judgeCommand(script: Script, part: CommandPart): Judged {
   const { accesses, isComplete } = accessesOf(use.touches, part.folders, policy)
   const patterns = mayConcern(script.patterns, part)
   const restriction = strictest(
-    [ruleRestriction(patterns, part), restrictionOn(policy, accesses)].filter((each) => !!each),
+    [
+      ruleRestriction(patterns, part),
+      restrictionOn(policy, accesses),
+      fenceRestriction(policy, part, use, accesses),
+    ].filter((each) => !!each),
   )
   if (restriction) return restriction
   if (part.isWrapper) return { ...allow('it only runs another command, which is judged in its place'), onlyReads: true }

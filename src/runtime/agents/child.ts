@@ -41,7 +41,7 @@ function optionsOf(parent: Agent, { self, record, definition, isolation }: Parts
   const { ask, limits } = options
   return {
     ...options,
-    cwd: isolation?.cwd ?? options.cwd,
+    cwd: isolation?.cwd ?? parent.host.gate.folder(),
     ...(definition && {
       systemPrompt: { replace: definition.prompt.trim(), append: childPrompt.trim() },
       systemPromptFiles: {},

@@ -51,7 +51,7 @@ export async function startRun(parent: Agent, start: Start): Promise<Running> {
   held.defer(async () => {
     if (!(await isolation?.leave())) record.worktree = undefined
   })
-  const cwd = isolation?.cwd ?? host.options.cwd
+  const cwd = isolation?.cwd ?? host.gate.folder()
   const own = openLog({ place, cwd, source: existsSync(place.log) ? place : undefined })
   held.defer(own.close)
   for (const fact of [...(own.recovery?.facts ?? []), ...(start.past ?? [])]) own.append(fact)

@@ -29,6 +29,10 @@ export interface Loan {
 }
 
 export interface Gate {
+  /** The folder that the session began in, whose settings, trust and instructions hold in a worktree too. */
+  start: string
+  /** The folder that the agent works in: `start`, or the same place in its worktree. */
+  folder(): string
   /** As the settings now stand. */
   policy(): Policy
   /** As it would be with these rules too. */
@@ -154,6 +158,8 @@ export function openGate({ options, store, session, warn, onModeChange }: Parts)
 
   policy() // Bad flags and rules are reported at the start.
   return {
+    start: options.cwd,
+    folder: () => options.cwd,
     policy,
     policyWith: (rules) => ({ ...policy(), ...build(rules) }),
     lend(loan) {

@@ -1,15 +1,19 @@
 /** Settings, flags and the session's grants, as the one value that `decide()` takes. */
-import { dirname, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import { isMemoryOn, memoryFolders } from '../../config/memory/folders'
 import type { Settings } from '../../config/settings'
 import { inForce } from '../../config/settings/precedence'
 import { isFromProject, type SettingsRequest } from '../../config/settings/sources'
+import type { Env } from '../../core/env'
 import { UserError } from '../../core/errors'
 import { type Behavior, type Disk, modeNamed, type UserMode } from '../../core/permission'
-import { claudeHome, latigoHome, userHome } from '../../host/app'
+import { claudeHome, latigoHome, projectFolder, userHome } from '../../host/app'
+import { gitRoot } from '../../host/git'
+import { realPath } from '../../host/paths'
 import type { Policy } from '../../permissions/policy'
 import { secretPatterns } from '../../permissions/protected'
 import { parseRules, type WrittenRule } from '../../permissions/rules/parse'
+import { coveringCopies } from '../../permissions/worktree'
 import { variablesOf } from '../environment'
 
 export interface PermissionOptions extends SettingsRequest {
@@ -93,6 +97,12 @@ function writtenRules(
   return kept
 }
 
+/** The checkout that a folder is in, and where Latigo keeps its worktrees. */
+export function shelfOf(env: Env, folder: string, real = realPath): { checkout: string; shelf: string } {
+  const checkout = gitRoot(folder) ?? folder
+  return { checkout, shelf: real(join(latigoHome(env), 'worktrees', basename(projectFolder(env, checkout)))) }
+}
+
 interface Inputs {
   options: PermissionOptions
   settings: Settings
@@ -147,8 +157,10 @@ export function buildPolicy(
     ...flagFile,
     ...new Set(settings.applied.map(({ source }) => source.file)),
   ].map((path) => real(path))
+  const rules = parseRules(writtenRules(options, settings, granted, warn), context, warn)
+  const copies = rules.some(({ scope }) => scope.kind === 'path') && shelfOf(env, cwd, real)
   return {
-    rules: parseRules(writtenRules(options, settings, granted, warn), context, warn),
+    rules: copies ? rules.map((rule) => coveringCopies(rule, copies.checkout, copies.shelf)) : rules,
     secrets: parseRules(secrets, context, warn),
     home,
     latigoHome: real(latigoHome(env)),

@@ -23,7 +23,7 @@ export interface CheckpointOptions {
   store: string
   /** The session's folder. */
   root: string
-  /** The other working directories, as real paths. A function, since a session can gain some. */
+  /** The working directories, as real paths, if not just `root`. A session can gain some, or move to a worktree. */
   folders?(): readonly string[]
   limits: { storeBytes: number; fileBytes: number }
   env: Env
@@ -65,7 +65,7 @@ export function openCheckpoints(options: CheckpointOptions): Checkpoints {
   const root = realPath(options.root)
   const own = [options.store, latigoHome(options.env)].map(realPath)
   const store = openContentStore(options.store, storeBytes)
-  const lender = openLender(root, options.env)
+  let lender = openLender(root, options.env)
   let working: { folders: readonly string[]; baseline: Baseline } | undefined
 
   function looker(): Looker {
@@ -79,9 +79,14 @@ export function openCheckpoints(options: CheckpointOptions): Checkpoints {
   }
 
   function baseline(): Baseline {
-    const folders = [root, ...(options.folders?.() ?? [])]
+    const folders = [...(options.folders?.() ?? [root])]
     if (working && isDeepStrictEqual(working.folders, folders)) return working.baseline
     working?.baseline.tree.close()
+    // A worktree has an index of its own.
+    if (folders[0] && folders[0] !== (working?.folders[0] ?? root)) {
+      lender.close()
+      lender = openLender(folders[0], options.env)
+    }
     const baseline = openBaseline({
       store,
       scope: workingScope(folders, own),
@@ -137,7 +142,11 @@ export function openCheckpoints(options: CheckpointOptions): Checkpoints {
     if (whole) lender.settle()
     if (whole && lender.recalls(named.flatMap(({ path, isDeep }) => (isDeep ? resolve(path) : []))))
       whole.retake(({ object }) => !!object)
-    const scope = namedScope([...named, ...(mayStray ? repositoryAround(root) : [])], whole?.tree, own)
+    const scope = namedScope(
+      [...named, ...(mayStray ? repositoryAround(options.folders?.()[0] ?? root) : [])],
+      whole?.tree,
+      own,
+    )
     const part = scope.roots.length > 0 ? createTree(scope) : undefined
     part?.refresh(looker())
     const checkpoint: Checkpoint = { root }

@@ -22,10 +22,12 @@ function outermost(roots: Root[]): Root[] {
 export function workingScope(folders: readonly string[], own: string[]): Scope {
   // A commit made from a subfolder must be named too.
   const repositories = folders.flatMap((folder) => gitRoot(folder) ?? [])
-  const roots = outermost([
+  const all = [
     ...folders.map((path) => ({ path, isDeep: true })),
     ...repositories.map((root) => ({ path: join(root, '.git'), isDeep: false })),
-  ])
+  ]
+  // A worktree lies in Latigo's home, which no folder above it is followed into.
+  const roots = [...Map.groupBy(all, ({ path }) => isWithin(own, path)).values()].flatMap(outermost)
   return { roots, maxPaths: MAX_WORKING_PATHS, own: [...own, ...NOT_FILES] }
 }
 

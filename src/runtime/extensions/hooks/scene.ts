@@ -96,7 +96,7 @@ export function openScene(host: Host, live: Pick<Scene, 'wake' | 'promptIds'>, p
     unfinished: () => [...working],
     tell: (event, texts) => void news.push(...texts.map((text) => hookNotice(event, text))),
     takeNews: () => news.splice(0),
-    cwd: () => workingDirectory(log.conversation, options.cwd),
+    cwd: () => workingDirectory(log.conversation, host.gate.folder()),
     transcriptPath: claudeView(log, host.place, options.cwd, withoutRepeats(host.warn)),
     addVariables(script) {
       // The same lines come again after each compaction, and count from their last place.

@@ -23,7 +23,7 @@ export interface ShellRun {
 /** Returns their outputs. Nobody is asked: whoever could answer may be waiting for this very prompt to be taken. */
 export async function runCommands(host: Host, commands: readonly string[], run: ShellRun): Promise<string[]> {
   const { name, bash, rules, signal } = run
-  const { gate, blobs, options, log } = host
+  const { gate, blobs, log } = host
   const refusal = (command: string, what: string) =>
     new UserError(`The skill ${name} was not loaded: its command \`${oneLine(command, 200)}\` ${what}`)
   if (commands.length > MAX_COMMANDS)
@@ -33,7 +33,7 @@ export async function runCommands(host: Host, commands: readonly string[], run: 
   const { seen, todos } = log.conversation
   const context: ToolContext = {
     callId: `skill-${crypto.randomUUID()}`,
-    cwd: workingDirectory(log.conversation, options.cwd),
+    cwd: workingDirectory(log.conversation, gate.folder()),
     home: gate.policy().home,
     seen,
     todos,
