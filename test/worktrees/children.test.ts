@@ -7,6 +7,7 @@ import { call, scenario } from '../support/scenario'
 import {
   ALL,
   AS_USER,
+  anew,
   branches,
   git,
   gitTest,
@@ -88,7 +89,7 @@ for (const [what, command, told] of [
   })
 
 gitTest('outside git, or without a commit, the parent is told why and carries on', async () => {
-  const s = await scenario({ script: [...isolating(), ...isolating()] })
+  const s = await scenario({ script: [...isolating(), ...anew(isolating())] })
   expect(await s.run(['-p', 'go'])).toMatchObject({ code: 0, stdout: 'done\n' })
   git(s, 'init', '-q')
   expect(await s.run(['-p', 'go'])).toMatchObject({ code: 0, stdout: 'done\n' })
@@ -130,8 +131,8 @@ gitTest('no hook or fsmonitor runs, and a filter only once the repository is tru
     [{}, []],
     [{ LATIGO_TRUST: '1' }, ['clean', 'smudge']],
   ] as const) {
-    s.script(isolating())
-    s.thread('[c]', oneByOne(write('b.txt')))
+    s.script(anew(isolating()))
+    s.thread('[c]', anew(oneByOne(write('b.txt'))))
     await s.run(['-p', 'go', '--permission-mode', 'acceptEdits'], { env })
     expect(textsOf(s).at(-1)).toContain('has been committed')
     expect(ran()).toEqual([...expected])
@@ -157,9 +158,20 @@ gitTest('links, copies and sparse paths are neither work nor committed', async (
   expect(s.read('deps/d')).toBe('deps/d\n')
 })
 
+for (const [form, bytes] of [
+  ['a BOM, CRLF and trailing spaces', Buffer.from('\uFEFF비밀 키.env  \r\n# a note\r\n')],
+  ['UTF-16', Buffer.from('\uFEFF비밀 키.env\r\n', 'utf16le')],
+] as const)
+  gitTest(`.worktreeinclude may have ${form}`, async () => {
+    const files = { '.gitignore': '*.env\n', '.worktreeinclude': bytes, '비밀 키.env': 'copied', 'other.env': 'not' }
+    const s = await repository({ files, script: isolating(), threads: { '[c]': oneByOne(bash('cat *.env')) } })
+    await s.run(['-p', 'go', ALL])
+    expect(textsOf(s, '[c]')).toEqual(['copied'])
+  })
+
 gitTest('hooks make and remove the folder, outside git too, and one that fails stops the child', async () => {
   const s = await scenario({
-    script: [{ calls: [agent('[look]', ISOLATED), agent('[edit]', ISOLATED)] }, DONE, ...isolating()],
+    script: [{ calls: [agent('[look]', ISOLATED), agent('[edit]', ISOLATED)] }, DONE, ...anew(isolating())],
     threads: { '[look]': oneByOne(bash('pwd')), '[edit]': oneByOne(write('b.txt')) },
   })
   const field = (name: string) => `$(sed 's/.*"${name}":"\\([^"]*\\)".*/\\1/')`

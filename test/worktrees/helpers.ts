@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { git } from '../sandbox/helpers'
+import type { ScriptStep } from '../support/fake/types'
 import { needs, type Scenario, scenario } from '../support/scenario'
 
 export { git }
@@ -9,6 +10,9 @@ export const ALL = '--dangerously-skip-permissions'
 export const ISOLATED = { isolation: 'worktree' }
 export const AS_USER = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com']
 export const settings = (value: object) => ['--settings', JSON.stringify(value)]
+
+/** The steps of a new conversation, after another. */
+export const anew = ([first, ...rest]: ScriptStep[]): ScriptStep[] => [{ ...first, breaksPrefix: true }, ...rest]
 
 /** Its files are committed, and git has no identity. */
 export async function repository(options: Parameters<typeof scenario>[0] = {}): Promise<Scenario> {

@@ -5,7 +5,19 @@ import { agent } from '../agents/helpers'
 import { bash, oneByOne, write } from '../approvals/host'
 import { configure, sandboxTest } from '../sandbox/helpers'
 import { call } from '../support/scenario'
-import { ALL, AS_USER, git, gitTest, ISOLATED, repository, resultsOf, settings, shelved, textsOf } from './helpers'
+import {
+  ALL,
+  AS_USER,
+  anew,
+  git,
+  gitTest,
+  ISOLATED,
+  repository,
+  resultsOf,
+  settings,
+  shelved,
+  textsOf,
+} from './helpers'
 
 const read = (file_path: string) => call('Read', { file_path })
 
@@ -44,7 +56,7 @@ gitTest("the checkout's local rules and instructions hold, and its deny rules bi
   expect(s.requests[0].text).toContain('Answer in Korean.')
   expect(s.requests.at(-1)?.text).toContain('Use tabs here.')
 
-  s.script(oneByOne(read(shelved(s, 'w/secret/key')), read(shelved(s, 'w/a.txt'))))
+  s.script(anew(oneByOne(read(shelved(s, 'w/secret/key')), read(shelved(s, 'w/a.txt')))))
   await s.run(['-p', 'go', ALL])
   expect(
     resultsOf(s)

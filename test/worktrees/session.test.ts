@@ -3,10 +3,12 @@ import { expect } from 'bun:test'
 import { existsSync } from 'node:fs'
 import { agent, deferred, latch } from '../agents/helpers'
 import { ALLOW, bash, DENY, DONE, host, oneByOne, write } from '../approvals/host'
+import { openTerminal } from '../support/terminal'
 import { yes } from '../undo/helpers'
 import {
   ALL,
   AS_USER,
+  anew,
   branches,
   git,
   gitTest,
@@ -30,7 +32,7 @@ gitTest('--worktree keeps and reports work, and --continue finds the session of 
   expect(textsOf(s, '[c]')).toEqual([shelved(s, '로그인/sub')])
   expect(git(s, 'status', '--porcelain')).toBe('')
 
-  s.script([DONE, ...oneByOne(bash('cat b.txt'))])
+  s.script([...anew([DONE]), ...anew(oneByOne(bash('cat b.txt')))])
   expect(await s.run(['-p', 'the-second', '-w'], { cwd: 'sub' })).toMatchObject({ code: 0, stderr: '' })
   expect([worktrees(s), branches(s)]).toEqual([['로그인'], ['worktree-로그인']])
   await s.run(['-p', 'again', '-c', '-w', '로그인'], { cwd: 'sub' })
@@ -93,7 +95,7 @@ gitTest('discarding asks the user even when permissions are skipped, as does lea
   expect([worktrees(s), branches(s)]).toEqual([[], []])
   await latigo.finish()
 
-  s.script(oneByOne(exit('keep')))
+  s.script(anew(oneByOne(exit('keep'))))
   await s.run(['-p', 'go', '-w', ALL])
   expect(textsOf(s).at(-1)).toContain('only the user can answer')
 })
@@ -142,7 +144,17 @@ gitTest('baseRef "fresh" starts from origin/HEAD', async () => {
   expect(textsOf(s)).toEqual(['one'])
 })
 
-gitTest('--verify runs in the worktree', async () => {
-  const s = await repository({ script: [{ calls: [enter(), write('b.txt')] }, { ...DONE, repeat: true }] })
-  expect((await s.run(['-p', 'go', ALL, '--verify', 'test -f b.txt'])).code).toBe(0)
+gitTest('the terminal shows the branch, asks before a discard, and names what is kept at the end', async () => {
+  const s = await repository({
+    script: oneByOne(write('b.txt'), exit('remove', { discard_changes: true })).slice(0, 2),
+  })
+  const t = openTerminal(s, ['-w', 'side', '--permission-mode', 'acceptEdits'])
+  await t.see('worktree-side')
+  await t.say('go')
+  await t.see('discard_changes')
+  await t.press('escape')
+  await t.idle()
+  t.type('/exit\r')
+  await t.see('latigo --worktree side')
+  expect(s.read(shelved(s, 'side/b.txt'))).toBe('x')
 })
