@@ -6,7 +6,7 @@ import type { Git } from '../../host/git'
 import { furnish } from './furnish'
 import type { Made } from './shelf'
 
-export interface Recipe {
+interface Recipe {
   baseRef: 'head' | 'fresh'
   links: readonly string[]
   sparsePaths: readonly string[]

@@ -88,9 +88,9 @@ export function openWorktrees(host: Host, shellPath: string | undefined): Sessio
       const kept = [...new Map(all.map((each) => [each.path, each])).values()].filter(
         ({ path }) => path !== now?.stay.worktree.path && existsSync(path),
       )
-      for (const each of kept.slice(0, MAX_REPORTED)) warn(`Work is kept in the worktree ${whereIs(each)}.`)
+      for (const each of kept.slice(0, MAX_REPORTED)) warn(`Kept the worktree ${whereIs(each)}.`)
       if (kept.length > MAX_REPORTED)
-        warn(`Work is kept in ${count(kept.length - MAX_REPORTED, 'more worktree')}. To see them: git worktree list`)
+        warn(`Kept ${count(kept.length - MAX_REPORTED, 'more worktree')}. To see them: git worktree list`)
     },
     close: () => now?.stay.end(),
   }
