@@ -1,11 +1,12 @@
 import { Database, SQLiteError } from 'bun:sqlite'
-import { closeSync, openSync } from 'node:fs'
+import { closeSync, existsSync, openSync } from 'node:fs'
 
 export type { Database }
 
 /** Made here first, because SQLite would let everyone read it. Its journal takes the same mode. */
 export function openDatabase(path: string): Database {
-  closeSync(openSync(path, 'a', 0o600))
+  // Closing a file that is open already would drop this process's locks on it.
+  if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600))
   return new Database(path, { strict: true })
 }
 

@@ -16,7 +16,7 @@ import type { Toolset } from './toolset'
  */
 export function epochMaker(
   stored: Epoch | undefined,
-  toolset: Pick<Toolset, 'tools' | 'deferral'>,
+  toolset: Pick<Toolset, 'tools' | 'named' | 'deferral'>,
   options: SessionOptions,
   warn: (message: string) => void,
 ): (model: Model, window?: number) => Epoch {
@@ -41,7 +41,7 @@ export function epochMaker(
 
   /** What servers add is open until the epoch is logged, since the screen asks for one before they are ready. */
   function start(outfit: Outfit | undefined, recipe: string): Pick<Epoch, 'system' | 'tools'> {
-    const specs = own.get(outfit) ?? toolsFor(outfit, tools, options.tools ?? [])
+    const specs = own.get(outfit) ?? toolsFor(outfit, tools, toolset.named)
     own.set(outfit, specs)
     return {
       system: systemPrompt(choice, outfit === 'compact'),

@@ -1,5 +1,7 @@
 /** Which tools an agent has, and the checks that come with them. */
 
+import { TEAM_TOOLS } from '../agents/team/members'
+import { AGENT_TOOL } from '../core/agent'
 import { CALL_TOOL, TOOL_SEARCH } from '../core/content'
 import type { Epoch, Fact, Notice } from '../core/entry'
 import { withoutRepeats } from '../core/event'
@@ -23,6 +25,7 @@ import { todoWrite } from '../tools/todo'
 import { createDeferral, type Deferral } from './deferral'
 import type { ToolSource } from './embedding'
 import type { Equipment, Host } from './extensions/ports'
+import { COORDINATOR_TOOLS, isCoordinator } from './teams/coordinator'
 
 const BARE = ['Bash', 'Edit', 'Read']
 const RARELY_USED = ['NotebookEdit', 'SessionSearch']
@@ -30,6 +33,8 @@ const RARELY_USED = ['NotebookEdit', 'SessionSearch']
 export interface Toolset {
   /** The built-in ones that are not deferred. */
   tools: Tool[]
+  /** Those that even a small window must have. */
+  named: readonly string[]
   /** With the deferred ones. */
   callable(): Tool[]
   /** Awaited ahead of each step. */
@@ -85,11 +90,16 @@ export async function createToolset(host: Host, equipment: readonly Equipment[])
     return tool === edit ? [edit.name, applyPatch.name] : (tool?.name ?? name)
   })
   const isDenied = (name: string) => isDeniedOutright(gate.policy(), name)
+  const onlyDelegates = isCoordinator(host)
+  // Not part of `mayUse`, which children inherit.
+  const mayUse = (name: string) => host.mayUse(name) && (!onlyDelegates || COORDINATOR_TOOLS.includes(name))
   // These two flags choose among the built-in tools alone.
   const isWanted = ({ name, server }: Tool) =>
-    host.mayUse(name) && (!!server || ((chosen?.includes(name) ?? true) && (!options.bare || BARE.includes(name))))
+    mayUse(name) && (!!server || ((chosen?.includes(name) ?? true) && (!options.bare || BARE.includes(name))))
   const wrapped = (tool: Tool) => sources.reduce((each, { wrap }) => wrap?.(each) ?? each, tool)
   const offered = all.filter((tool) => isWanted(tool) && !isDenied(tool.name)).map(wrapped)
+  if (onlyDelegates && !offered.some(({ name }) => name === AGENT_TOOL))
+    warn('A coordinator can do no work without the Agent tool, which a flag, a rule or its definition takes away.')
   const rare = offered.filter(({ name }) => RARELY_USED.includes(name))
 
   const answer =
@@ -119,12 +129,13 @@ export async function createToolset(host: Host, equipment: readonly Equipment[])
     own: rare,
     brought: extensionTools,
     isDenied,
-    named: chosen ?? [],
+    named: [...(chosen ?? []), ...(onlyDelegates ? TEAM_TOOLS : [])],
     conversation: log.conversation,
   })
 
   return {
     tools,
+    named: [...(options.tools ?? []), ...(onlyDelegates ? [AGENT_TOOL] : [])],
     callable: () => [...tools, ...deferral.callable()],
     async ready() {
       await Promise.all(sources.map(({ ready }) => ready?.()))

@@ -2,6 +2,7 @@
 import { addAbortListener } from 'node:events'
 import forkPrompt from '../../agents/prompts/fork.md' with { type: 'text' }
 import { endNotice, reportText, titleOf } from '../../agents/report'
+import { asTeammate, isReservedName, isTeammate } from '../../agents/team/members'
 import { type AgentInfo, agentLabel } from '../../core/agent'
 import { text } from '../../core/content'
 import { type Conversation, snapshotOf } from '../../core/conversation'
@@ -12,6 +13,7 @@ import { writeAtomically } from '../../host/write-file'
 import { limitReached } from '../../loop/limits'
 import { type ChildRecord, reportFile, storedChildren } from '../../session/children'
 import type { Agent } from '../agent'
+import { isCoordinator } from '../teams/coordinator'
 import { maxDepth } from './limits'
 import type { Children, ChildSpec, Running } from './ports'
 import { type Start, startRun } from './run'
@@ -34,12 +36,15 @@ export function childrenOf(parent: Agent): Children {
   const find = (wanted: string) => records.findLast(({ id, name }) => id === wanted || name === wanted.normalize())
 
   function open(start: Start): Promise<Running> {
-    const { record } = start
+    const { record, definition } = start
     const limit = limitReached(options.limits, 0, tree.ledger)
     if (limit && 'message' in limit) throw new UserError(`The agent was not started. ${limit.message}`)
     const earlier = record.status
     record.status = 'running'
-    const opening = startRun(parent, start)
+    const opening = startRun(
+      parent,
+      definition && isTeammate(record) ? { ...start, definition: asTeammate(definition) } : start,
+    )
     live.set(record.id, opening)
     void opening
       .then(
@@ -60,6 +65,9 @@ export function childrenOf(parent: Agent): Children {
     const name = chosen.name?.normalize()
     if (depth > maxDepth(host) && !chosen.purpose)
       throw new UserError(`Agents may be nested ${maxDepth(host)} deep (agents.maxDepth), so do this yourself.`)
+    if (!definition && isCoordinator(host))
+      throw new UserError('A fork of a coordinator would have no tools to work with. Choose another type.')
+    if (name && isReservedName(name)) throw new UserError(`The name ${name} is reserved. Choose another.`)
     if (name && live.has(find(name)?.id ?? ''))
       throw new UserError(`An agent named ${name} is running. Choose another name, or send it a message.`)
     const record: ChildRecord = {
@@ -114,7 +122,7 @@ export function childrenOf(parent: Agent): Children {
     return agent
   }
 
-  const send: Children['send'] = async (to, message, callId) => {
+  const deliver: Children['deliver'] = async (to, messages, callId) => {
     const record = find(to)
     if (!record || record.purpose) {
       const known = records.filter((each) => !each.purpose && !each.workflow).map(({ id, name }) => name ?? id)
@@ -122,12 +130,14 @@ export function childrenOf(parent: Agent): Children {
     }
     for (let opening = live.get(record.id); opening; opening = live.get(record.id)) {
       const running = await opening.catch(() => undefined)
-      if (running?.steer(message)) return { agent: running.agent, wasRunning: true }
+      if (running && messages.every(running.steer)) return { agent: running.agent, wasRunning: true }
       await running?.done
     }
+    if (record.status !== 'completed' && messages.every(({ kind }) => kind === 'notice'))
+      throw new UserError(`It has ${record.status}, and only its parent can have it go on.`)
     const definition = record.type === 'fork' ? undefined : host.definitions.find(record.type)
     Object.assign(record, { callId, isBackground: true, workflow: undefined })
-    return { agent: inBackground(await open({ record, definition, opening: [message] })), wasRunning: false }
+    return { agent: inBackground(await open({ record, definition, opening: messages })), wasRunning: false }
   }
 
   return {
@@ -139,7 +149,8 @@ export function childrenOf(parent: Agent): Children {
       return await done
     },
     launch: async (spec) => inBackground(await begin(spec, true)),
-    send,
+    send: (to, message, callId) => deliver(to, [message], callId),
+    deliver,
     list: () => [...records],
   }
 }

@@ -30,6 +30,8 @@ export interface Children {
   launch(spec: ChildSpec): Promise<AgentInfo>
   /** By id or name. A child that is not running is resumed, in the background. */
   send(to: string, message: Message, callId?: string): Promise<{ agent: AgentInfo; wasRunning: boolean }>
+  /** The same for several. Notices alone resume no child that has failed or been stopped. */
+  deliver(to: string, messages: Message[], callId?: string): ReturnType<Children['send']>
   /** Those of earlier runs too. */
   list(): ChildRecord[]
 }

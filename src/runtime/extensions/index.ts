@@ -2,6 +2,7 @@
 import type { ExtensionInfo } from '../../core/extension'
 import { openSubagents } from '../agents'
 import type { SlashCommand } from '../slash/command'
+import { openTeams } from '../teams'
 import { inspectHooks, openHooks, type SessionHooks } from './hooks'
 import { inspectLanguageServers, openLanguageServers } from './lsp'
 import { inspectMcp, openMcp, type SessionMcp } from './mcp'
@@ -28,6 +29,7 @@ export async function openExtensions(host: Host, plugins: Plugins): Promise<Exte
     openStyles(host),
     openLanguageServers(host),
     openWeb(host),
+    openTeams(host),
     openSubagents(host),
   ])
   const all = [pluginExtension(host, plugins), hooks, mcp, ...others]
