@@ -32,6 +32,8 @@ export const shown = (address: Address, session: string): string =>
 export interface Rights {
   tools?: string[] | undefined
   limits: string[]
+  /** What may give rights as well as take them. */
+  others: string
 }
 
 export interface Member {
@@ -39,21 +41,20 @@ export interface Member {
   rights: Rights
 }
 
-export const rightsOf = ({
-  tools,
-  disallowedTools = [],
-  permissionMode,
-  hooks,
-}: Partial<AgentDefinition> = {}): Rights => ({
-  tools: tools?.filter((tool) => !TEAM_TOOLS.includes(tool)),
-  limits: [
-    ...disallowedTools,
-    ...(permissionMode ? [`mode ${permissionMode}`] : []),
-    ...(hooks ? [`hooks ${JSON.stringify(hooks)}`] : []),
-  ],
-})
+export function rightsOf(definition: Partial<AgentDefinition> = {}): Rights {
+  const written = (...keys: string[]) =>
+    Object.entries(definition)
+      .filter(([key, value]) => value && keys.includes(key))
+      .map((field) => JSON.stringify(field))
+  return {
+    tools: definition.tools?.filter((tool) => !TEAM_TOOLS.includes(tool)),
+    limits: [...(definition.disallowedTools ?? []), ...written('permissionMode', 'leavesProjectAlone')],
+    others: written('hooks', 'mcpServers').sort().join(),
+  }
+}
 
 /** Whether `one` could itself do all that `other` can. Limits are compared as written, so a doubt is a no. */
 export const covers = (one: Rights, other: Rights): boolean =>
+  one.others === other.others &&
   one.limits.every((limit) => other.limits.includes(limit)) &&
   (!one.tools || !!other.tools?.every((tool) => one.tools?.includes(tool)))

@@ -79,7 +79,7 @@ function objection(store: Store, actor: Member, task: Task, next: Task, change: 
     isTaken &&
     !isFromLead &&
     !covers(task.author.rights, actor.rights) &&
-    `was written by ${call(task.author.address)}, which has fewer rights than you, so only the lead can give it to you`
+    `was written by ${call(task.author.address)}, which lacks some of your rights, so only the lead can give it to you`
   )
 }
 
