@@ -3,6 +3,7 @@ import type { ExtensionInfo } from '../../core/extension'
 import { openSubagents } from '../agents'
 import { inspectKinds, openKinds } from '../agents/kinds'
 import type { SlashCommand } from '../slash/command'
+import { openTeams } from '../teams'
 import { inspectHooks, openHooks, type SessionHooks } from './hooks'
 import { inspectLanguageServers, openLanguageServers } from './lsp'
 import { inspectMcp, openMcp, type SessionMcp } from './mcp'
@@ -30,6 +31,7 @@ export async function openExtensions(host: Host, plugins: Plugins): Promise<Exte
     openLanguageServers(host),
     openWeb(host),
     openKinds(host),
+    openTeams(host),
     openSubagents(host),
   ])
   const all = [pluginExtension(host, plugins), hooks, mcp, ...others]
