@@ -1,5 +1,5 @@
 /** What auto mode's classifier is shown, and how its answers are read. */
-import { callsOf, type JsonObject, textOf } from '../core/content'
+import { callsOf, type JsonObject, MONITOR, textOf } from '../core/content'
 import type { Message } from '../core/entry'
 import type { Question } from '../core/permission'
 import { clip } from '../core/text'
@@ -31,7 +31,8 @@ export function classifierSystem({ environment, allow, block }: Guidance): strin
 }
 
 /** A command's description is the agent's prose too, and changes nothing about what runs. */
-const essence = (tool: string, input: JsonObject) => (tool === 'Bash' ? { ...input, description: undefined } : input)
+const essence = (tool: string, input: JsonObject) =>
+  tool === 'Bash' || tool === MONITOR ? { ...input, description: undefined } : input
 
 /**
  * Tool results and the agent's prose are left out: that is where an attacker's text would be, and

@@ -55,6 +55,8 @@ export const textOf = (parts: readonly (Content | ReplyPart)[], separator = '\n'
   parts.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join(separator)
 
 export const [TOOL_SEARCH, CALL_TOOL] = ['ToolSearch', 'CallTool']
+/** It runs a command too, so whatever binds Bash binds it. */
+export const MONITOR = 'Monitor'
 
 /** The call inside a `CallTool`, if that is well formed. Some models send the arguments as a string of JSON. */
 export function carriedCall({ name, input, ...rest }: JsonObject): Pick<ToolCall, 'name' | 'input'> | undefined {

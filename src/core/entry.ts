@@ -196,6 +196,7 @@ type EarlyEnd =
   | 'unfinished'
   | 'bad_structured_output'
   | 'verify_failed'
+  | 'goal_unmet'
   | 'context_full'
   | 'thrashing'
   | 'command_failed'

@@ -214,6 +214,10 @@ export function createDriver({ log, emit, brief, reception, jobChanges, isWork, 
     if (outcome.reason === 'deferred') due.clear()
     // A refused prompt leaves no trace.
     if (outcome.reason === 'hook_stopped' && logged.length === 0) return announce({ kind: 'turn_end', outcome })
+    conclude(outcome)
+  }
+
+  function conclude(outcome: Outcome): void {
     const end = (): TurnEnd => ({ kind: 'turn_end', outcome, receipt: receiptOf(logged, isWork) })
     try {
       if (outcome.reason !== 'deferred') closeOpenCalls()
@@ -225,12 +229,19 @@ export function createDriver({ log, emit, brief, reception, jobChanges, isWork, 
     logged = []
   }
 
+  /** One that has had an agent change or check something owes a receipt, as a turn does. */
+  async function runErrand({ task, command }: Errand): Promise<void> {
+    const earlier = logged.length
+    const outcome = await begin(task, command).catch(failedTask)
+    if (logged.slice(earlier).some(({ kind }) => kind === 'changes' || kind === 'child_checks')) conclude(outcome)
+    else announce({ kind: 'turn_end', outcome })
+  }
+
   async function drain(): Promise<void> {
     for (hasFailed = false; !hasFailed && due.size + waiting.length > 0; ) {
       const next = due.size > 0 ? undefined : waiting.shift()
       if (!next) await turn()
-      else if ('task' in next)
-        announce({ kind: 'turn_end', outcome: await begin(next.task, next.command).catch(failedTask) })
+      else if ('task' in next) await runErrand(next)
       else admit(next)
     }
     running = undefined

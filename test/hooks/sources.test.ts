@@ -54,26 +54,20 @@ test("an untrusted folder cannot turn the user's hooks off, and the trust questi
 test('each broken hook is named, and the rest run', async () => {
   const hooks = {
     stop: [on('a')],
-    SubagentStop: [on('b')],
+    SessionEnd: [on({ type: 'agent', prompt: 'g' })],
     PreToolUse: [on('c', '(['), on('d', 'Bash(git *)'), { type: 'command', command: 'e' }],
-    Stop: [
-      on({ command: 'f', timeout: 'soon' }),
-      on({ type: 'agent', prompt: 'g' }),
-      on({ command: 'touch ran', timout: 1, timeout: '60', if: null }),
-      7,
-    ],
+    Stop: [on({ command: 'f', timeout: 'soon' }), on({ command: 'touch ran', timout: 1, timeout: '60', if: null }), 7],
   }
   const s = await withHooks(hooks, [DONE])
   const { stderr, code } = await s.run(GO)
   expect([code, ...made(s, 'ran')]).toEqual([0, 'ran'])
   for (const cause of [
     'Write Stop',
-    'no subagents',
     'regular expression',
     `handler's "if"`,
     '"hooks" list',
     '"Stop f" is not run: its "timeout"',
-    'no agent handlers',
+    'an agent only says yes or no',
     '"timout" is ignored',
   ])
     expect(stderr).toContain(cause)

@@ -41,7 +41,7 @@ test("a subfolder has its repository's skills", async () => {
 
 test('a broken skill is named, and disables only itself', async () => {
   const s = await idle({
-    ...ours('good', 'description: GOOD\ncolour: red\neffort: huge\ncontext: fork'),
+    ...ours('good', 'description: GOOD\ncolour: red\neffort: huge\nagent: Explore'),
     '.claude/skills/unclosed/SKILL.md': '---\ndisable-model-invocation: true\nDeploy.',
     '.claude/skills/empty/SKILL.md': '',
     '.claude/skills/binary/SKILL.md': new Uint8Array([0, 1, 2, 0, 0, 0, 255, 0, 9]),
@@ -73,7 +73,7 @@ test('a broken skill is named, and disables only itself', async () => {
     expect(stderr).toMatch(new RegExp(`The skill ${name}, .*${cause}`))
   expect(s.requests[0].text).toContain('good: GOOD')
   expect(s.requests[0].text).not.toContain('STOLEN')
-  expect((await s.run(['-p', '/skills'])).stdout).toMatch(/effort must be.*subagent.*no field colour/)
+  expect((await s.run(['-p', '/skills'])).stdout).toMatch(/effort must be.*without context: fork.*no field colour/)
 })
 
 test('files load however an editor saved them', async () => {

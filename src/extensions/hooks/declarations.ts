@@ -33,6 +33,7 @@ function handlerSchema() {
       ...common,
     }),
     z.object({ type: z.literal('prompt'), prompt: text, model: z.optional(text), continueOnBlock: flag, ...common }),
+    z.object({ type: z.literal('agent'), prompt: text, model: z.optional(text), ...common }),
     z.object({
       type: z.literal('mcp_tool'),
       server: text,
@@ -66,7 +67,7 @@ export interface Problem {
 }
 
 const EXPECTED: Record<string, string> = {
-  type: 'command, http, prompt or mcp_tool',
+  type: 'command, http, prompt, agent or mcp_tool',
   timeout: 'a number of seconds above 0',
   onFailure: 'continue or block',
   shell: 'bash or powershell',
@@ -95,6 +96,15 @@ export function matches({ event, matcher }: Hook, subject: string | undefined): 
   if (event === 'FileChanged')
     return namesIn(matcher).some((name) => `/${subject}`.endsWith(`/${name.replace(/^\.?\//, '')}`))
   return isNames(matcher) ? namesIn(matcher).includes(subject) : !!patternOf(matcher)?.test(subject)
+}
+
+function handlerProblem(event: string, handler: Handler): string | undefined {
+  const { isCall, blocks } = EVENTS.get(event) ?? {}
+  if (handler.if && !isCall) return '"if" is only for events about a tool call'
+  if (handler.type !== 'agent') return undefined
+  if (event === 'ConfigChange') return 'no agent can start until this event is settled. Use "type": "prompt"'
+  const takesVerdict = event === 'PermissionRequest' || (blocks && event !== 'WorktreeCreate')
+  return takesVerdict ? undefined : 'an agent only says yes or no, and this event has no use for that'
 }
 
 function matcherProblem(event: string, matcher: unknown): string | undefined {
@@ -147,14 +157,9 @@ export function parseHooks({ file, entries }: Declared, plugin?: Plugin): { hook
     const name = `${event} ${oneLine(label, 60)}`
     const parsed = schema.safeParse(given)
     const field = String(parsed.error?.issues[0]?.path[0] ?? 'type')
-    const message =
-      isObject(given) && given.type === 'agent'
-        ? 'Latigo has no agent handlers. Use "type": "prompt"'
-        : parsed.error
-          ? `its "${field}" must be ${EXPECTED[field] ?? 'a non-empty string'}`
-          : parsed.data.if && !EVENTS.get(event)?.isCall
-            ? '"if" is only for events about a tool call'
-            : matcherProblem(event, matcher)
+    const message = parsed.error
+      ? `its "${field}" must be ${EXPECTED[field] ?? 'a non-empty string'}`
+      : (handlerProblem(event, parsed.data) ?? matcherProblem(event, matcher))
     if (message || !parsed.data) return void problems.push({ name, file, message: message ?? '' })
     const unknown = Object.keys(given as JsonObject).filter((key) => !(key in parsed.data) && key !== 'description')
     if (unknown.length > 0)

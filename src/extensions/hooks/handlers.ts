@@ -1,6 +1,6 @@
 /** Runs one hook, of any type. */
 import { addAbortListener } from 'node:events'
-import { isObject, type JsonObject, parseJson } from '../../core/content'
+import { isObject, type JsonObject, objectOf, parseJson } from '../../core/content'
 import type { Env } from '../../core/env'
 import { messageOf } from '../../core/errors'
 import type { CallMcpTool } from '../../core/extension'
@@ -14,11 +14,19 @@ const MAX_OUTPUT_BYTES = 10_000_000
 /** Timers overflow past this. */
 const LONGEST_MS = 2 ** 31 - 1
 
+export interface Inquiry {
+  event: string
+  prompt: string
+  model: string | undefined
+}
+
 export interface Reach {
   filters(): Filters
   allowsUrl(url: string): boolean
   /** The reply's text. */
   askModel(system: string, prompt: string, model: string | undefined, signal: AbortSignal): Promise<string>
+  /** Its structured answer. */
+  askAgent(inquiry: Inquiry, signal: AbortSignal): Promise<unknown>
   callMcpTool: CallMcpTool
 }
 
@@ -86,15 +94,20 @@ async function http(handler: Of<'http'>, fill: Fill, { input, env, signal }: Run
   return printed(Buffer.concat(chunks).toString())
 }
 
-async function prompt({ prompt: text, model }: Of<'prompt'>, { input, signal }: Run, reach: Reach): Promise<Ran> {
+function withInput(text: string, input: JsonObject): string {
   const json = JSON.stringify(input)
-  const asked = text.includes('$ARGUMENTS') ? text.replaceAll('$ARGUMENTS', () => json) : `${text}\n\n${json}`
-  const reply = await reach.askModel(system, asked, model, signal)
+  return text.includes('$ARGUMENTS') ? text.replaceAll('$ARGUMENTS', () => json) : `${text}\n\n${json}`
+}
+
+const verdictOf = ({ ok, reason }: JsonObject): Ran => printed(JSON.stringify(ok ? {} : { decision: 'block', reason }))
+
+async function prompt({ prompt: text, model }: Of<'prompt'>, { input, signal }: Run, reach: Reach): Promise<Ran> {
+  const reply = await reach.askModel(system, withInput(text, input), model, signal)
   // Small models wrap it in a fence or a sentence.
   const answer = parseJson(reply.slice(reply.indexOf('{'), reply.lastIndexOf('}') + 1))
   if (!isObject(answer) || typeof answer.ok !== 'boolean')
     throw new Error(`the model did not answer with {"ok": …} but: ${oneLine(reply, 120)}`)
-  return printed(JSON.stringify(answer.ok ? {} : { decision: 'block', reason: answer.reason }))
+  return verdictOf(answer)
 }
 
 /** Fills in `${tool_input.file_path}` and the like. */
@@ -109,7 +122,7 @@ function filledFrom(input: JsonObject, value: unknown): unknown {
   })
 }
 
-async function dispatch({ handler, plugin }: Hook, run: Run, reach: Reach): Promise<Ran> {
+async function dispatch({ event, handler, plugin }: Hook, run: Run, reach: Reach): Promise<Ran> {
   const fill: Fill = (text) => plugin?.expand(text, true) ?? text
   switch (handler.type) {
     case 'command':
@@ -118,6 +131,10 @@ async function dispatch({ handler, plugin }: Hook, run: Run, reach: Reach): Prom
       return http(handler, fill, run, reach)
     case 'prompt':
       return prompt(handler, run, reach)
+    case 'agent': {
+      const inquiry = { event, prompt: withInput(handler.prompt, run.input), model: handler.model }
+      return verdictOf(objectOf(await reach.askAgent(inquiry, run.signal)))
+    }
     case 'mcp_tool': {
       const input = filledFrom(run.input, handler.input ?? {}) as JsonObject
       return printed(await reach.callMcpTool(handler.server, handler.tool, input, run.signal))
@@ -125,7 +142,8 @@ async function dispatch({ handler, plugin }: Hook, run: Run, reach: Reach): Prom
   }
 }
 
-const usualSeconds = ({ event, handler }: Hook) => (event === 'SessionEnd' ? 1.5 : handler.type === 'prompt' ? 30 : 600)
+const SECONDS = { command: 600, http: 600, mcp_tool: 600, prompt: 30, agent: 60 }
+const usualSeconds = ({ event, handler }: Hook) => (event === 'SessionEnd' ? 1.5 : SECONDS[handler.type])
 
 /** Never rejects, and returns at its timeout whatever the handler does. */
 export async function runHook(hook: Hook, run: Run, reach: Reach): Promise<Ran> {

@@ -31,10 +31,16 @@ export interface SkillFile {
   /** What these start from. */
   anchor: string
   shell: string | undefined
+  /** The type of agent that runs it, if it does not run in the conversation. */
+  agent: string | undefined
   powers: Powers
   /** What was not understood, or is not done. */
   problems: string[]
 }
+
+export type ForkedSkill = Skill & { file: { agent: string } }
+
+export const isForked = (skill: Skill): skill is ForkedSkill => !!skill.file?.agent
 
 /** What an untrusted folder's skill does not get. */
 export interface Powers {

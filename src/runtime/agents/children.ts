@@ -140,6 +140,7 @@ export function childrenOf(parent: Agent): Children {
     },
     launch: async (spec) => inBackground(await begin(spec, true)),
     send,
+    limitReached: () => limitReached(options.limits, 0, tree.ledger),
     list: () => [...records],
   }
 }

@@ -1,6 +1,6 @@
 /** How children are started and reached, and what the agents of one session share. */
 import type { AgentDefinition, AgentInfo, AgentStatus, Report } from '../../core/agent'
-import type { Message } from '../../core/entry'
+import type { Message, Outcome } from '../../core/entry'
 import type { Emit } from '../../core/event'
 import type { Ledger } from '../../core/ledger'
 import type { Seats } from '../../core/seats'
@@ -30,6 +30,8 @@ export interface Children {
   launch(spec: ChildSpec): Promise<AgentInfo>
   /** By id or name. A child that is not running is resumed, in the background. */
   send(to: string, message: Message, callId?: string): Promise<{ agent: AgentInfo; wasRunning: boolean }>
+  /** What keeps any from starting now, such as a spent budget. */
+  limitReached(): Outcome | undefined
   /** Those of earlier runs too. */
   list(): ChildRecord[]
 }

@@ -2,9 +2,11 @@
 import type { ExtensionInfo } from '../../core/extension'
 import { openSubagents } from '../agents'
 import type { SlashCommand } from '../slash/command'
+import { openGoal } from './goal'
 import { inspectHooks, openHooks, type SessionHooks } from './hooks'
 import { inspectLanguageServers, openLanguageServers } from './lsp'
 import { inspectMcp, openMcp, type SessionMcp } from './mcp'
+import { openMonitor } from './monitor'
 import { type Plugins, pluginExtension } from './plugins'
 import type { Extension, Host, Site } from './ports'
 import { inspectSkills, openSkills } from './skills'
@@ -24,6 +26,8 @@ export async function openExtensions(host: Host, plugins: Plugins): Promise<Exte
   const [hooks, mcp, ...others] = await Promise.all([
     openHooks(host),
     openMcp(host),
+    openGoal(host),
+    openMonitor(host),
     openSkills(host),
     openStyles(host),
     openLanguageServers(host),

@@ -21,6 +21,8 @@ export interface Invocation {
 /** Goes to the model as typed, behind notices that say what it asks for. A `UserError` stops it short of the model. */
 export interface PromptCommand extends CommandInfo {
   expand(argument: string, invocation: Invocation): Notice | Promise<Notice[]>
+  /** The command that takes its place, for a use that is no prompt. */
+  instead?(argument: string): LocalCommand | InstantCommand | undefined
 }
 
 export type SlashCommand = LocalCommand | InstantCommand | PromptCommand
@@ -32,7 +34,8 @@ export function findCommand(
 ): { command: SlashCommand; argument: string } | undefined {
   const [start, name = ''] = /^\s*\/(\S+)/.exec(text) ?? []
   const command = commands.find((each) => answersTo(each, name))
-  return command && { command, argument: text.slice(start?.length).trim() }
+  const argument = text.slice(start?.length).trim()
+  return command && { command: ('expand' in command && command.instead?.(argument)) || command, argument }
 }
 
 export async function* perform(

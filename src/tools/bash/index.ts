@@ -1,7 +1,6 @@
 import * as z from 'zod/mini'
 import { type Notice, notice } from '../../core/entry'
 import type { Emit } from '../../core/event'
-import { masksIn } from '../../core/mask'
 import type { Checked } from '../../core/receipt'
 import { clip, formatDuration, oneLine } from '../../core/text'
 import type { Tool, ToolOutput } from '../../core/tool'
@@ -10,7 +9,7 @@ import description from './bash.md' with { type: 'text' }
 import { unseenFailures } from './failures'
 import type { Ending } from './foreground'
 import { createJobs, type Jobs } from './jobs'
-import { type LaunchOptions, launch } from './launch'
+import { type LaunchOptions, launch, refuseUnrunnable } from './launch'
 import { foundNothing } from './no-match'
 import { SHOWN_BYTES } from './spool'
 import type { Task } from './task'
@@ -133,12 +132,7 @@ export function shellTools(options: ShellOptions): ShellTools {
       return [{ kind: 'exec', script: input.command, cwd, ...(isSandboxed && { isSandboxed }) }]
     },
     async run(input, { callId, cwd, signal }) {
-      if (input.command.includes('\0')) throw new Error('A command cannot hold a NUL character.')
-      const [mask] = masksIn(input.command)
-      if (mask)
-        throw new Error(
-          `Not run: ${mask} only stands for a key that is hidden from you, and the command would use or write those very words. Do it without the key's value, or ask the user to.`,
-        )
+      refuseUnrunnable(input.command)
       const isSandboxed = sandboxed.get(input) ?? options.sandbox.covers(input.command, cwd, false)
       const { task, checked } = await launch(options, input.command, { cwd, isSandboxed, signal })
       const timeoutMs = Math.min(input.timeout || defaultTimeoutMs, maxTimeoutMs)

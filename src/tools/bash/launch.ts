@@ -1,7 +1,7 @@
 /** Starts a script, the model's or the user's, in the session's shell and sandbox, with its checks watched. */
 
 import type { Env } from '../../core/env'
-import type { Mask } from '../../core/mask'
+import { type Mask, masksIn } from '../../core/mask'
 import type { Checked, Watch } from '../../core/receipt'
 import { unlessAborted } from '../../host/abort'
 import type { Shell } from '../../host/shell'
@@ -33,10 +33,28 @@ interface Launched {
   checked(ending: Ending): Checked | undefined
 }
 
+interface Start {
+  cwd: string
+  isSandboxed: boolean
+  signal: AbortSignal
+  /** Hears the output, with its keys masked. */
+  onOutput?(chunk: Uint8Array): void
+}
+
+/** For a script that a model wrote. */
+export function refuseUnrunnable(script: string): void {
+  if (script.includes('\0')) throw new Error('A command cannot hold a NUL character.')
+  const [mask] = masksIn(script)
+  if (mask)
+    throw new Error(
+      `Not run: ${mask} only stands for a key that is hidden from you, and the command would use or write those very words. Do it without the key's value, or ask the user to.`,
+    )
+}
+
 export async function launch(
   options: LaunchOptions,
   script: string,
-  { cwd, isSandboxed, signal }: { cwd: string; isSandboxed: boolean; signal: AbortSignal },
+  { cwd, isSandboxed, signal, onOutput }: Start,
 ): Promise<Launched> {
   // The user's start-up files can hang, and an interrupt must not wait for them.
   const [shell, watch] = await unlessAborted(Promise.all([options.shell(), options.watchChecks(script)]), signal)
@@ -44,7 +62,7 @@ export async function launch(
   signal.throwIfAborted()
   const command = await shell.start(watch?.script ?? script, cwd, options.variables(), confinement)
   return {
-    task: startTask(command, options.outputFolder, options.outputFileBytes, options.mask),
+    task: startTask(command, options.outputFolder, options.outputFileBytes, options.mask, onOutput),
     checked: (ending) =>
       watch?.outcome(command.takeReports(), { code: ending.how === 'exited' ? ending.code : null, folder: cwd }),
   }

@@ -25,7 +25,7 @@ export interface Spool {
 }
 
 /** As a terminal would leave it: no colours, and only the last state of a line that was redrawn. */
-function readable(bytes: Buffer): string {
+export function readable(bytes: Buffer): string {
   const text = bytes.toString().replace(/^\uFFFD{1,3}|\uFFFD$/g, '')
   const plain = text.includes('\x1b') ? stripVTControlCharacters(text) : text
   const lastDrawn = (line: string) => line.split('\r').findLast(Boolean) ?? ''

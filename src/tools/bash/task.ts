@@ -16,12 +16,19 @@ export interface Task {
   isBackground: boolean
 }
 
-export function startTask(command: Command, outputFolder: string, capBytes: number, mask: Mask): Task {
+export function startTask(
+  command: Command,
+  outputFolder: string,
+  capBytes: number,
+  mask: Mask,
+  onOutput?: (chunk: Uint8Array) => void,
+): Task {
   const id = `b${crypto.randomUUID().slice(0, 7)}`
   const spool = createSpool(join(outputFolder, `${id}.log`), capBytes, mask.value)
   async function drain(): Promise<void> {
     for await (const chunk of mask.stream(command.output)) {
       spool.write(chunk)
+      onOutput?.(chunk)
       // A runaway job would otherwise keep a core busy with output that nobody keeps.
       if (spool.isFull() && task.isBackground) await sleep(THROTTLE_MS)
     }

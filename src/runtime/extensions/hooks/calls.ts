@@ -1,6 +1,6 @@
 /** The hooks around one tool call. */
 import { isDeepStrictEqual } from 'node:util'
-import { isObject, type JsonObject, objectsIn, text, textOf } from '../../../core/content'
+import { isObject, type JsonObject, objectOf, objectsIn, text, textOf } from '../../../core/content'
 import { grantOf, suggestionsShape } from '../../../core/grants'
 import type { Answer, Question, Ruling, Verdict } from '../../../core/permission'
 import { clip, oneLine } from '../../../core/text'
@@ -10,7 +10,7 @@ import { responseText } from '../../../extensions/hooks/output'
 import { type Finished, type Plan, plan, shown } from '../../../loop/pipeline'
 import type { Turn } from '../../../loop/ports'
 import { decide } from '../../../permissions/decide'
-import { type Face, ownFace, partResponse, patchFaces } from './faces'
+import { type Face, otherFaces, ownFace, partResponse } from './faces'
 import { watchEdited } from './reformat'
 import type { Scene } from './scene'
 
@@ -26,17 +26,17 @@ interface Audience {
 
 const sentence = (reason: string) => reason.replace(/\.$/, '')
 
-/** Each face of the call that some hook matches. A hook that matches anything sees a patch by its files alone. */
+/** Each face of the call that some hook matches. A hook that matches anything sees a patch by its files alone, and a monitor as Bash. */
 function audiences(scene: Scene, turn: Turn, event: string, planned: Plan): Audience[] {
   const from = turn.toolContext(planned.call.id)
-  const parts = patchFaces(planned, from)
+  const parts = otherFaces(planned, from)
   // An MCP tool may have been renamed, and a hook still knows it by its whole name.
   const wholeNames = planned.effects.flatMap((effect) => (effect.kind === 'mcp' && effect.spellings?.[0]) || [])
   const aliases = [...(planned.tool.aliases ?? []), ...wholeNames]
-  const sees = (hook: Hook, { tool, part }: Face) =>
-    part
-      ? matches(hook, tool)
-      : [tool, ...aliases].some((name) => matches(hook, name)) && (parts.length === 0 || !matches(hook, '\0'))
+  const sees = (hook: Hook, face: Face) =>
+    parts.includes(face)
+      ? matches(hook, face.tool)
+      : [face.tool, ...aliases].some((name) => matches(hook, name)) && (parts.length === 0 || !matches(hook, '\0'))
   return [ownFace(planned, from), ...parts].map((face) => ({
     face,
     hooks: scene.registry.of(event).filter((hook) => sees(hook, face)),
@@ -89,6 +89,8 @@ function ruled(planned: Plan, verdict: Verdict, reason: string): Plan {
 const isRewrite = (input: unknown, face: Face): input is JsonObject =>
   isObject(input) && !isDeepStrictEqual(input, face.input)
 
+const inputAfter = (face: Face, rewritten: unknown) => face.restore?.(objectOf(rewritten)) ?? objectOf(rewritten)
+
 const unappliable = (input: unknown) =>
   `a hook wants this change instead, which cannot be put into a patch for you: ${clip(JSON.stringify(input), 4000)}`
 
@@ -107,7 +109,7 @@ export async function beforeCall(scene: CallScene, turn: Turn, asked: Plan): Pro
   if (ofPart) return ruled(asked, 'deny', unappliable(ofPart.specific.updatedInput))
 
   // Judged again in any case, since the disk may have changed in the wait.
-  const input = rewrites[0]?.specific.updatedInput as JsonObject | undefined
+  const input = rewrites[0] && inputAfter(rewrites[0].face, rewrites[0].specific.updatedInput)
   const planned = plan(turn, { ...call, input: input ?? call.input })
   if ('result' in planned) return planned
   const change = input ? `a PreToolUse hook changed its input to ${clip(JSON.stringify(input), 2000)}` : ''
@@ -156,7 +158,7 @@ export async function answerQuestion(
   const ofPart = rewrites.find(({ face }) => face.part)
   if (ofPart) return { verdict: 'deny', message: unappliable(ofPart.decision.updatedInput) }
 
-  const input = rewrites[0]?.decision.updatedInput as JsonObject | undefined
+  const input = rewrites[0] && inputAfter(rewrites[0].face, rewrites[0].decision.updatedInput)
   const effects = planned.effects.filter(({ kind }) => kind !== 'question')
   // For a plan or a question, the input is the answer, and the hook is how the user chose to give it.
   const isPut = effects.length < planned.effects.length

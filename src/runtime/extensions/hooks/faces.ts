@@ -1,5 +1,5 @@
-/** How a tool call looks to hooks. A patch looks like an Edit or a Write of each file, so that no guard for those misses it. */
-import { isObject, type JsonObject } from '../../../core/content'
+/** How a tool call looks to hooks. A patch also looks like an Edit or a Write of each file, and a monitor like Bash, so that no guard for those misses it. */
+import { isObject, type JsonObject, MONITOR } from '../../../core/content'
 import { APPLY_PATCH } from '../../../core/patch'
 import type { Request } from '../../../core/permission'
 import { diffsIn, type View } from '../../../core/view'
@@ -12,6 +12,8 @@ export interface Face extends Request {
   server?: { name: string; source: string | undefined } | undefined
   /** For one file of a patch. */
   part?: { path: string; isRemoved: boolean }
+  /** For a monitor's command: the call's own input, given a hook's rewrite of this face. */
+  restore?(rewritten: JsonObject): JsonObject
 }
 
 type From = Parameters<typeof locate>[1]
@@ -43,8 +45,13 @@ function partsOf(operation: Operation, from: From): Face[] {
   return [face('Edit', path, edit, !!moveTo), ...(moveTo ? [face('Write', moveTo, { content: edit.new_string })] : [])]
 }
 
-export const patchFaces = ({ tool, call }: Plan, from: From): Face[] =>
-  tool.name === APPLY_PATCH ? parsePatch(String(call.input.input)).flatMap((each) => partsOf(each, from)) : []
+/** The faces of a call besides its own. */
+export function otherFaces({ tool, call: { input }, effects }: Plan, from: From): Face[] {
+  if (tool.name === APPLY_PATCH) return parsePatch(String(input.input)).flatMap((each) => partsOf(each, from))
+  if (tool.name !== MONITOR) return []
+  const asBash = { command: input.command, description: input.description, run_in_background: true }
+  return [{ tool: 'Bash', input: asBash, effects, restore: ({ command }) => ({ ...input, command }) }]
+}
 
 /** The `tool_response` for one file of a patch. */
 export function partResponse({ tool, input, part }: Face, view: View | undefined): JsonObject {

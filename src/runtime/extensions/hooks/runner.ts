@@ -18,6 +18,7 @@ import { askAside } from '../../../loop/aside'
 import { commandEnv, WITHHELD, without } from '../../shell'
 import { meetsCondition } from './condition'
 import type { Scene } from './scene'
+import { askVerifier } from './verifier'
 
 const MAX_TEXT = 10_000
 const PREVIEW = 2000
@@ -66,6 +67,7 @@ export function openRunner(scene: Scene): Runner {
         .settings()
         .get('allowedHttpHookUrls')
         ?.some((pattern) => matchesUrl(pattern, new URL(url))) ?? true,
+    askAgent: (inquiry, signal) => askVerifier(host, inquiry, signal),
     async askModel(system, prompt, model, signal) {
       const route = model ? lineup.former(model) : lineup.small(warnOnce)
       if (!route) throw new Error(`the model ${model} cannot be used here`)
@@ -204,6 +206,8 @@ export function openRunner(scene: Scene): Runner {
   return {
     async run(hooks, { subject, fields, signal, request }) {
       const isDue = ({ id, handler, file }: Hook) =>
+        // Or each of its reads could start another.
+        !(handler.type === 'agent' && host.self?.purpose === 'hook') &&
         !(handler.once && begun.has(id)) &&
         (!handler.if || !request || meetsCondition(handler.if, file, request, gate.policy(), warnOnce))
       const due = hooks.filter(isDue)

@@ -7,15 +7,15 @@ import type { ExtensionInfo } from '../../../core/extension'
 import { oneLine } from '../../../core/text'
 import type { Tool } from '../../../core/tool'
 import { budgetFor, search } from '../../../extensions/skills/listing'
-import type { Skill } from '../../../extensions/skills/skill'
+import { isForked, type Skill } from '../../../extensions/skills/skill'
 import description from '../../../extensions/skills/tool.md' with { type: 'text' }
 import { mayShow } from '../../../permissions/decide'
 import { defineTool, nonEmpty, optional } from '../../../tools/define'
-import type { SlashCommand } from '../../slash/command'
+import type { LocalCommand, SlashCommand } from '../../slash/command'
 import type { Equipment, Extension, Host, Site } from '../ports'
 import { type Catalog, type CatalogSource, openCatalog } from './catalog'
 import { type VettedCatalog, vetted } from './changes'
-import type { Request } from './invoke'
+import type { Forks, Invoker, Request } from './invoke'
 import { openLoans } from './loans'
 import { effectsOf, isAlwaysListed, openOffers, TOOL } from './offers'
 
@@ -41,11 +41,11 @@ function announced(host: Host): CatalogSource {
 const find = (skills: Skill[], name: string) => skills.find(({ names }) => names.includes(name))
 
 /** What one agent has of the skills. */
-function equip(host: Host, catalog: VettedCatalog) {
+function equip(host: Host, catalog: VettedCatalog, forks: Forks) {
   const [offers, loans, hooked] = [openOffers(host), openLoans(host), new Set<string>()]
   let bash: Tool | undefined
-  const load = async (request: Request): Promise<Notice[]> =>
-    (await import('./invoke')).invoke({ host, loans, bash, hooked, hasTool: offers.hasTool() }, request)
+  const invoker = (): Invoker => ({ host, loans, bash, hooked, forks, hasTool: offers.hasTool() })
+  const load = async (request: Request): Promise<Notice[]> => (await import('./invoke')).invoke(invoker(), request)
 
   function forModel(skills: Skill[], asked: string): Skill {
     const skill = find(skills, asked.trim().replace(/^\//, '').normalize())
@@ -59,11 +59,17 @@ function equip(host: Host, catalog: VettedCatalog) {
     name: TOOL,
     description,
     input: { skill: nonEmpty(), args: optional(z.string()) },
-    effects: ({ skill, args }) => effectsOf(forModel(catalog.expected('files'), skill), host, args?.trim()),
-    async run({ skill: asked, args = '' }, { signal }) {
+    effects({ skill: asked, args }) {
+      const skill = forModel(catalog.expected('files'), asked)
+      const [effects, type] = [effectsOf(skill, host, args?.trim()), skill.file?.agent]
+      return type ? [...effects, { kind: 'spawn', agent: host.definitions.find(type).name }] : effects
+    },
+    async run({ skill: asked, args = '' }, { signal, callId }) {
       const skill = forModel((await catalog.refresh('files')).skills, asked)
+      const request = { skill, argument: args.trim(), signal }
+      if (isForked(skill)) return (await import('./fork')).forkForModel(invoker(), { ...request, skill, callId })
       // A tool's result is only data to the model, so the instructions come as a notice.
-      for (const each of await load({ skill, argument: args.trim(), signal })) host.notify(each)
+      for (const each of await load(request)) host.notify(each)
       const [commandName] = skill.names
       return { content: `Loaded ${commandName}. Its text follows.`, details: { success: true, commandName } }
     },
@@ -82,7 +88,7 @@ function equip(host: Host, catalog: VettedCatalog) {
       return offers.notices(catalog.inForce().skills)
     },
   }
-  return { equipment, offers, load }
+  return { equipment, offers, load, invoker }
 }
 
 export async function openSkills(session: Host): Promise<Extension> {
@@ -90,17 +96,33 @@ export async function openSkills(session: Host): Promise<Extension> {
   const host = { ...session, warn: withoutRepeats(session.warn) }
   const closing = new AbortController()
   const catalog = vetted(host, announced(host), closing.signal)
-  const { equipment, offers, load } = equip(host, catalog)
+  const forks: Forks = new WeakMap()
+  const { equipment, offers, load, invoker } = equip(host, catalog, forks)
+
+  const changed = (name: string) => new UserError(`/${name} has changed, and can no longer be run. See /skills.`)
+
+  /** It runs between turns, where Escape can stop it. */
+  const forkedCommand = (name: string): LocalCommand => ({
+    names: [name],
+    summary: '',
+    argument: '[arguments]',
+    async *run(argument, turn) {
+      const skill = find((await catalog.refresh('files')).skills, name)
+      if (!skill?.isForUser || !isForked(skill)) throw changed(name)
+      return yield* (await import('./fork')).forkForUser(invoker(), { skill, argument }, turn)
+    },
+  })
 
   const commandFor = ({ names, summary, hint }: Skill): SlashCommand => ({
     names,
     summary: oneLine(summary, 100),
     ...(hint && { argument: oneLine(hint, 100) }),
     isSkill: true,
+    instead: () => (find(catalog.expected('files'), names[0])?.file?.agent ? forkedCommand(names[0]) : undefined),
     async expand(argument, typed) {
       // The file may have been edited since it was listed.
       const skill = find((await catalog.refresh('files')).skills, names[0])
-      if (!skill?.isForUser) throw new UserError(`/${names[0]} has changed, and can no longer be run. See /skills.`)
+      if (!skill?.isForUser || skill.file?.agent) throw changed(names[0])
       return load({ skill, argument, typed, signal: closing.signal })
     },
   })
@@ -119,7 +141,11 @@ export async function openSkills(session: Host): Promise<Extension> {
 
   return {
     ...equipment,
-    forChild: (child) => equip(child, catalog).equipment,
+    forChild(child) {
+      const forked = child.definition && forks.get(child.definition)
+      if (forked?.hooks) child.addHooks(forked.hooks, forked.plugin)
+      return equip(child, catalog, forks).equipment
+    },
     commands: () => [
       overview,
       ...catalog

@@ -2,12 +2,14 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Settings } from '../../../config/settings'
+import type { AgentDefinition } from '../../../core/agent'
 import { type Notice, notice, standing } from '../../../core/entry'
 import { UserError } from '../../../core/errors'
+import type { Declared, Plugin } from '../../../core/extension'
 import type { Tool } from '../../../core/tool'
 import { type Attribution, bundledText } from '../../../extensions/skills/bundled/texts'
 import { topicFor } from '../../../extensions/skills/listing'
-import type { Skill, SkillFile } from '../../../extensions/skills/skill'
+import type { Powers, Skill, SkillFile } from '../../../extensions/skills/skill'
 import { filled, mentionsIn, piecesOf, type Values } from '../../../extensions/skills/template'
 import { latigoHome } from '../../../host/app'
 import type { WrittenRule } from '../../../permissions/rules/parse'
@@ -18,6 +20,9 @@ import type { Loans } from './loans'
 import { runCommands } from './shell'
 import { withheldFrom } from './trust'
 
+/** By a child's own copy of its definition: the skill that it runs, and that skill's hooks. */
+export type Forks = WeakMap<AgentDefinition, { name: string; hooks: Declared | undefined; plugin: Plugin | undefined }>
+
 export interface Invoker {
   host: Host
   loans: Loans
@@ -25,13 +30,14 @@ export interface Invoker {
   hasTool: boolean
   /** The files whose hooks have been added. */
   hooked: Set<string>
+  forks: Forks
 }
 
 export interface Request {
   skill: Skill
   argument: string
   /** Set if the user typed it. */
-  typed?: Invocation
+  typed?: Invocation | undefined
   signal: AbortSignal
 }
 
@@ -58,7 +64,7 @@ function attributionOf(settings: Settings): Attribution {
   return { commit: textFor('commit'), pr: textFor('pr') }
 }
 
-async function fromExpansionHooks(host: Host, { skill, argument, typed, signal }: Request): Promise<Notice[]> {
+export async function fromExpansionHooks(host: Host, { skill, argument, typed, signal }: Request): Promise<Notice[]> {
   if (!typed) return []
   const [[name], source] = [skill.names, SOURCES[skill.scope]]
   return beforeExpansion(host, { type: 'slash_command', source, name, argument, prompt: typed.prompt }, signal)
@@ -91,16 +97,19 @@ interface Expansion {
   text: string
   tookArgument: boolean
   attached: Notice[]
+  /** What it may have in this folder, and its `allowed-tools` as rules. */
+  powers: Powers
+  rules: WrittenRule[]
 }
 
-async function expand({ host, loans, bash, hooked }: Invoker, request: Request, file: SkillFile): Promise<Expansion> {
+export async function expand({ host, bash }: Invoker, request: Request, file: SkillFile): Promise<Expansion> {
   const { skill, argument, typed, signal } = request
   const [name] = skill.names
   const withheld = withheldFrom(skill, host)
   if (withheld) host.warn(`The skill ${name} ${withheld}.`)
   if (file.problems.length > 0) host.warn(`The skill ${name}, in ${file.path}: ${file.problems.join('; ')}.`)
-  const powers = withheld ? { allowedTools: [] } : file.powers
-  const values = valuesFor(host, file, argument, typed && powers.effort)
+  const powers: Powers = withheld ? { allowedTools: [] } : file.powers
+  const values = valuesFor(host, file, argument, typed || file.agent ? powers.effort : undefined)
   const unpacked = (text: string) => file.plugin?.expand(text) ?? text
   const rules = powers.allowedTools.map(
     (rule): WrittenRule => ({
@@ -144,13 +153,39 @@ async function expand({ host, loans, bash, hooked }: Invoker, request: Request, 
     .map((word) => filled(unpacked(word), values))
     .flatMap(({ text, taken }) => (typed || taken.length === 0 ? text.replace(/^@/, '') : []))
   const attached = await attachments(host, name, file, mentions)
+  const tookArgument = pieces.some(({ taken }) => taken.length > 0)
+  return { text: pieces.map(({ text }) => text).join(''), tookArgument, attached, powers, rules }
+}
+
+/** For a skill that runs in the conversation, whose own agent gets its powers. */
+async function adopt(invoker: Invoker, request: Request, file: SkillFile): Promise<Expansion> {
+  const [{ host, loans, hooked }, { skill, typed }] = [invoker, request]
+  const expansion = await expand(invoker, request, file)
+  const { rules, powers } = expansion
   await loans.lend(skill, rules, powers, typed)
   if (powers.hooks && !hooked.has(file.path)) {
     hooked.add(file.path)
     host.addHooks({ file: file.path, entries: powers.hooks }, file.plugin)
   }
-  const tookArgument = pieces.some(({ taken }) => taken.length > 0)
-  return { text: pieces.map(({ text }) => text).join(''), tookArgument, attached }
+  return expansion
+}
+
+export function paragraphsOf(
+  {
+    skill: {
+      file,
+      names: [name],
+    },
+    argument,
+    typed,
+  }: Request,
+  { text, tookArgument }: Pick<Expansion, 'text' | 'tookArgument'>,
+): string[] {
+  const folder = file?.folder ? `, whose own files are in ${dirname(file.path)}` : ''
+  const lead = typed
+    ? `The user's next message runs /${name}${folder}. It asks for this:`
+    : `The skill ${name}${folder}. Follow it now:`
+  return [lead, text, ...(argument && !tookArgument ? [`ARGUMENTS: ${argument}`] : [])]
 }
 
 /** It outlasts every compaction, which the text is too long to do. */
@@ -169,21 +204,17 @@ function reminder(skill: Skill, hasTool: boolean): Notice {
 /** Rejects with a `UserError` if a hook, a rule or one of its commands stands in the way. */
 export async function invoke(invoker: Invoker, request: Request): Promise<Notice[]> {
   const { host } = invoker
-  const { skill, argument, typed } = request
+  const { skill, typed } = request
   const { file, names } = skill
   const [name] = names
   const fromHooks = await fromExpansionHooks(host, request)
   const ownSkills = join(latigoHome(host.options.env), 'skills')
-  const { text, tookArgument, attached } = file
-    ? await expand(invoker, request, file)
+  const expansion = file
+    ? await adopt(invoker, request, file)
     : { text: bundledText(name, attributionOf(host.store.current), ownSkills), tookArgument: false, attached: [] }
 
-  const folder = file?.folder ? `, whose own files are in ${dirname(file.path)}` : ''
-  const lead = typed
-    ? `The user's next message runs /${name}${folder}. It asks for this:`
-    : `The skill ${name}${folder}. Follow it now:`
-  const paragraphs = [lead, text, ...(argument && !tookArgument ? [`ARGUMENTS: ${argument}`] : [])]
+  const paragraphs = paragraphsOf(request, expansion)
   // Compaction keeps a command's notice whole until its turn is over.
   const body = { ...notice(typed ? 'command' : 'skill', paragraphs.join('\n\n')), label: `the skill ${name}` }
-  return [reminder(skill, invoker.hasTool), ...fromHooks, ...attached, body]
+  return [reminder(skill, invoker.hasTool), ...fromHooks, ...expansion.attached, body]
 }

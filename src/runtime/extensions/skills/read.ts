@@ -48,8 +48,11 @@ export function readSkill(candidate: Candidate, reading: Reading): Skill {
   const level = header.text('effort')
   const effort = EFFORTS.find((each) => each === level?.toLowerCase())
   if (level && !effort) problems.push(`effort must be one of ${EFFORTS.join(', ')}, not "${level}", and was ignored`)
-  if (header.text('context') === 'fork' || header.text('agent'))
-    problems.push('it asks for a subagent, and runs in the conversation instead')
+  const [context = 'inline', agent] = [header.text('context')?.toLowerCase(), header.text('agent')]
+  const isForked = context === 'fork'
+  if (!isForked && context !== 'inline')
+    problems.push(`context must be fork or inline, not "${context}", and was ignored`)
+  else if (!isForked && agent) problems.push('agent has no effect without context: fork')
   if (unknown.length > 0) problems.push(`Latigo has no field ${unknown.join(', ')}`)
 
   const [model, named] = [header.text('model'), header.text('name')]
@@ -77,6 +80,7 @@ export function readSkill(candidate: Candidate, reading: Reading): Skill {
       paths: header.list('paths', splitGlobs),
       anchor,
       shell: header.text('shell'),
+      agent: isForked ? (agent ?? 'general-purpose') : undefined,
       powers: {
         allowedTools: header.list('allowed-tools', splitList),
         hooks: header.object('hooks'),
