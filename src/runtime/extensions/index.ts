@@ -4,9 +4,11 @@ import { openSubagents } from '../agents'
 import { inspectKinds, openKinds } from '../agents/kinds'
 import type { SlashCommand } from '../slash/command'
 import { openTeams } from '../teams'
+import { openGoal } from './goal'
 import { inspectHooks, openHooks, type SessionHooks } from './hooks'
 import { inspectLanguageServers, openLanguageServers } from './lsp'
 import { inspectMcp, openMcp, type SessionMcp } from './mcp'
+import { openMonitor } from './monitor'
 import { type Plugins, pluginExtension } from './plugins'
 import type { Extension, Host, Site } from './ports'
 import { inspectSkills, openSkills } from './skills'
@@ -26,6 +28,8 @@ export async function openExtensions(host: Host, plugins: Plugins): Promise<Exte
   const [hooks, mcp, ...others] = await Promise.all([
     openHooks(host),
     openMcp(host),
+    openGoal(host),
+    openMonitor(host),
     openSkills(host),
     openStyles(host),
     openLanguageServers(host),
