@@ -13,11 +13,12 @@ import { resume } from './parts/resume'
 import { search } from './parts/search'
 import { terminal } from './parts/terminal'
 import { tree } from './parts/tree'
+import { workflow } from './parts/workflow'
 import { describeMachine, markdown, type Report, type Sample, summarize } from './report'
 import { latigoAt, peerNamed } from './support/agents'
 import { ensurePeers } from './support/peers'
 
-const PARTS: Part[] = [race, tree, search, resume, decide, cache, terminal, parity]
+const PARTS: Part[] = [race, tree, search, resume, decide, cache, terminal, workflow, parity]
 
 const peersOf = (part: Part, { only }: Options) => (part.peers.length > 0 && only ? only : part.peers)
 

@@ -30,6 +30,7 @@ const FLAGS = {
   keys: { type: 'string', default: '500' },
   history: { type: 'string', default: '1000' },
   idle: { type: 'string', default: '10' },
+  children: { type: 'string', default: '1000' },
 } as const
 
 function checkNames(what: string, given: string[], known: string[]): void {
@@ -72,6 +73,7 @@ export function parseOptions(args: string[], parts: Part[]): Options {
       keys: size('keys', 1),
       history: size('history', 1),
       idleSeconds: size('idle', 1),
+      children: size('children', 4),
     },
   }
 }

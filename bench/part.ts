@@ -23,6 +23,8 @@ export interface Sizes {
   /** Steps in the terminal before the keys are typed again. */
   history: number
   idleSeconds: number
+  /** Agents in a workflow. */
+  children: number
 }
 
 /** A row of a table. Its goal, if it has one, is to be `under` a value, or at most a `share` of the best peer's. */

@@ -5,7 +5,9 @@ import { terminalCode } from '../bench/support/imports'
 import { startProcess } from './support/process'
 import { needs, scenario } from './support/scenario'
 
-const TINY = '--only latigo --json --runs 1 --steps 2 --long 3 --files 30 --sessions 10 --log-mb 1'.split(' ')
+const TINY = '--only latigo --json --runs 1 --steps 2 --long 3 --files 30 --sessions 10 --log-mb 1 --children 30'.split(
+  ' ',
+)
 const LATIGO = process.env.LATIGO_TEST_EXECUTABLE ?? ''
 
 /** `wrapper` is a script that stands in for Latigo. */
@@ -22,7 +24,7 @@ async function bench(args: string[], wrapper?: string) {
   return run
 }
 
-for (const part of ['race', 'tree', 'search', 'resume', 'decide'])
+for (const part of ['race', 'tree', 'search', 'resume', 'decide', 'workflow'])
   needs('git')(`the benchmark's ${part} proves its work and reports figures`, async () => {
     const [report] = (await bench([part])).json.reports
     expect(report).toMatchObject({ part, failures: [] })
@@ -35,6 +37,12 @@ needs('git')('the benchmark fails a run whose log has no checkpoints', async () 
   const run = await bench(['tree'], forgetful)
   expect(run.json.reports[0].failures[0].reason).toContain('no checkpoint')
   expect(run.code).toBe(2)
+})
+
+needs('git')('the benchmark fails a workflow that repeats finished calls', async () => {
+  const forgetful = `perl -ni -e 'print unless /"kind":"call"/' "$HOME"/.latigo/projects/*/*/workflows/*.jsonl 2>/dev/null
+    rm -rf "$HOME"/.latigo/projects/*/*/subagents; exec '${LATIGO}' "$@"`
+  expect((await bench(['workflow'], forgetful)).json.reports[0].failures[0].reason).toContain('repeated')
 })
 
 needs('git')("the benchmark's terminal proves its work and reports figures", async () => {

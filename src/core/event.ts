@@ -2,6 +2,7 @@ import type { AgentInfo, Report, WorkflowProgress } from './agent'
 import type { Entry, Stamp, ToolResult } from './entry'
 import type { Delta, Failure, Waiting } from './model'
 import type { UserMode } from './permission'
+import type { ScriptView } from './view'
 
 export interface JobInfo {
   id: string
@@ -50,6 +51,8 @@ export type Event =
   /** What happens in a child, at any depth. It is never itself one of these three. */
   | { kind: 'agent_event'; agent: AgentInfo; event: Event }
   | { kind: 'agent_end'; report: Report }
+  /** What a call is about to do, for a surface that has not shown it with a question. */
+  | { kind: 'preview'; callId: string; view: ScriptView }
   | { kind: 'workflow'; progress: WorkflowProgress }
 
 export type Emit = (event: Event) => void

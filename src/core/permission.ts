@@ -17,6 +17,8 @@ export type Effect =
   /** `spellings` are what people's rules call the tool and its server, whatever they have been renamed to. */
   | { kind: 'mcp'; server: string; spellings?: string[] }
   | { kind: 'spawn'; agent: string }
+  /** Starts as many agents as a script likes. */
+  | { kind: 'workflow'; subject: string; isUntrusted: boolean }
   /** `grants` names the rights that come with it. */
   | { kind: 'skill'; name: string; args?: string; grants?: string | undefined }
   /** Touches only what the session owns, such as its todo list or its jobs. */

@@ -15,11 +15,20 @@ export interface FileDiff {
   isDeleted?: boolean
 }
 
+export interface ScriptView {
+  type: 'script'
+  name: string
+  script: string
+  /** Where it comes from, its arguments and its limits. */
+  notes: string[]
+}
+
 /** The half of a result that is for people. */
 export type View =
   | { type: 'diff'; path: string; hunks: Hunk[] }
   | { type: 'patch'; files: FileDiff[] }
   | { type: 'shell'; exitCode: number | null; checked?: Checked }
+  | ScriptView
 
 export const diffsIn = (view: View | undefined): FileDiff[] =>
   view?.type === 'diff' ? [view] : view?.type === 'patch' ? view.files : []

@@ -39,7 +39,8 @@ const mayStartEarly = (planned: Plan | Finished): planned is Plan =>
 const hasEffects = (planned: Plan | Finished | undefined): planned is Plan =>
   !!planned && 'ruling' in planned && !planned.ruling.onlyReads
 
-const onlySpawns = ({ effects }: Plan) => effects.length > 0 && effects.every(({ kind }) => kind === 'spawn')
+const onlySpawns = ({ effects }: Plan) =>
+  effects.length > 0 && effects.every(({ kind }) => kind === 'spawn' || kind === 'workflow')
 
 const runsAlone = (planned: Plan | Finished | undefined) => hasEffects(planned) && !onlySpawns(planned)
 

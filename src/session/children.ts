@@ -19,6 +19,8 @@ export interface ChildRecord extends Omit<AgentInfo, 'logPath'> {
   effort?: Effort | undefined
   answerSchema?: JsonObject | undefined
   isolation?: 'worktree' | undefined
+  /** Which of its workflow's calls it answers. */
+  slot?: string | undefined
   /** While it has one. */
   worktree?: Worktree | undefined
 }

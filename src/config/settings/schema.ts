@@ -11,6 +11,7 @@ import { PLUGINS_KEYS } from './keys/plugins'
 import { SKILLS_KEYS } from './keys/skills'
 import { AGENTS_KEYS } from './keys/subagents'
 import { WEB_KEYS } from './keys/web'
+import { WORKFLOWS_KEYS } from './keys/workflows'
 import { PROVIDER } from './provider'
 
 export type { Key }
@@ -139,6 +140,7 @@ export const KEYS = {
   ...PLUGINS_KEYS,
   ...SKILLS_KEYS,
   ...WEB_KEYS,
+  ...WORKFLOWS_KEYS,
 } satisfies Record<string, Key>
 
 export type KeyName = keyof typeof KEYS

@@ -141,5 +141,6 @@ export function childrenOf(parent: Agent): Children {
     launch: async (spec) => inBackground(await begin(spec, true)),
     send,
     list: () => [...records],
+    overBudget: () => limitReached(options.limits, 0, tree.ledger),
   }
 }

@@ -1,6 +1,6 @@
 /** How children are started and reached, and what the agents of one session share. */
 import type { AgentDefinition, AgentInfo, AgentStatus, Report } from '../../core/agent'
-import type { Message } from '../../core/entry'
+import type { Message, Outcome } from '../../core/entry'
 import type { Emit } from '../../core/event'
 import type { Ledger } from '../../core/ledger'
 import type { Seats } from '../../core/seats'
@@ -18,6 +18,7 @@ export interface ChildSpec
   /** A fork has its parent's prompt, tools, model and conversation. */
   definition: AgentDefinition | 'fork'
   prompt: string
+  slot?: ChildRecord['slot']
   /** Allow rules that the user has granted to the skill that it runs. A resumed child no longer has them. */
   lent?: readonly WrittenRule[] | undefined
 }
@@ -32,6 +33,8 @@ export interface Children {
   send(to: string, message: Message, callId?: string): Promise<{ agent: AgentInfo; wasRunning: boolean }>
   /** Those of earlier runs too. */
   list(): ChildRecord[]
+  /** What keeps any child from starting, once the session's budget is spent. */
+  overBudget(): Outcome | undefined
 }
 
 export interface Running {

@@ -1,6 +1,7 @@
 /** Opens every kind of extension, and joins them to one another. */
 import type { ExtensionInfo } from '../../core/extension'
 import { openSubagents } from '../agents'
+import { inspectWorkflows, openWorkflows } from '../agents/workflows'
 import type { SlashCommand } from '../slash/command'
 import { inspectHooks, openHooks, type SessionHooks } from './hooks'
 import { inspectLanguageServers, openLanguageServers } from './lsp'
@@ -29,6 +30,7 @@ export async function openExtensions(host: Host, plugins: Plugins): Promise<Exte
     openLanguageServers(host),
     openWeb(host),
     openSubagents(host),
+    openWorkflows(host),
   ])
   const all = [pluginExtension(host, plugins), hooks, mcp, ...others]
   return {
@@ -45,6 +47,14 @@ export async function openExtensions(host: Host, plugins: Plugins): Promise<Exte
 
 /** Without a session. Nothing is started. */
 export async function inspectExtensions(site: Site): Promise<ExtensionInfo[]> {
-  const kinds = [inspectHooks, inspectMcp, inspectSkills, inspectStyles, inspectLanguageServers, inspectWeb]
+  const kinds = [
+    inspectHooks,
+    inspectMcp,
+    inspectSkills,
+    inspectStyles,
+    inspectLanguageServers,
+    inspectWeb,
+    inspectWorkflows,
+  ]
   return (await Promise.all(kinds.map((inspect) => inspect(site)))).flat()
 }

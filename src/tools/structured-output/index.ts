@@ -1,9 +1,9 @@
-/** `--json-schema`: a tool whose input is the answer, and a step check that waits for it. */
+/** `--json-schema`, or a child's schema: a tool whose input is the answer, and a step check that waits for it. */
 import { Ajv } from 'ajv'
 import { Ajv2019 } from 'ajv/dist/2019'
 import { Ajv2020 } from 'ajv/dist/2020'
-import { callsOf, type JsonObject } from '../../core/content'
-import { notice } from '../../core/entry'
+import { callsOf, type JsonObject, type ToolCall } from '../../core/content'
+import { notice, type ToolResult } from '../../core/entry'
 import { messageOf, UserError } from '../../core/errors'
 import type { StepCheck } from '../../core/step'
 import type { Tool } from '../../core/tool'
@@ -12,7 +12,12 @@ import description from './structured-output.md' with { type: 'text' }
 const NAME = 'StructuredOutput'
 const MAX_TRIES = 5
 
-function validatorFor({ $schema, ...schema }: JsonObject): (answer: unknown) => string | undefined {
+type Validator = (answer: unknown) => string | undefined
+
+/** A workflow gives one schema to many children. Compiling is pure, so sessions cannot affect each other here. */
+const compiled = new WeakMap<JsonObject, Validator>()
+
+function compile({ $schema, ...schema }: JsonObject, role: string): Validator {
   const draft = String($schema ?? (JSON.stringify(schema).includes('"prefixItems"') ? '2020' : ''))
   const Dialect = draft.includes('2020') ? Ajv2020 : draft.includes('2019') ? Ajv2019 : Ajv
   const ajv = new Dialect({ allErrors: true, strict: false, validateFormats: false })
@@ -25,27 +30,48 @@ function validatorFor({ $schema, ...schema }: JsonObject): (answer: unknown) => 
             ?.map(({ instancePath, message, params }) => `answer${instancePath} ${message} ${JSON.stringify(params)}`)
             .join('; ')
   } catch (error) {
-    throw new UserError(`--json-schema is not a valid JSON Schema: ${messageOf(error)}`)
+    throw new UserError(`${role} is not a valid JSON Schema: ${messageOf(error)}`)
   }
+}
+
+/** Throws if the schema is not valid. `role` names it in that error. */
+export function validatorFor(schema: JsonObject, role = '--json-schema'): Validator {
+  const validator = compiled.get(schema) ?? compile(schema, role)
+  compiled.set(schema, validator)
+  return validator
+}
+
+/** Providers take only a plain object as a tool's input, so any other answer travels in one. */
+const isWrapped = (schema: JsonObject) =>
+  schema.type !== 'object' || ['oneOf', 'anyOf', 'allOf'].some((keyword) => keyword in schema)
+
+const answerIn = (schema: JsonObject, input: JsonObject) => (isWrapped(schema) ? input.answer : input)
+
+/** The last answer that one reply's calls got accepted. */
+export function deliveredIn(
+  schema: JsonObject,
+  calls: ToolCall[],
+  results: readonly ToolResult[],
+): { answer: unknown } | undefined {
+  const call = calls.findLast(({ name }, index) => name === NAME && results[index] && !results[index].isError)
+  return call && { answer: answerIn(schema, call.input) }
 }
 
 export function structuredOutput(schema: JsonObject): { tool: Tool; createCheck(): StepCheck } {
   const problemWith = validatorFor(schema)
-  // Providers take only a plain object as a tool's input, so any other answer travels in one.
   const { $schema: _, $defs, definitions, ...body } = schema
-  const isWrapped = body.type !== 'object' || ['oneOf', 'anyOf', 'allOf'].some((keyword) => keyword in body)
-  const answerIn = (input: JsonObject) => (isWrapped ? input.answer : input)
 
   const tool: Tool = {
     name: NAME,
     description: description.trim(),
     schema: {
-      ...(isWrapped ? { type: 'object', properties: { answer: body }, required: ['answer'] } : body),
+      ...(isWrapped(schema) ? { type: 'object', properties: { answer: body }, required: ['answer'] } : body),
       $defs,
       definitions,
     },
     validate(input) {
-      const problem = answerIn(input) === undefined ? 'answer is required' : problemWith(answerIn(input))
+      const answer = answerIn(schema, input)
+      const problem = answer === undefined ? 'answer is required' : problemWith(answer)
       if (problem) throw new Error(`The answer does not match the schema: ${problem}`)
       return input
     },
@@ -56,16 +82,14 @@ export function structuredOutput(schema: JsonObject): { tool: Tool; createCheck(
   function createCheck(): StepCheck {
     let [failures, wasReminded] = [0, false]
     return ({ reply, results }) => {
-      const tries = callsOf(reply.parts).flatMap((call, index) =>
-        call.name === NAME ? [{ call, failed: results[index]?.isError }] : [],
-      )
-      const delivered = tries.findLast(({ failed }) => !failed)
-      if (delivered) return { reason: 'completed', answer: answerIn(delivered.call.input) }
-      failures += tries.length
+      const calls = callsOf(reply.parts)
+      const delivered = deliveredIn(schema, calls, results)
+      if (delivered) return { reason: 'completed', ...delivered }
+      failures += calls.filter(({ name }) => name === NAME).length
       if (failures >= MAX_TRIES)
         return {
           reason: 'bad_structured_output',
-          message: `The model gave no answer that matches --json-schema in ${failures} tries.`,
+          message: `The model gave no answer that matches the schema in ${failures} tries.`,
         }
       if (results.length > 0 || wasReminded) return undefined
       wasReminded = true

@@ -2,6 +2,7 @@ import type { Answer, Grant, Question } from '../../core/permission'
 import { count, listOf, oneLine, splitList } from '../../core/text'
 import { diffsIn } from '../../core/view'
 import { commandOf, fieldsOf, serverSubject, viewLines } from '../chat/calls'
+import { scriptDrawing } from '../chat/script'
 import type { App } from '../commands/app'
 import type { Option } from '../display'
 import { wrap, wrapText } from '../text/layout'
@@ -24,6 +25,7 @@ function unseenFields({ tool, input }: Question): string[] {
 function detailOf(question: Question, { viewing }: App): Drawing {
   const { tool, view } = question
   const fields = unseenFields(question)
+  if (view?.type === 'script') return scriptDrawing(view)
   if (view && view.type !== 'shell') return (width) => viewLines(view, width, viewing)
   return (width) =>
     fields.flatMap((field) => wrapText(field, width, [tool === 'Bash' ? 'warning' : 'dim'], [span('  ')]))
@@ -34,6 +36,8 @@ function titleOf(question: Question, { viewing }: App): string {
   const lines = commandOf({ name: tool, input })?.trimEnd().split('\n').length
   if (lines)
     return lines > LINES_AT_A_GLANCE ? `Run the command above, all ${count(lines, 'line')}?` : 'Run this command?'
+  if (view?.type === 'script')
+    return `Run the workflow above, ${count(view.script.trimEnd().split('\n').length, 'line')}?`
   if (view?.type === 'patch') return `Apply this patch to ${count(view.files.length, 'file')}?`
   return view?.type === 'diff' ? `Make this change to ${viewing.shorten(view.path)}?` : `Allow this ${tool} call?`
 }
