@@ -121,6 +121,13 @@ function judgeEffect(
     }
     case 'session':
       return only({ subject: tool, ...allow('it changes nothing outside the session') })
+    case 'workflow':
+      return only({
+        subject: `run ${effect.subject}`,
+        ...(effect.isUntrusted
+          ? ask('its folder is not trusted (run latigo trust, or pass --trust)')
+          : (wholeTool ?? byMode(policy, 'a workflow can start many agents', tool))),
+      })
     case 'question':
       return only({ subject: tool, ...ask('only the user can answer it') })
     default:
