@@ -19,7 +19,7 @@ test("an untrusted project's file does not run unasked, in any mode", async () =
   await s.run([...ALLOWED, '--dangerously-skip-permissions'])
   expect(lastResult(s)).toMatch(/denied.*not trusted/)
   s.script([workflow({ name: 'sum' }), DONE])
-  await s.run([...ALLOWED, '--trust'])
+  await s.run([...ALLOWED, '--trust', '--continue'])
   expect(lastResult(s)).toStartWith('42')
 })
 

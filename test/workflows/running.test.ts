@@ -3,7 +3,7 @@ import { expect, test } from 'bun:test'
 import { spawnSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { childRecords, deferred, latch } from '../agents/helpers'
-import { DONE } from '../approvals/host'
+import { DONE, host } from '../approvals/host'
 import { call, needs, scenario, until } from '../support/scenario'
 import { ALLOWED, journalOf, lastResult, runIdIn, runScript, says, workflow } from './helpers'
 
@@ -60,7 +60,7 @@ return ${JSON.stringify(names)}.filter((name) => name in global).length + loaded
 
 const BAD: [string, RegExp][] = [
   ['\nnull.x', /TypeError.*\nAt line 2: null.x/],
-  ['\n\nconst = 1', /SyntaxError.*\nAt line 3/],
+  ['export const meta = {}\n\nconst = 1', /SyntaxError: variable name expected\nAt line 3/],
   ["import x from 'y'", /imports nothing/],
   ["throw 'words'", /threw "words"/],
   ['\nfor (;;) try { while (true) {} } catch {}', /computed for over 1 s.*\nAt or after line/],
@@ -164,6 +164,21 @@ needs('ps')('a script in a loop does not outlive a killed Latigo', async () => {
   await done
   await until(() => ['', 'Z'].includes(state()))
   expect(sidecar).not.toBe('')
+})
+
+test('an interrupt ends a script that is in a loop', async () => {
+  const s = await scenario({
+    script: [workflow({ script: `await agent('[c]'); for (;;) {}` })],
+    threads: { '[c]': says('ok') },
+  })
+  const h = host(s, ['--allowedTools', 'Workflow', ...settings({ workflows: { cpuSeconds: 600 } })])
+  h.say('go')
+  await until(() => s.of('[c]').length === 1 && readFileSync(journalOf(s), 'utf8').includes('"call"'))
+  await h.request({ subtype: 'interrupt' })
+  await h.result()
+  await h.finish()
+  const { content } = s.logEntries().find(({ kind }) => kind === 'tool_result')
+  expect(content[0].text).toMatch(/stopped: 1 agent finished.*"resume"/s)
 })
 
 test('TaskStop ends a script that is in a loop', async () => {
