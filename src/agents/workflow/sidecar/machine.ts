@@ -102,7 +102,7 @@ export async function loadMachine({ script, ...given }: Program, cpuSeconds: num
     if ((!thrown && isFull()) || message === 'out of memory') return { error: located(OUT_OF_MEMORY, stack, script) }
     if (typeof message !== 'string') return { error: clip(`The script threw ${JSON.stringify(thrown)}`, 2000) }
     const hint =
-      name === 'SyntaxError' && !ending && /^\s*(import|export)\b/m.test(asFunction(script))
+      name === 'SyntaxError' && !ending && /^\s*(import|export)\b/m.test(script.slice(findMeta(script)?.end))
         ? '. A script imports nothing, and exports only meta, as its first statement'
         : ''
     return { error: located(`${name}: ${message}${hint}`, stack, script) }
