@@ -13,6 +13,7 @@ import { SKILLS_KEYS } from './keys/skills'
 import { AGENTS_KEYS } from './keys/subagents'
 import { WEB_KEYS } from './keys/web'
 import { WORKTREES_KEYS } from './keys/worktrees'
+import { WORKFLOWS_KEYS } from './keys/workflows'
 import { PROVIDER } from './provider'
 
 export type { Key }
@@ -143,6 +144,7 @@ export const KEYS = {
   ...SKILLS_KEYS,
   ...WEB_KEYS,
   ...WORKTREES_KEYS,
+  ...WORKFLOWS_KEYS,
 } satisfies Record<string, Key>
 
 export type KeyName = keyof typeof KEYS

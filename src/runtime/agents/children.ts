@@ -156,5 +156,6 @@ export function childrenOf(parent: Agent): Children {
     send,
     limitReached: () => limitReached(options.limits, 0, tree.ledger),
     list: () => [...records],
+    overBudget: () => limitReached(options.limits, 0, tree.ledger),
   }
 }

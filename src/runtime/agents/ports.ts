@@ -18,6 +18,7 @@ export interface ChildSpec
   /** A fork has its parent's prompt, tools, model and conversation. */
   definition: AgentDefinition | 'fork'
   prompt: string
+  slot?: ChildRecord['slot']
   /** Allow rules that the user has granted to the skill that it runs. A resumed child no longer has them. */
   lent?: readonly WrittenRule[] | undefined
 }
@@ -36,6 +37,8 @@ export interface Children {
   limitReached(): Outcome | undefined
   /** Those of earlier runs too. */
   list(): ChildRecord[]
+  /** What keeps any child from starting, once the session's budget is spent. */
+  overBudget(): Outcome | undefined
 }
 
 export interface Running {

@@ -2,6 +2,7 @@
 import type { ExtensionInfo } from '../../core/extension'
 import { openSubagents } from '../agents'
 import { inspectKinds, openKinds } from '../agents/kinds'
+import { inspectWorkflows, openWorkflows } from '../agents/workflows'
 import type { SlashCommand } from '../slash/command'
 import { openTeams } from '../teams'
 import { openGoal } from './goal'
@@ -37,6 +38,7 @@ export async function openExtensions(host: Host, plugins: Plugins): Promise<Exte
     openKinds(host),
     openTeams(host),
     openSubagents(host),
+    openWorkflows(host),
   ])
   const all = [pluginExtension(host, plugins), hooks, mcp, ...others]
   return {
@@ -61,6 +63,7 @@ export async function inspectExtensions(site: Site): Promise<ExtensionInfo[]> {
     inspectLanguageServers,
     inspectWeb,
     inspectKinds,
+    inspectWorkflows,
   ]
   return (await Promise.all(kinds.map((inspect) => inspect(site)))).flat()
 }
