@@ -42,13 +42,14 @@ function answerOf(
   }
 }
 
-function requestOf({ tool, input, callId, reason, suggestions }: Question): JsonObject {
+function requestOf({ tool, input, callId, reason, suggestions, agent }: Question): JsonObject {
   if (tool === ELICITATION) return { subtype: 'elicitation', ...input }
   return {
     subtype: 'can_use_tool',
     tool_name: tool,
     input,
     tool_use_id: callId,
+    ...(agent && { agent_id: agent.id }),
     decision_reason: reason,
     permission_suggestions: suggestionsShape(suggestions),
   }

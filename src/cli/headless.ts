@@ -69,21 +69,22 @@ export async function runHeadless(
     // A session with a deferred call can go on without one.
     if (lacksPrompt && options.session.from === 'new') throw missingPrompt(flags)
     let hasBegun = false
-    /** Scripts parse `json` as one value, so only the prompt's turn gives a result. */
-    let holdsResult = !!first && !isStreamed && flags.outputFormat === 'json'
     session = await openSession(options, (event) => {
       hasBegun ||= event.kind === 'turn_start'
-      const isHeld = holdsResult && !isHalted && event.kind === 'turn_end'
-      if (!isSilenced && !isHeld) printer.print(event)
+      if (!isSilenced) printer.print(event)
+      // A child's report may come in just behind the signal.
+      if (isHalted && event.kind === 'turn_start') session?.interrupt()
     })
     printer.attach(session)
     await session.started
     // A hook's first message has a turn to itself. A host must be heard meanwhile, since that turn may ask it something.
     if (!isStreamed && !flags.initOnly) await session.idle()
-    holdsResult = false
+    // In text, that turn has an answer of its own.
+    if (flags.outputFormat === 'text' && !isHalted && session.tasks().length === 0) printer.conclude(false)
     if (flags.initOnly || isHalted) return 0
     if (!first && !hasBegun && !session.resumeDeferred() && lacksPrompt) throw missingPrompt(flags)
     await feed(session, control, first, isStreamed ? readMessages() : [], () => isHalted)
+    if (!isHalted) printer.conclude(false)
     return printer.hasFailed() ? 1 : 0
   }
 
@@ -102,7 +103,13 @@ export async function runHeadless(
     if (error instanceof UserError && error.topic) printer.refuse(error)
     throw error
   } finally {
+    const tasks = session?.tasks() ?? []
     await session?.end('other')
+    if (!isSilenced) {
+      printer.conclude(isHalted && tasks.length > 0)
+      for (const { id, description } of tasks)
+        output.warn(`Background task ${id} (${description}) was still running, and was stopped.`)
+    }
     for (const { id, description } of session?.close() ?? [])
       if (!isSilenced) output.warn(`Background job ${id} (${description}) was still running, and was stopped.`)
   }

@@ -1,12 +1,14 @@
 /** Turns a session's events into one of the three output formats. */
+import type { TurnEnd } from '../core/entry'
 import type { UserError } from '../core/errors'
 import type { Event } from '../core/event'
 import type { Waiting } from '../core/model'
-import { receiptLines } from '../core/receipt'
+import { joinReceipts, NOTHING_DONE, receiptLines } from '../core/receipt'
 import type { Frame } from '../core/shapes'
 import type { Session } from '../runtime'
 import { commentary } from './commentary'
 import type { Flags } from './flags'
+import { childFrames } from './frames/children'
 import { hookFrames } from './frames/hooks'
 import { messageFrames } from './frames/messages'
 import { count, newTally, type Result, refusalFrame, resultFrame } from './frames/result'
@@ -21,6 +23,8 @@ export interface Printer {
   /** Until this is called, only warnings are printed. */
   attach(session: Session): void
   print(event: Event): void
+  /** Prints the answer that was held back. `isCutShort` if the work in the background was stopped. */
+  conclude(isCutShort: boolean): void
   /** For a run that could not start, and whose caller expects a result all the same. */
   refuse(error: UserError): void
   /** Whether the latest turn ended in an error. */
@@ -34,11 +38,16 @@ export function createPrinter(flags: Flags, { out, warn, wait }: Output): Printe
   const format = flags.outputFormat
   const detail = { showDenials: format === 'text', showCalls: format === 'text' && !!flags.verbose }
   const wantsMessages = format === 'stream-json' || (format === 'json' && !!flags.verbose)
+  /** Scripts read these as one answer, however many turns it took. */
+  const hasOneAnswer = format !== 'stream-json' && flags.inputFormat !== 'stream-json'
   const held: Frame[] = []
   /** Hooks can start before the session's id is known here. */
   const early: Frame[] = []
   let session: Session | undefined
-  let framesOf: ((event: Event) => Frame[]) | undefined
+  let framers: ((event: Event) => Frame[])[] = []
+  /** The last end, with the receipts of all that are not printed yet. */
+  let unreported: TurnEnd | undefined
+  let wasInterrupted = false
   let tally = newTally()
   let hasFailed = false
 
@@ -59,24 +68,52 @@ export function createPrinter(flags: Flags, { out, warn, wait }: Output): Printe
     if (format === 'json') out(`${JSON.stringify(flags.verbose ? held.splice(0) : held.pop())}\n`)
   }
 
+  function hold({ outcome, receipt = NOTHING_DONE }: TurnEnd): void {
+    // The answer will be a later turn's, which must not hide this.
+    if (unreported && 'message' in unreported.outcome) warn(unreported.outcome.message)
+    unreported = {
+      kind: 'turn_end',
+      outcome,
+      receipt: unreported?.receipt ? joinReceipts(unreported.receipt, receipt) : receipt,
+    }
+    wasInterrupted = outcome.reason === 'interrupted'
+  }
+
+  function report(): void {
+    if (!unreported || !session) return
+    finish(resultFrame(tally, unreported, session))
+    if (format === 'text') for (const line of receiptLines(unreported.receipt ?? NOTHING_DONE)) warn(line)
+    unreported = undefined
+    tally = newTally(tally)
+  }
+
   return {
     attach(opened) {
       session = opened
-      framesOf = wantsMessages ? messageFrames(opened, !!flags.includePartialMessages) : undefined
+      if (wantsMessages)
+        framers = [
+          messageFrames(opened, !!flags.includePartialMessages),
+          childFrames(opened, !!flags.forwardSubagentText),
+        ]
       early.splice(0).forEach(send)
     },
     print(event) {
       if (event.kind === 'waiting') return wait(event)
       for (const line of commentary(event, detail)) warn(line)
-      if (event.kind === 'turn_start') tally = newTally()
       count(tally, event)
-      for (const frame of framesOf?.(event) ?? []) send(frame)
-      const ofHooks = wantsMessages ? hookFrames(event, !!flags.includeHookEvents) : []
+      for (const framesOf of framers) framesOf(event).forEach(send)
+      const inner = event.kind === 'agent_event' ? event.event : event
+      const ofHooks = wantsMessages ? hookFrames(inner, !!flags.includeHookEvents) : []
       if (session) ofHooks.forEach(send)
       else early.push(...ofHooks)
       if (event.kind !== 'turn_end' || !session) return
-      finish(resultFrame(tally, event, session))
-      if (format === 'text' && event.receipt) for (const line of receiptLines(event.receipt)) warn(line)
+      hold(event)
+      if (!hasOneAnswer) report()
+    },
+    conclude(isCutShort) {
+      if (isCutShort && (hasOneAnswer || !wasInterrupted))
+        hold({ kind: 'turn_end', outcome: { reason: 'interrupted', during: 'tools' }, receipt: tally.late })
+      report()
     },
     refuse(error) {
       if (format !== 'text') finish(refusalFrame(error))

@@ -1,4 +1,5 @@
 /** A slash command, as a surface sees it. */
+import type { Entry } from './entry'
 
 export interface CommandInfo {
   /** Without the slash. The first is the usual one. */
@@ -31,11 +32,19 @@ export interface Offer {
   }[]
 }
 
+/** Another agent's conversation, oldest first. */
+export interface Conversed {
+  title: string
+  entries: Entry[]
+}
+
 /** Needs nothing of a turn, so a surface can run it in the middle of one. A `UserError` is its failure. */
 export interface InstantCommand extends CommandInfo {
   answer(argument: string, signal: AbortSignal): string | Promise<string>
   /** Asked first, with whatever was typed or picked so far. Undefined means that `answer` can take the argument. */
   offer?(argument: string): Offer | undefined | Promise<Offer | undefined>
+  /** What the argument names, if that is a conversation. A surface that can draw one shows it in place of the answer. */
+  conversation?(argument: string): Promise<Conversed | undefined>
   /** The answer is a model's, in Markdown, and takes a while. */
   asksModel?: true
   /** With an argument it changes settings, rights or files, which no prompt may: a script's prompt can be a stranger's text. */

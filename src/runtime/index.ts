@@ -168,6 +168,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
       return slashCommands()
     },
     plugins: plugins.enabled,
+    agentTypes: () => host.definitions.all().map(({ name }) => name),
     mcpServers: extensions.mcp.servers,
     ledger,
     prompt,
@@ -177,6 +178,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
     },
     foreground: commands.watched.tails,
     moveToBackground: commands.watched.moveAll,
+    tasks: tasks.running,
     status,
     history: log.history,
     logPath: place.log,

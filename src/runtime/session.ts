@@ -8,6 +8,7 @@ import type { Ledger } from '../core/ledger'
 import type { ServerStatus } from '../core/mcp'
 import type { Model } from '../core/model'
 import type { UserMode } from '../core/permission'
+import type { BackgroundTask } from '../core/tasks'
 import type { Blobs } from '../core/tool'
 import type { Ticket } from './driver'
 import type { EndReason } from './extensions/hooks/lifecycle'
@@ -40,6 +41,8 @@ export interface Session {
   /** What is wrong with the text as an allow rule, if anything. */
   objectionToAllowing(rule: string): string | undefined
   toolNames: readonly string[]
+  /** The kinds of agent that can be started. */
+  agentTypes(): string[]
   slashCommands: readonly (CommandInfo | InstantCommand)[]
   plugins: readonly Plugin[]
   mcpServers(): { name: string; status: ServerStatus }[]
@@ -54,6 +57,8 @@ export interface Session {
   foreground(): { callId: string; tail: string }[]
   /** Makes jobs of them. False if there was none. */
   moveToBackground(): boolean
+  /** The main agent's work in the background that will wake it. `end` stops it. */
+  tasks(): Pick<BackgroundTask, 'id' | 'type' | 'description'>[]
   /** Cheap enough to ask after every event. */
   status(): Status
   /** The live branch, newest first. */

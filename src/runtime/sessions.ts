@@ -40,8 +40,12 @@ export const transcriptOf = ({ env, cwd }: Reach, key: string | undefined): Tran
   readTranscript(requireSession(env, cwd, key), maskFor(new Map()))
 
 /** For one that may be passed on, and so is masked with today's keys too. */
-export const maskedTranscriptOf = async (request: SettingsRequest, key: string | undefined): Promise<Transcript> =>
-  readTranscript(requireSession(request.env, request.cwd, key), await maskOfAllKeys(request))
+export const maskedTranscriptOf = async (
+  request: SettingsRequest,
+  key: string | undefined,
+  child?: string,
+): Promise<Transcript> =>
+  readTranscript(requireSession(request.env, request.cwd, key), await maskOfAllKeys(request), child)
 
 export async function search(reach: Reach, text: string, limit: number) {
   const found = await searchSessions(projectsIn(reach), { text, limit, snippets: { count: 2, length: 120 } })

@@ -1,6 +1,6 @@
 /** What every stored session has spent, by local day, project and model. */
 import { basename, dirname } from 'node:path'
-import type { Charge, Stamp } from '../core/entry'
+import type { Charge, Entry } from '../core/entry'
 import type { Env } from '../core/env'
 import { messageOf, UserError } from '../core/errors'
 import { isCharge, nothingSpent, type Spent, spend, spendOn } from '../core/ledger'
@@ -16,6 +16,8 @@ export interface UsageReport {
   from: string
   to: string
   total: Spent
+  /** Part of the total. It is counted from the main agents' logs, and the children's own are not read. */
+  ofChildren: Spent
   byDay: Map<string, Spent>
   byProject: Map<string, Spent>
   byModel: Map<string, Spent>
@@ -35,7 +37,7 @@ function startOfPeriod(days: number, now: Date): Date {
 function* chargesIn(
   session: StoredSession,
   notes: string[],
-): Generator<{ charge: Charge & Stamp; isImported: boolean }> {
+): Generator<{ charge: Charge & Entry; isImported: boolean }> {
   let isImported = !!(importedLeaf(session) ?? readMeta(session).forkedFrom)
   let isLog = false
   let firstLine: string | undefined
@@ -63,6 +65,7 @@ export function usageOver(env: Env, days: number): UsageReport {
     from: localDay(start),
     to: localDay(now),
     total: nothingSpent(),
+    ofChildren: nothingSpent(),
     byDay: new Map(),
     byProject: new Map(),
     byModel: new Map(),
@@ -83,6 +86,7 @@ export function usageOver(env: Env, days: number): UsageReport {
         continue
       }
       spend(report.total, charge)
+      if (charge.kind === 'usage' && charge.agent) spend(report.ofChildren, charge)
       spendOn(report.byDay, localDay(time), charge)
       spendOn(report.byProject, project, charge)
       spendOn(report.byModel, charge.model, charge)

@@ -8,6 +8,8 @@ import { oneLine } from '../core/text'
 interface TurnSpending {
   /** Missing for what was spent between turns, as by `/compact`. */
   prompt?: { id: string; text: string }
+  /** The agent replied in it, so that without a prompt it was news that began it. */
+  hasReply?: true
   spent: Spent
   misses: CacheMiss[]
 }
@@ -18,6 +20,8 @@ export interface Spending {
   turns: TurnSpending[]
   byModel: Map<string, Spent>
   bySideCall: Map<Purpose | 'discarded', Spent>
+  /** By id, each with its own children, in the order of their last requests. One that gave a verdict is a side call. */
+  byChild: Map<string, Spent>
 }
 
 const PROMPT_LENGTH = 30
@@ -25,7 +29,13 @@ const PROMPT_LENGTH = 30
 const newTurn = (): TurnSpending => ({ spent: nothingSpent(), misses: [] })
 
 export function spendingOf(newestFirst: Iterable<Entry>): Spending {
-  const spending: Spending = { total: nothingSpent(), turns: [], byModel: new Map(), bySideCall: new Map() }
+  const spending: Spending = {
+    total: nothingSpent(),
+    turns: [],
+    byModel: new Map(),
+    bySideCall: new Map(),
+    byChild: new Map(),
+  }
   let turn = newTurn()
   function close(): void {
     if (turn.spent.requests > 0) spending.turns.push(turn)
@@ -39,10 +49,15 @@ export function spendingOf(newestFirst: Iterable<Entry>): Spending {
     spend(spending.total, entry)
     spend(turn.spent, entry)
     spendOn(spending.byModel, entry.model, entry)
-    if (entry.kind === 'usage') spendOn(spending.bySideCall, entry.purpose ?? 'discarded', entry)
+    if (entry.kind === 'assistant') turn.hasReply = true
+    if (entry.kind === 'usage') {
+      if (entry.purpose === 'agent' && entry.agent) spendOn(spending.byChild, entry.agent, entry)
+      else spendOn(spending.bySideCall, entry.purpose ?? 'discarded', entry)
+    }
     if (entry.cacheMiss) turn.misses.unshift(entry.cacheMiss)
   }
   close()
   spending.turns.reverse()
+  spending.byChild = new Map([...spending.byChild].reverse())
   return spending
 }

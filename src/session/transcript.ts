@@ -1,20 +1,27 @@
 /** A session's live branch as people read it. The terminal's view and both exports are drawn from this. */
 
 import { stripVTControlCharacters } from 'node:util'
+import { AGENT_TOOL } from '../core/agent'
+import { agentTitle } from '../core/agent-text'
 import type { Changes } from '../core/change'
 import { compactionLine } from '../core/compaction'
 import { type Content, callsOf, filesOf, type JsonObject, textOf } from '../core/content'
 import type { Entry } from '../core/entry'
 import { UserError } from '../core/errors'
+import { costText } from '../core/ledger'
 import type { Mask } from '../core/mask'
 import type { Decision } from '../core/permission'
 import { receiptLines } from '../core/receipt'
 import { count, formatBytes, isBlank, listOf, oneLine } from '../core/text'
 import type { Hunk } from '../core/tool'
 import { diffsIn, diffTitle } from '../core/view'
+import { noticeBody } from '../core/waking'
 import { describe } from './catalog'
+import { childCosts, findChild, recentChildren } from './child-logs'
+import { childPlace } from './children'
 import type { SessionPlace } from './place'
 import { entriesBackward, readBranch } from './read'
+import { spendingOf } from './spending'
 import { problemWith } from './summary'
 
 export interface CallBlock {
@@ -47,6 +54,8 @@ export interface Transcript {
 
 const SUBJECTS = ['command', 'pattern', 'query']
 const NAMES_SHOWN = 20
+/** A child's changes are logged under its id and that of its own call. */
+const RELAYED = /^(a[\da-f]{11}):/
 
 const plain = (text: string) => text.replaceAll('\r\n', '\n').trimEnd()
 const note = (text: string): Block[] => [{ type: 'note', text }]
@@ -71,7 +80,9 @@ const hunkLines = ({ oldStart, oldLines, newStart, newLines, lines }: Hunk) => [
 ]
 
 function newCall(tool: string, input: JsonObject): CallBlock {
-  const subject = SUBJECTS.map((key) => input[key]).find((value) => typeof value === 'string')
+  const subject = (tool === AGENT_TOOL ? ['description'] : SUBJECTS)
+    .map((key) => input[key])
+    .find((value) => typeof value === 'string')
   const fields = Object.entries(input).map(
     ([key, value]) => `${key}: ${typeof value === 'string' ? plain(value) : JSON.stringify(value)}`,
   )
@@ -88,6 +99,8 @@ function newCall(tool: string, input: JsonObject): CallBlock {
 function remarksOn(entry: Entry): Block[] {
   switch (entry.kind) {
     case 'notice': {
+      if (entry.topic === 'agent' && entry.label)
+        return [{ ...newCall('Received', {}), subject: entry.label, output: noticeBody(entry) }]
       if (!entry.shell) return []
       const { command, exitCode, output } = entry.shell
       const trouble = exitCode === null ? 'did not finish' : exitCode ? `exit code ${exitCode}` : undefined
@@ -104,8 +117,10 @@ function remarksOn(entry: Entry): Block[] {
     }
     case 'damage':
       return note(`Before this point, ${count(entry.offsets.length, 'line')} of the log could not be read.`)
-    case 'changes':
-      return changeLines(entry).flatMap(note)
+    case 'changes': {
+      const child = RELAYED.exec(entry.callId ?? '')?.[1]
+      return changeLines(entry).flatMap((line) => note(child ? `Agent ${child}: ${line}` : line))
+    }
     case 'turn_end': {
       const { outcome, receipt } = entry
       const lines = receipt ? receiptLines(receipt) : []
@@ -149,7 +164,7 @@ function blocksOf(branch: Entry[]): Block[] {
       call.trouble = exitCode ? `exit code ${exitCode}` : isError ? failure : undefined
       call.output = stripVTControlCharacters(contentText(content))
       call.diffs = diffsIn(view).map((diff) => ({ path: diffTitle(diff), lines: diff.hunks.flatMap(hunkLines) }))
-    } else if (entry.kind === 'changes' && entry.callId) {
+    } else if (entry.kind === 'changes' && entry.callId && !RELAYED.test(entry.callId)) {
       callFor(entry.callId).changed.push(...changeLines(entry))
     } else {
       blocks.push(...remarksOn(entry))
@@ -165,8 +180,21 @@ function withUndos(branch: Entry[], log: string): Entry[] {
   return branch.flatMap((entry) => [entry, ...undos.filter(({ id }) => entry.kind === 'rewind' && id === entry.left)])
 }
 
-/** Takes no lock, so it can read a session that is running. `mask` is for keys that were not known when it was logged. */
-export function readTranscript(place: SessionPlace, mask: Mask): Transcript {
+function requireChild(session: SessionPlace, key: string) {
+  const records = recentChildren(session)
+  const record = findChild(records, key)
+  if (record) return record
+  const known = names(records.map(({ id, name }) => (name ? `${id} (${name})` : id)))
+  throw new UserError(`Session ${session.id} has no agent "${key}". Its agents are: ${known || 'none'}.`)
+}
+
+/**
+ * Takes no lock, so it can read a session that is running. `mask` is for keys that were not known when it was logged.
+ * With a child's id or name, it is that child's transcript.
+ */
+export function readTranscript(session: SessionPlace, mask: Mask, childKey?: string): Transcript {
+  const child = childKey === undefined ? undefined : mask.value(requireChild(session, childKey))
+  const place = child ? childPlace(session, child.id) : session
   const problem = problemWith(place.log)
   if (problem) throw new UserError(problem, 'session')
   const { name, cwd, created, forkedFrom } = mask.value(describe(place))
@@ -174,15 +202,25 @@ export function readTranscript(place: SessionPlace, mask: Mask): Transcript {
   const blocks = blocksOf(withUndos(branch, place.log))
   const models = new Set(branch.flatMap((entry) => (entry.kind === 'assistant' ? [entry.model] : [])))
   const facts = {
-    Session: place.id,
+    Session: session.id,
+    Agent: child && `${child.id}, ${child.status}`,
     'Forked from': forkedFrom,
     Folder: cwd,
     Started: created,
     Model: names([...models]),
   }
+  const children = mask
+    .value(childCosts(session, spendingOf(entriesBackward(place.log)).byChild))
+    .map(
+      ({ id, title, spent, level }) =>
+        [`${level ? 'Of which' : 'Child'} ${id}`, `${title}, ${costText(spent)}`] as const,
+    )
   return {
-    title: name ?? oneLine(blocks.find((block) => block.type === 'prompt')?.text ?? 'Empty session', 80),
-    facts: Object.entries(facts).flatMap(([label, value]) => (value ? [[label, value]] : [])),
+    title:
+      (child && agentTitle(child)) ??
+      name ??
+      oneLine(blocks.find((block) => block.type === 'prompt')?.text ?? 'Empty session', 80),
+    facts: [...Object.entries(facts), ...children].flatMap(([label, value]) => (value ? [[label, value]] : [])),
     blocks,
   }
 }

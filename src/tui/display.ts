@@ -69,6 +69,8 @@ export interface Chat {
   commands(): readonly CommandInfo[]
   submit(message: Message): void
   isBusy(): boolean
+  /** How many children and other tasks in the background an exit would stop. */
+  taskCount(): number
   interrupt(): void
   /** Carries out a key's action, and returns whether it applied. */
   act(action: Action | 'rewind' | 'unqueue'): boolean
@@ -78,6 +80,8 @@ export interface Chat {
 }
 
 export interface Display {
+  /** Whether it draws the chat's `activity`. */
+  hasLiveRows: boolean
   /** Adds to the scrollback, for good. */
   print(drawing: Drawing): void
   /** Undefined if it is cancelled, by the user or by `signal`. */

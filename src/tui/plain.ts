@@ -171,6 +171,7 @@ export function openPlain(host: Host): Display {
   }
 
   return {
+    hasLiveRows: false,
     print,
     redraw,
     choose(menu, signal) {

@@ -36,7 +36,7 @@ const sectionsOf = ({ byDay, byProject, byModel }: UsageReport) => ({
 })
 
 function chart(report: UsageReport): string {
-  const { from, to, total } = report
+  const { from, to, total, ofChildren } = report
   if (total.requests === 0) return `Nothing was spent from ${from} to ${to}.\n`
   const sections = Object.entries(sectionsOf(report))
   const widest = (cell: (row: Row) => string) =>
@@ -64,6 +64,9 @@ function chart(report: UsageReport): string {
   })
   const head = [
     `${from} to ${to}: ${costText(total)}, in ${count(total.requests, 'request')}`,
+    ...(ofChildren.requests > 0
+      ? [`Child agents spent ${costText(ofChildren)} of that, in ${count(ofChildren.requests, 'request')}.`]
+      : []),
     `${hitRate(total.usage)} of the input was read from the cache. Bars show ${isPriced ? 'known cost' : 'tokens'}.`,
   ]
   return `${[head.join('\n'), ...blocks].join('\n\n')}\n`
@@ -78,12 +81,13 @@ const spentJson = ({ requests, usage, knownCost, unpriced }: Spent) => ({
 })
 
 function json(report: UsageReport): string {
-  const { from, to, total, notes } = report
+  const { from, to, total, ofChildren, notes } = report
   const lists = Object.entries(sectionsOf(report)).map(([name, rows]) => [
     `by_${name}`,
     rows.map(([label, spent]) => ({ [name]: label, ...spentJson(spent) })),
   ])
-  return `${escaped(JSON.stringify({ from, to, total: spentJson(total), ...Object.fromEntries(lists), notes }))}\n`
+  const sums = { total: spentJson(total), child_agents: spentJson(ofChildren) }
+  return `${escaped(JSON.stringify({ from, to, ...sums, ...Object.fromEntries(lists), notes }))}\n`
 }
 
 export function addUsage(program: Command, { out, warn }: Context): void {

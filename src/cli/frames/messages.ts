@@ -1,5 +1,6 @@
 /** Every frame of `stream-json` but the result. */
 import { version } from '../../../package.json'
+import { AGENT_TOOL } from '../../core/agent'
 import { compactionLine } from '../../core/compaction'
 import { type JsonObject, textOf } from '../../core/content'
 import type { Event } from '../../core/event'
@@ -8,18 +9,19 @@ import { blockShape, ERROR_NAMES, type Frame, messageShape, modelName, resultSha
 import type { Session } from '../../runtime'
 import { type PartialMessage, partialMessage } from './partial'
 
-const system = (subtype: string, fields: JsonObject): Frame => ({ type: 'system', subtype, ...fields })
+export const system = (subtype: string, fields: JsonObject): Frame => ({ type: 'system', subtype, ...fields })
 
 const init = (session: Session): Frame =>
   system('init', {
     cwd: session.cwd,
     model: modelName(session.models[0].id),
     permissionMode: session.mode(),
-    tools: session.toolNames,
+    // Claude Code lists it here by its older name, which is the one that scripts look for.
+    tools: session.toolNames.map((name) => (name === AGENT_TOOL ? 'Task' : name)),
     mcp_servers: session.mcpServers(),
     slash_commands: session.slashCommands.map(({ names }) => names[0]),
     skills: session.slashCommands.flatMap(({ names, isSkill }) => (isSkill ? names.slice(0, 1) : [])),
-    agents: [],
+    agents: session.agentTypes(),
     plugins: session.plugins.map(({ name, root }) => ({ name, path: root })),
     output_style: session.settings().get('outputStyle') ?? 'default',
     apiKeySource: session.keySource ?? 'none',

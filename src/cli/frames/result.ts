@@ -1,24 +1,30 @@
-/** The `result` frame: a fold over one turn's events. */
+/** The `result` frame: a fold over the events since the last one. */
+import { type AgentInfo, agentLabel } from '../../core/agent'
 import type { CacheMiss } from '../../core/cache'
-import { callsOf, type JsonObject, textOf } from '../../core/content'
+import { callsOf, type JsonObject, type ToolCall, textOf } from '../../core/content'
 import type { AssistantMessage, Charge, Outcome, TurnEnd } from '../../core/entry'
 import type { UserError } from '../../core/errors'
 import type { Event } from '../../core/event'
 import { NO_USAGE, sum } from '../../core/ledger'
-import { NOTHING_DONE, type Receipt } from '../../core/receipt'
+import { joinReceipts, NOTHING_DONE, type Receipt } from '../../core/receipt'
 import { type Frame, modelName, stopReasonOf, usageShape } from '../../core/shapes'
 import type { Session } from '../../runtime'
 
 export interface Tally {
-  startedAt: number
+  /** When its first turn began. */
+  startedAt: number | undefined
   requestedAt: number | undefined
   apiMs: number
   steps: number
   charges: Charge[]
-  lastReply?: AssistantMessage
+  lastReply?: AssistantMessage | undefined
   /** The last reply's text, with the cut-off pieces that led up to it. */
   text: string
   denials: JsonObject[]
+  /** The latest calls of each running child, by its id. */
+  childCalls: Map<string, ToolCall[]>
+  /** What the children did that have ended since the last turn, in case no turn follows. */
+  late: Receipt
 }
 
 export interface Result extends Frame {
@@ -30,20 +36,53 @@ export interface Result extends Frame {
   partial_result?: string
 }
 
-export const newTally = (): Tally => ({
-  startedAt: performance.now(),
+/** A child can outlast a result. */
+export const newTally = (earlier?: Tally): Tally => ({
+  startedAt: undefined,
   requestedAt: undefined,
   apiMs: 0,
   steps: 0,
   charges: [],
   text: '',
   denials: [],
+  childCalls: earlier?.childCalls ?? new Map(),
+  late: NOTHING_DONE,
 })
 
 const REQUEST_BOUNDARIES: Event['kind'][] = ['request', 'retry', 'assistant', 'usage', 'turn_end']
 
+function countDenial(tally: Tally, event: Event, calls: () => ToolCall[], agent?: AgentInfo): void {
+  if (event.kind !== 'tool_start' || event.decision.verdict !== 'deny') return
+  tally.denials.push({
+    tool_name: event.tool,
+    tool_use_id: event.callId,
+    tool_input: calls().find(({ id }) => id === event.callId)?.input ?? {},
+    ...(agent && { agent_id: agent.id, agent_name: agentLabel(agent) }),
+  })
+}
+
+/** Their charges are not counted here, since those come as the main agent's own entries. */
+function countChildren(tally: Tally, event: Event): void {
+  if (event.kind === 'agent_event') {
+    const { agent, event: inner } = event
+    if (inner.kind === 'assistant') tally.childCalls.set(agent.id, callsOf(inner.parts))
+    countDenial(tally, inner, () => tally.childCalls.get(agent.id) ?? [], agent)
+  } else if (event.kind === 'agent_end') {
+    const { agent, receipt, worktree } = event.report
+    tally.childCalls.delete(agent.id)
+    if (!agent.parent && !worktree) tally.late = joinReceipts(tally.late, receipt)
+  } else if (event.kind === 'turn_end') tally.late = NOTHING_DONE
+}
+
 export function count(tally: Tally, event: Event): void {
-  if (REQUEST_BOUNDARIES.includes(event.kind)) {
+  countChildren(tally, event)
+  if (event.kind === 'turn_start') {
+    tally.startedAt ??= performance.now()
+    tally.lastReply = undefined
+    tally.text = ''
+  }
+  const isRelayed = event.kind === 'usage' && !!event.agent
+  if (REQUEST_BOUNDARIES.includes(event.kind) && !isRelayed) {
     tally.apiMs += performance.now() - (tally.requestedAt ?? performance.now())
     tally.requestedAt = event.kind === 'request' ? performance.now() : undefined
   }
@@ -55,14 +94,7 @@ export function count(tally: Tally, event: Event): void {
     tally.lastReply = event
     tally.steps++
   }
-  if (event.kind === 'tool_start' && event.decision.verdict === 'deny') {
-    const call = callsOf(tally.lastReply?.parts ?? []).find(({ id }) => id === event.callId)
-    tally.denials.push({
-      tool_name: event.tool,
-      tool_use_id: event.callId,
-      tool_input: call?.input ?? {},
-    })
-  }
+  countDenial(tally, event, () => callsOf(tally.lastReply?.parts ?? []))
 }
 
 const failed = (subtype: string, terminal_reason: string, message: string) => ({
@@ -153,7 +185,7 @@ export const resultFrame = (tally: Tally, { outcome, receipt = NOTHING_DONE }: T
     tally.text && { partial_result: tally.text }),
   // As in Claude Code, the step that the limit refused is counted.
   num_turns: tally.steps + (outcome.reason === 'max_turns' ? 1 : 0),
-  duration_ms: Math.round(performance.now() - tally.startedAt),
+  duration_ms: Math.round(performance.now() - (tally.startedAt ?? performance.now())),
   duration_api_ms: Math.round(tally.apiMs),
   stop_reason: outcome.reason === 'deferred' ? 'tool_deferred' : tally.lastReply ? stopReasonOf(tally.lastReply) : null,
   total_cost_usd: sum(session.ledger.values()).cost,

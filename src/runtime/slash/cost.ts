@@ -1,9 +1,9 @@
 /** `/cost`: the whole session's ledger, and each cache miss with its cause. */
 import { costText, hitRate, missLine, type Spent } from '../../core/ledger'
 import { count, formatTokens } from '../../core/text'
-import type { Log } from '../../session/log'
 import { type Spending, spendingOf } from '../../session/spending'
 import type { LocalCommand } from './command'
+import type { Workings } from './workings'
 
 const HEADINGS = ['Cost', 'Requests', 'Input', 'Cache read', 'Cache write', 'Output']
 
@@ -30,11 +30,18 @@ function cacheReport({ usage }: Spent, misses: string[]): string {
   return [`Cache: ${hitRate(usage)} of the input was read from it, with ${tally}.`, ...misses].join('\n')
 }
 
-function report({ total, turns, byModel, bySideCall }: Spending, livePrompts: ReadonlySet<string>): string {
+const printable = (text: string) => text.replace(/\p{Cc}/gu, '\uFFFD')
+
+function report(
+  { total, turns, byModel, bySideCall }: Spending,
+  children: Section[1],
+  livePrompts: ReadonlySet<string>,
+): string {
   let prompts = 0
   const named = turns.map(({ prompt, ...turn }) => {
+    if (!prompt && turn.hasReply) return { ...turn, place: 'A turn with no prompt', label: '(no prompt)' }
     if (!prompt) return { ...turn, place: 'Between turns', label: '(between turns)' }
-    const label = `${++prompts}. ${prompt.text.replace(/\p{Cc}/gu, '\uFFFD')}`
+    const label = `${++prompts}. ${printable(prompt.text)}`
     return { ...turn, place: `Turn ${prompts}`, label: livePrompts.has(prompt.id) ? label : `${label} (rewound)` }
   })
   const unpriced = [...byModel].filter(([, spent]) => spent.unpriced > 0).map(([model]) => model)
@@ -44,6 +51,7 @@ function report({ total, turns, byModel, bySideCall }: Spending, livePrompts: Re
     ...tables([
       ['Turn', named.map(({ label, spent }) => [label, spent])],
       ['Model', [...byModel]],
+      ['Agent', children],
       ['Side call', [...bySideCall].map(([name, spent]) => [name === 'discarded' ? 'discarded replies' : name, spent])],
     ]),
     cacheReport(
@@ -53,15 +61,20 @@ function report({ total, turns, byModel, bySideCall }: Spending, livePrompts: Re
   ].join('\n\n')
 }
 
-export const costCommand = (log: Log): LocalCommand => ({
+export const costCommand = ({ log, place }: Pick<Workings, 'log' | 'place'>): LocalCommand => ({
   names: ['cost', 'usage'],
   summary: 'show what this session has cost, and why the cache missed',
-  run() {
+  async run() {
     const spending = spendingOf(log.everything())
     if (spending.total.requests === 0)
       return 'Nothing has been spent in this session. For others, add --continue, or see: latigo usage'
     const livePrompts = new Set<string>()
     for (const { kind, id } of log.history()) if (kind === 'user') livePrompts.add(id)
-    return report(spending, livePrompts)
+    const { childCosts } = await import('../../session/child-logs')
+    const children = childCosts(place, spending.byChild).map(
+      ({ id, title, spent, level }) =>
+        [`${'↳ '.repeat(level)}${level ? 'of which ' : ''}${printable(title)} ${id}`, spent] as const,
+    )
+    return report(spending, children, livePrompts)
   },
 })

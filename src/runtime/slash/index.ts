@@ -13,7 +13,7 @@ export function builtInCommands(workings: Workings): SlashCommand[] {
   return [
     ...compactionCommands(log, brief),
     contextCommand(workings),
-    costCommand(log),
+    costCommand(workings),
     explainCommand,
     initCommand,
     memoryCommand(gate.policy, instructions.instructionFiles),

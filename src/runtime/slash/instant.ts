@@ -1,10 +1,11 @@
 /** The commands that need no turn. Each is loaded when it is first used. */
-import type { CommandInfo, InstantCommand, Offer } from '../../core/command'
+import type { CommandInfo, Conversed, InstantCommand, Offer } from '../../core/command'
 import type { Workings } from './workings'
 
 interface Module {
   answer(workings: Workings, argument: string, signal: AbortSignal): string | Promise<string>
   offer?(workings: Workings, argument: string): Offer | undefined | Promise<Offer | undefined>
+  conversation?(workings: Workings, argument: string): Conversed | undefined
 }
 
 type Listed = CommandInfo & Pick<InstantCommand, 'asksModel' | 'needsUser'> & { load(): Promise<Module> }
@@ -63,7 +64,7 @@ const LISTED: Listed[] = [
   },
   {
     names: ['tasks'],
-    summary: 'show or stop background jobs',
+    summary: 'show or stop agents and background work',
     argument: '[id | stop id]',
     load: () => import('./tasks'),
   },
@@ -81,4 +82,5 @@ export const instantCommands = (workings: Workings): InstantCommand[] =>
     ...info,
     answer: async (argument, signal) => (await load()).answer(workings, argument.trim(), signal),
     offer: async (argument) => (await load()).offer?.(workings, argument.trim()),
+    conversation: async (argument) => (await load()).conversation?.(workings, argument.trim()),
   }))

@@ -28,11 +28,13 @@ export interface Scene {
   keyFor: Display['keyFor']
   /** Undefined when there is none, and while a dialog holds it up. */
   work: Work | undefined
+  /** The rows of children and workflows. */
+  crew: readonly Line[]
   todos: readonly Todo[]
   queued: readonly string[]
 }
 
-function elapsed(since: number): string {
+export function elapsed(since: number): string {
   const seconds = Math.max(Math.floor((Date.now() - since) / 1000), 0)
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`
 }
@@ -91,11 +93,13 @@ function queuedRows({ queued, keyFor }: Scene, width: number): Line[] {
 
 /** What does not fit goes from the top, where it will be printed in any case. */
 export function activityRows(scene: Scene, width: number, height: number): Line[] {
-  const { feed, work } = scene
+  const { feed, work, crew } = scene
   const rows = [
     ...(feed.streaming()?.live(width) ?? []).slice(-height).flatMap((line) => [...rowsOf(line, width)]),
     // Over a question, a running call would pass for the one that is asked about.
-    ...(work ? [...runningRows(scene, width), ...spinnerRows(scene, work, width)] : []),
+    ...(work ? runningRows(scene, width) : []),
+    ...(crew.length > 0 ? [BLANK, ...crew] : []),
+    ...(work ? spinnerRows(scene, work, width) : []),
     ...todoRows(scene, width),
     ...queuedRows(scene, width),
   ]

@@ -1,4 +1,5 @@
 /** How a tool call looks: what was asked for, and what came of it. */
+import { AGENT_TOOL } from '../../core/agent'
 import type { Changes } from '../../core/change'
 import { callLabel, filesOf, markedText, type ToolCall } from '../../core/content'
 import type { ToolResult } from '../../core/entry'
@@ -25,6 +26,8 @@ const TITLES = new Map(
 export interface Call extends Pick<ToolCall, 'name' | 'input'> {
   startedAt?: number
   isDenied?: boolean
+  /** It waits for a child, whose own line stands for it. */
+  isDelegated?: boolean
   changes: Changes[]
 }
 
@@ -79,6 +82,8 @@ const textOfResult = ({ content }: ToolResult): string => markedText(content).re
 export function gistOf(call: Call, result: ToolResult): string {
   const { view, state, isError } = result
   if (isError || call.name === 'ExitPlanMode' || call.name === 'AskUserQuestion') return ''
+  if (call.name === AGENT_TOOL && /^[^\n]* running in the background[^\n]*$/.test(textOfResult(result)))
+    return 'in the background'
   if (call.name === 'Skill') return 'loaded'
   const { added, removed } = diffStat(diffsIn(view).flatMap(({ hunks }) => hunks))
   if (diffsIn(view).length > 0) return `+${added} -${removed}`

@@ -1,10 +1,12 @@
 /** Turns events into blocks, each printed once. The live conversation, a resumed one and the transcript all go through it. */
+import { AGENT_TOOL, type AgentInfo } from '../../core/agent'
 import { callsOf } from '../../core/content'
 import type { AssistantMessage, Entry, ToolResult } from '../../core/entry'
 import type { Event } from '../../core/event'
 import type { Delta } from '../../core/model'
 import { isBlank } from '../../core/text'
 import type { Todo } from '../../core/tool'
+import { watchWaking } from '../../core/waking'
 import { markdown } from '../markdown'
 import { remark } from '../remark'
 import { BLANK, type Drawing } from '../text/line'
@@ -16,7 +18,10 @@ export interface Feed {
   take(event: Event): void
   /** Prints a call with all that it would do, ahead of the question about it. */
   present(callId: string, detail: Drawing): void
-  print(drawing: Drawing): void
+  /** `callId` is for the heading of a call that is not this feed's own. */
+  print(drawing: Drawing, callId?: string): void
+  /** Adds to a run of one-line blocks, or begins one. */
+  printBrief(drawing: Drawing): void
   streaming(): Streaming | undefined
   /** Those that have started and have no result yet. */
   running(): [string, Call][]
@@ -28,6 +33,7 @@ export interface Feed {
 
 export function createFeed(output: (drawing: Drawing) => void, viewing: Viewing, isLive: boolean): Feed {
   const calls = new Map<string, Call>()
+  const wakingOf = watchWaking()
   const presented = new Set<string>()
   /** The parts of the streaming reply, by their index. */
   const said = new Map<number, Delta>()
@@ -66,6 +72,11 @@ export function createFeed(output: (drawing: Drawing) => void, viewing: Viewing,
     for (const { id, name, input } of callsOf(parts)) calls.set(id, { name, input, changes: [] })
   }
 
+  function delegate({ callId = '', parent, isBackground }: AgentInfo): void {
+    const call = calls.get(callId)
+    if (call?.name === AGENT_TOOL && !parent && !isBackground) call.isDelegated = true
+  }
+
   function finish(result: ToolResult, time: string): void {
     const { callId, isError, view, state } = result
     const call = calls.get(callId) ?? { name: 'Tool', input: {}, changes: [] }
@@ -79,13 +90,14 @@ export function createFeed(output: (drawing: Drawing) => void, viewing: Viewing,
     const [hasHeading, follows] = [last === callId, last === 'brief' && isBrief]
     const heading: Drawing = (width) =>
       callHeading(call, isError ? 'error' : 'success', width, viewing, gistOf(call, result))
-    print(
-      (width) => [
-        ...(hasHeading ? [] : [...(follows ? [] : [BLANK]), ...heading(width)]),
-        ...outcomeLines(call, outcome, width, viewing),
-      ],
-      isBrief && !hasHeading ? 'brief' : undefined,
-    )
+    if (!call.isDelegated)
+      print(
+        (width) => [
+          ...(hasHeading ? [] : [...(follows ? [] : [BLANK]), ...heading(width)]),
+          ...outcomeLines(call, outcome, width, viewing),
+        ],
+        isBrief && !hasHeading ? 'brief' : undefined,
+      )
     todos = state?.todos ?? todos
     calls.delete(callId)
   }
@@ -96,7 +108,10 @@ export function createFeed(output: (drawing: Drawing) => void, viewing: Viewing,
       endPart()
       said.clear()
     }
+    const cause = wakingOf(event)
+    if (cause) print(remark(`↻ Woken by ${cause}`))
     if (event.kind === 'delta') stream(event)
+    else if (event.kind === 'agent_start') delegate(event.agent)
     else if (event.kind === 'assistant') reply(event)
     else if (event.kind === 'tool_result') finish(event, event.time)
     else if (event.kind === 'changes') call?.changes.push(event)
@@ -111,6 +126,10 @@ export function createFeed(output: (drawing: Drawing) => void, viewing: Viewing,
   return {
     take,
     print,
+    printBrief(drawing) {
+      const lead = last === 'brief' ? [] : [BLANK]
+      print((width) => [...lead, ...drawing(width)], 'brief')
+    },
     present(callId, detail) {
       const call = calls.get(callId)
       if (call) print((width) => [BLANK, ...callHeading(call, 'accent', width, viewing), ...detail(width)], callId)
@@ -120,7 +139,7 @@ export function createFeed(output: (drawing: Drawing) => void, viewing: Viewing,
     streaming: () => part,
     unfinished: () => ({ said: [...said.values()], calls: [...calls] }),
     endsWith: (callId) => last === callId,
-    running: () => [...calls].filter(([, { startedAt }]) => startedAt !== undefined),
+    running: () => [...calls].filter(([, { startedAt, isDelegated }]) => startedAt !== undefined && !isDelegated),
   }
 }
 

@@ -1,5 +1,6 @@
 /** One session on a display: commands go in, and events are drawn. */
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { Outcome } from '../../core/entry'
 import { messageOf } from '../../core/errors'
 import type { Event } from '../../core/event'
 import type { Waiting } from '../../core/model'
@@ -14,6 +15,8 @@ import { wrapItems } from '../text/layout'
 import { type Line, span } from '../text/line'
 import { activityRows, SPINNER_MS, type Work } from './activity'
 import type { Viewing } from './calls'
+import { trackCrew } from './crew'
+import { crewRows } from './crew-rows'
 import { createFeed } from './feed'
 import { footerLines } from './footer'
 import { closing, opening } from './margins'
@@ -23,8 +26,15 @@ import { openStatusLine } from './status-line'
 
 /** How long a turn gets to stop and log its end. */
 const CLOSING_MS = 2000
+/** A child's row counts whole seconds. */
+const CLOCK_MS = 1000
 
-const KEY_COMMANDS = { rewind: '/rewind', 'chat:modelPicker': '/model', 'app:toggleTranscript': '/transcript' }
+const KEY_COMMANDS = {
+  rewind: '/rewind',
+  'chat:modelPicker': '/model',
+  'app:toggleTranscript': '/transcript',
+  'task:list': '/tasks',
+}
 
 export interface OpenChat extends Chat, Pick<Session, 'childEnv'> {
   /** Nothing is printed until this. */
@@ -47,6 +57,7 @@ export async function openChat(
   const viewing = viewingFor(options, display)
   const feed = createFeed(display.print, viewing, true)
   const progress = trackProgress()
+  const crew = trackCrew(feed.printBrief, display.hasLiveRows)
   let early: Event[] | undefined = []
   const { preferencesOf } = await loadPreferences()
   const milestone = milestones(4)
@@ -100,11 +111,19 @@ export async function openChat(
     const wasTurn = !progress.work?.command
     progress.take(event)
     feed.take(event)
-    if (event.kind === 'terminal') display.signal(event.sequence)
-    if (['assistant', 'turn_end', 'mode'].includes(event.kind)) statusLine.refresh()
-    if (event.kind === 'turn_end' && event.outcome.reason !== 'interrupted' && wasTurn && outbox.queued().length === 0)
-      display.finished(event.outcome.reason === 'completed' ? 'The agent has finished.' : 'The agent has stopped.')
+    crew.take(event)
+    const inner = event.kind === 'agent_event' ? event.event : event
+    if (inner.kind === 'terminal') display.signal(inner.sequence)
+    if (['assistant', 'turn_end', 'mode', 'agent_end'].includes(event.kind)) statusLine.refresh()
+    if (event.kind === 'turn_end' && wasTurn && outbox.queued().length === 0) notify(event.outcome)
     display.redraw()
+  }
+
+  function notify({ reason }: Outcome): void {
+    if (reason === 'interrupted') return
+    if (reason !== 'completed') display.finished('The agent has stopped.')
+    // With children at work, it waits for them and not for the user.
+    else if (session.status().agents.length === 0) display.finished('The agent has finished.')
   }
 
   async function carryOut(message: Message): Promise<void> {
@@ -159,6 +178,7 @@ export async function openChat(
     childEnv: session.childEnv,
     commands: () => commandsOf(session),
     isBusy: () => !!progress.work || asides.size > 0,
+    taskCount: () => session.tasks().length,
     interrupt() {
       if (asides.size === 0) app.interrupt()
       for (const controller of asides.values()) controller.abort()
@@ -167,13 +187,20 @@ export async function openChat(
       const work = hasDialog ? undefined : (progress.work ?? [...asides.keys()].at(-1))
       // Each frame of the spinner asks for the next, so no timer outlives the work.
       clearTimeout(spinner)
-      if (work) spinner = setTimeout(display.redraw, SPINNER_MS - (Date.now() % SPINNER_MS))
-      const todos = showsTodos && !hasDialog ? session.status().todos : []
-      const scene = { session, feed, viewing, work, todos, keyFor: display.keyFor, queued: outbox.queued() }
+      const { agents, todos: allTodos } = session.status()
+      const tick = work ? SPINNER_MS : agents.length > 0 && !hasDialog && CLOCK_MS
+      if (tick) spinner = setTimeout(display.redraw, tick - (Date.now() % tick))
+      const todos = showsTodos && !hasDialog ? allTodos : []
+      const rows = hasDialog ? [] : crewRows({ agents, crew, viewing }, width, Math.max(height >> 1, 1))
+      const scene = { session, feed, viewing, work, todos, crew: rows, keyFor: display.keyFor, queued: outbox.queued() }
       const beside = work && work === progress.work ? asideRows(width).slice(0, Math.max(height, 0)) : []
       return [...activityRows(scene, width, height - beside.length), ...beside]
     },
-    footer: (width) => footerLines(session.status(), statusLine.lines(), width),
+    footer(width) {
+      const status = session.status()
+      const tasks = session.tasks().filter(({ id }) => !status.agents.some(({ agent }) => agent.id === id)).length
+      return footerLines(status, { tasks, key: display.keyFor('task:list') }, statusLine.lines(), width)
+    },
     begin() {
       feed.print(opening(session, viewing))
       for (const event of early?.splice(0) ?? []) take(event)
@@ -185,8 +212,9 @@ export async function openChat(
       for (const message of outbox.withdraw()) feed.print(unsent(textOf(message)))
       session.interrupt()
       await Promise.race([session.idle(), sleep(CLOSING_MS, undefined, { ref: false })])
+      const tasks = session.tasks()
       await session.end(reason)
-      feed.print(closing(session, session.close()))
+      feed.print(closing(session, tasks, session.close()))
     },
   }
 }

@@ -2,6 +2,7 @@
 import { version } from '../../../package.json'
 import type { Entry } from '../../core/entry'
 import type { JobInfo } from '../../core/event'
+import { count, listOf } from '../../core/text'
 import type { Session } from '../../runtime'
 import { remark } from '../remark'
 import { wrapItems } from '../text/layout'
@@ -36,10 +37,16 @@ export function opening(session: Session, viewing: Viewing): Drawing {
   ]
 }
 
-export function closing(session: Session, stopped: readonly JobInfo[]): Drawing {
+export function closing(session: Session, tasks: ReturnType<Session['tasks']>, stopped: readonly JobInfo[]): Drawing {
   const notes = stopped.map(({ id, description }) =>
     remark(`Background job ${id} (${description}) was stopped.`, 'warning'),
   )
+  const named = listOf(
+    tasks.map(({ description }) => description),
+    5,
+  )
+  if (tasks.length > 0)
+    notes.push(remark(`Leaving stopped ${count(tasks.length, 'background task')}: ${named}.`, 'warning'))
   const command = [BLANK, [span('To carry on with this session:', 'dim')], [span(`latigo --resume ${session.id}`)]]
   const isStored = session.isStored()
   return (width) => [...notes.flatMap((note) => note(width)), ...(isStored ? command : [])]

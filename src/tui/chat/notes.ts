@@ -5,6 +5,7 @@ import type { Outcome, TurnEnd } from '../../core/entry'
 import type { Event } from '../../core/event'
 import { type Receipt, receiptLines } from '../../core/receipt'
 import { count, formatDuration } from '../../core/text'
+import { noticeBody } from '../../core/waking'
 import { remark } from '../remark'
 import { hanging, wrap, wrapText } from '../text/layout'
 import { BLANK, type Drawing, type Line, linesOf, span } from '../text/line'
@@ -14,6 +15,8 @@ import { figures } from './figures'
 import { type Folding, outputLines } from './output'
 
 const PROMPT_LINES = 12
+/** The topics of reports and messages, which a transcript would make no sense without. */
+const BETWEEN_AGENTS = ['agent', 'message']
 
 export const userWords =
   (text: string, { isFull, unfoldKey }: Folding): Drawing =>
@@ -79,6 +82,8 @@ export function noteOn(event: Event, viewing: Viewing, isLive: boolean): Drawing
     case 'turn_end':
       return turnEnd(event)
     case 'notice': {
+      if (viewing.isFull && BETWEEN_AGENTS.includes(event.topic))
+        return (width) => [BLANK, ...outputLines(noticeBody(event), false, width, viewing)]
       if (!event.shell) return undefined
       const { command, output, exitCode, job } = event.shell
       const onlyMoves = exitCode === 0 && /^cd(\s[^;&|\n]*)?$/.test(command)

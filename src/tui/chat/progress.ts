@@ -35,8 +35,9 @@ export function trackProgress(): Progress {
       else if (event.kind === 'turn_end') progress.work = undefined
       else if (event.kind === 'request') askedAt = Date.now()
       else if (event.kind === 'assistant') tally.apiMs += Date.now() - askedAt
-      else if (event.kind === 'tool_result') {
-        const { added, removed } = diffStat(diffsIn(event.view).flatMap(({ hunks }) => hunks))
+      const deed = event.kind === 'agent_event' ? event.event : event
+      if (deed.kind === 'tool_result') {
+        const { added, removed } = diffStat(diffsIn(deed.view).flatMap(({ hunks }) => hunks))
         tally.added += added
         tally.removed += removed
       }

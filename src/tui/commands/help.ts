@@ -18,6 +18,7 @@ const ACTIONS: [Action, string][] = [
   ['app:toggleTranscript', 'the whole transcript, with search'],
   ['app:toggleTodos', 'show or hide the task list'],
   ['task:background', 'move the running command to the background'],
+  ['task:list', 'open or stop an agent, or other background work'],
   ['app:exit', 'exit'],
 ]
 

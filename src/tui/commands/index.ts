@@ -10,17 +10,18 @@ import { runInstantly } from './instant'
 
 export type { App }
 
-/** Jobs end with their session, so the user may rather stay. Returns whether it was left. */
+/** Jobs and tasks end with their session, so the user may rather stay. Returns whether it was left. */
 async function leaveFor(next: SessionOptions, { session, display, switchTo }: App): Promise<boolean> {
-  const jobs = session.status().jobs.map(({ description }) => oneLine(description, 40))
+  const tasks = session.tasks()
+  const running = [...session.status().jobs, ...tasks].map(({ description }) => oneLine(description, 40))
   const menu = {
-    title: `Leaving this session stops ${count(jobs.length, 'background job')}: ${listOf(jobs, 3)}`,
+    title: `Leaving this session stops ${count(running.length, `background ${tasks.length > 0 ? 'task' : 'job'}`)}: ${listOf(running, 3)}`,
     options: [
       { label: 'Stay', value: false },
       { label: 'Stop and leave', value: true },
     ],
   }
-  if (jobs.length > 0 && !(await display.choose(menu))?.value) return false
+  if (running.length > 0 && !(await display.choose(menu))?.value) return false
   await switchTo(next)
   return true
 }

@@ -2,6 +2,7 @@
 import type { InstantCommand, Offer } from '../../core/command'
 import { oneLine } from '../../core/text'
 import { answer, userWords } from '../chat/notes'
+import { childTranscript } from '../chat/transcript'
 import type { Display } from '../display'
 import { markdown } from '../markdown'
 import { remark } from '../remark'
@@ -34,6 +35,8 @@ export async function runInstantly(command: InstantCommand, typed: string, app: 
     argument = await pickFrom(offer, display)
     if (argument === undefined) return
   }
+  const conversation = await command.conversation?.(argument)
+  if (conversation) return display.page(childTranscript(conversation, viewing))
   const [whole, given] = [`/${command.names[0]} ${argument}`, argument]
   const name = `/${command.names[0]}`
   await app.beside(command.asksModel ? oneLine(whole, 30) : name, async (signal) => {

@@ -103,7 +103,7 @@ export function openInline(host: Host, keymap: Keymap): Display {
     if (action === 'app:suspend') void away(tty.suspend)
     else if (action === 'app:redraw') screen.forget()
     else if (dialog?.press(key)) return
-    else if (dialog && action === 'app:toggleTranscript') host.chat()?.act(action)
+    else if (dialog && (action === 'app:toggleTranscript' || action === 'task:list')) host.chat()?.act(action)
     else if (!dialog || (dialogs.isUnasked() && /^(enter|backspace)$/.test(key.name))) type(key, !!dialog)
   }
 
@@ -179,6 +179,7 @@ export function openInline(host: Host, keymap: Keymap): Display {
 
   take()
   return {
+    hasLiveRows: true,
     print,
     redraw,
     edit,

@@ -1,6 +1,7 @@
 /** The prompt with its footer, and what keys do when no dialog takes them. */
 import { readFileSync, statSync } from 'node:fs'
 import { messageOf } from '../../core/errors'
+import { count } from '../../core/text'
 import { userHome } from '../../host/app'
 import { locate } from '../../host/paths'
 import { loadSessions } from '../../runtime'
@@ -71,11 +72,14 @@ export function createPrompt(host: Host, display: Pick<Display, 'print' | 'redra
       begun = { action, hint, timer: setTimeout(forgetFirstPress, SECOND_PRESS_MS) }
     }
     const stops = action === 'app:interrupt' || action === 'chat:cancel'
+    const tasks = chat?.taskCount() ?? 0
+    const exit = tasks > 0 ? `exit, and stop ${count(tasks, 'background task')}` : 'exit'
     if (stops && chat?.isBusy()) chat.interrupt()
     else if (action === 'chat:cancel' && composer.isEmpty()) twice('go back', () => chat?.act('rewind'))
     else if (action === 'chat:cancel') twice('clear', composer.clear)
     else if (action === 'app:interrupt' && !composer.isEmpty()) composer.clear()
-    else if (action === 'app:interrupt' || (action === 'app:exit' && chat?.isBusy())) twice('exit', host.exit)
+    else if (action === 'app:interrupt' || (action === 'app:exit' && (chat?.isBusy() || tasks > 0)))
+      twice(exit, host.exit)
     else if (action === 'app:exit') host.exit()
     else if (action === 'chat:imagePaste') inBackground(pasteImage())
     else if (action === 'chat:externalEditor') inBackground(display.edit(composer.peek().text).then(composer.replace))

@@ -10,6 +10,7 @@ const DEFAULTS = {
     'ctrl+t': 'app:toggleTodos',
     'ctrl+z': 'app:suspend',
     'ctrl+r': 'history:search',
+    'alt+a': 'task:list',
   },
   Chat: {
     enter: 'chat:submit',

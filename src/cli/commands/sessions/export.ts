@@ -10,6 +10,7 @@ interface Flags {
   format?: 'markdown' | 'html'
   output?: string
   force?: true
+  child?: string
 }
 
 /** As private as the log, until its owner shares it. */
@@ -29,11 +30,12 @@ export function addExport(sessions: Command, { out, managedFolders }: Context): 
     .argument('[session]', "its id or name; by default, this folder's latest")
     .addOption(new Option('--format <format>', 'by default, html for an .html file').choices(['markdown', 'html']))
     .option('-o, --output <file>', 'write to this file, and not to standard output')
+    .option('--child <agent>', 'write one of its agents, by id or name')
     .option('--force', 'replace the file if it exists')
-    .action(async (key: string | undefined, { format, output, force }: Flags) => {
+    .action(async (key: string | undefined, { format, output, force, child }: Flags) => {
       const { maskedTranscriptOf, toHtml, toMarkdown } = await loadSessions()
       const isHtml = format ? format === 'html' : /\.html?$/i.test(output ?? '')
-      const transcript = await maskedTranscriptOf(permissionRequest({}, managedFolders), key)
+      const transcript = await maskedTranscriptOf(permissionRequest({}, managedFolders), key, child)
       const text = inert((isHtml ? toHtml : toMarkdown)(transcript))
       if (output === undefined) return out(text)
       save(output, text, !!force)

@@ -42,9 +42,10 @@ export function addShow(sessions: Command, { out, managedFolders }: Context): vo
     .command('show')
     .description('read a session, even while it runs')
     .argument('[session]', "its id or name; by default, this folder's latest")
-    .action(async (key: string | undefined) => {
+    .option('--child <agent>', 'read one of its agents, by id or name')
+    .action(async (key: string | undefined, { child }: { child?: string }) => {
       const { maskedTranscriptOf } = await loadSessions()
-      const { title, facts, blocks } = await maskedTranscriptOf(permissionRequest({}, managedFolders), key)
+      const { title, facts, blocks } = await maskedTranscriptOf(permissionRequest({}, managedFolders), key, child)
       const head = [['Title', title], ...facts].map(([label, value]) => oneLine(`${label}: ${value}`))
       out(inert(`${[...head, ...blocks.flatMap(linesOf)].join('\n')}\n`))
     })
