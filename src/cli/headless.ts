@@ -93,6 +93,8 @@ export async function runHeadless(
     isHalted = true
     session?.interrupt()
     await session?.idle()
+    // Otherwise the result waits for what the children had done.
+    if (!isSilent && session?.tasks().length === 0) printer.conclude(false)
     return code
   }
 

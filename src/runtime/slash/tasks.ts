@@ -93,11 +93,12 @@ function survey(workings: Workings) {
   const { commands, tasks, tree, place } = workings
   const records = recentChildren(place)
   const runs = ({ id }: ChildRecord) => tree.running.has(id)
+  const byId = new Map(records.map((record) => [record.id, record]))
+  const running = [...tree.running.keys()].flatMap((id) => byId.get(id) ?? [])
   const children = (wanted: (record: ChildRecord) => boolean, mostEnded: number) =>
-    [
-      ...records.filter(runs).filter(wanted),
-      ...records.filter((each) => !runs(each) && wanted(each)).slice(0, mostEnded),
-    ].map((record) => childItem(workings, record))
+    [...running.filter(wanted), ...records.filter((each) => !runs(each) && wanted(each)).slice(0, mostEnded)].map(
+      (record) => childItem(workings, record),
+    )
   const others = [
     ...commands.jobs.running().map((job) => jobItem(workings, job)),
     ...tasks.running().flatMap((task) => (tree.running.has(task.id) ? [] : taskItem(workings, task))),
@@ -115,7 +116,7 @@ function survey(workings: Workings) {
     ],
     members: (id: string) => children(({ workflow }) => workflow === id, MOST_LISTED).slice(0, MOST_LISTED),
     find(key: string): Item | undefined {
-      const record = findChild([...records.filter(runs), ...records], key)
+      const record = findChild([...running, ...records], key)
       const other = [...others, ...ended].find(({ id, name }) => id === key || name === key.normalize())
       return record && (runs(record) || !other) ? childItem(workings, record) : other
     },

@@ -43,9 +43,10 @@ function childRow({ status, level }: Nested, { crew, viewing }: CrewScene, width
   return fitted([...lead, ...now], figures, width)
 }
 
-/** With too little room, the earliest phases go. */
+/** With too little room, the phases are shown that lead up to the last which has begun. */
 function workflowRows({ name, phases, spent }: WorkflowProgress, width: number, most: number): Line[] {
-  const shown = most > 1 ? phases.slice(1 - most) : []
+  const end = Math.max(phases.findLastIndex(({ total }) => total > 0) + 1, most - 1)
+  const shown = most > 1 ? phases.slice(end - most + 1, end) : []
   const nameWidth = Math.min(Math.max(...shown.map((phase) => widthOf([span(phase.name)]))), Math.ceil(width / 3))
   const barWidth = Math.min(BAR_WIDTH, Math.ceil(width / 4))
   const bars = shown.map((phase) => {

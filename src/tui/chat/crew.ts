@@ -52,9 +52,10 @@ export function trackCrew(print: (drawing: Drawing) => void, hasLiveRows: boolea
     const { id, name, phases, spent, ending } = progress
     const [title, earlier] = [`Workflow ${name}`, workflows.get(id)]
     if (!earlier) start(title)
-    for (const phase of phases.slice(earlier?.phases.length)) start(`${title}: ${phase.name}`)
+    for (const [at, phase] of phases.entries())
+      if (phase.total > 0 && !earlier?.phases[at]?.total) start(`${title}: ${phase.name}`)
     // Copied, since the run may go on counting in the same list.
-    workflows.set(id, { ...progress, phases: [...phases] })
+    workflows.set(id, { ...progress, phases: structuredClone(phases) })
     if (!ending) return
     workflows.delete(id)
     const counts = phases.map((phase) => `${phase.name} ${phaseCount(phase)}`)

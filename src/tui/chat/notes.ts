@@ -15,8 +15,8 @@ import { figures } from './figures'
 import { type Folding, outputLines } from './output'
 
 const PROMPT_LINES = 12
-/** The topics of reports and messages, which a transcript would make no sense without. */
-const BETWEEN_AGENTS = ['agent', 'message']
+/** The topics of reports and mail, which a transcript would make no sense without. */
+const BETWEEN_AGENTS = ['agent', 'mail']
 
 export const userWords =
   (text: string, { isFull, unfoldKey }: Folding): Drawing =>
