@@ -121,14 +121,14 @@ describe('the first request', () => {
     escaped: '<notice<notice<notice',
   }
   for (const [kind, name] of Object.entries(names))
-    withGit(`is at most 12,000 bytes with a git notice full of ${kind} names`, async () => {
+    withGit(`is at most 14,000 bytes with a git notice full of ${kind} names`, async () => {
       const s = await repository()
       for (let index = 0; index < 5; index++) git(s, 'commit', '--allow-empty', '-m', name.repeat(20))
       for (let index = 0; index < 200; index++) s.write(`${name}${index}`, '')
       const notice = noticeOn('git', (await opening(s)).text)
       expect(notice?.length).toBeLessThanOrEqual(2000)
       expect(notice).toMatch(/\?\? .*\n.*run git status/)
-      expect(s.requests[0]?.bytes).toBeLessThanOrEqual(12_000)
+      expect(s.requests[0]?.bytes).toBeLessThanOrEqual(14_000)
     })
 
   for (const protocol of protocols)

@@ -1,16 +1,16 @@
 /** A child's report, in words for its parent. */
-import { type AgentInfo, agentLabel, type Report } from '../core/agent'
+import { type AgentInfo, agentLabel, type Report, type Worktree } from '../core/agent'
 import { type Notice, notice } from '../core/entry'
 import { receiptLines } from '../core/receipt'
 import { clip } from '../core/text'
-import { type KeptWorktree, whereIs } from './worktrees/words'
+import { whereIs } from './worktrees/words'
 
 /** As for a tool's result. */
 const LONGEST = 30_000
 
 export const titleOf = (agent: AgentInfo): string => `Agent ${agent.id} (${agentLabel(agent)}: ${agent.description})`
 
-const keptLines = (worktree: KeptWorktree) => [
+const keptLines = (worktree: Worktree) => [
   `Its work is in the worktree ${whereIs(worktree)}.`,
   ...(worktree.note ? [worktree.note] : []),
 ]

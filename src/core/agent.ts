@@ -51,6 +51,7 @@ export interface Worktree {
   branch?: string | undefined
   /** The root of the checkout that it was made from. */
   origin: string
+  note?: string | undefined
 }
 
 export interface AgentInfo {

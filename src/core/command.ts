@@ -10,6 +10,8 @@ export interface CommandInfo {
   argument?: string
   /** It also answers to `skill:NAME`, which is the way to it if one of Latigo's own commands has its name. */
   isSkill?: true
+  /** The command that takes its place, for a use that is no prompt. */
+  instead?(argument: string): CommandInfo | InstantCommand | undefined
 }
 
 export const SKILL_PREFIX = 'skill:'
@@ -50,3 +52,6 @@ export interface InstantCommand extends CommandInfo {
   /** With an argument it changes settings, rights or files, which no prompt may: a script's prompt can be a stranger's text. */
   needsUser?: true
 }
+
+export const usedWith = (command: CommandInfo, argument: string): CommandInfo | InstantCommand =>
+  command.instead?.(argument) ?? command

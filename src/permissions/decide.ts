@@ -1,5 +1,5 @@
 /** The one gate. Restrictions first, deny before ask; then whatever allows; then the mode. */
-import { filesOf } from '../core/content'
+import { filesOf, MONITOR } from '../core/content'
 import { APPLY_PATCH } from '../core/patch'
 import type { Behavior, Effect, Finding, Request, Ruling } from '../core/permission'
 import { matchesWildcard } from '../core/wildcard'
@@ -18,6 +18,7 @@ function coversCall(rule: Rule, { tool, input }: Pick<Request, 'tool' | 'input'>
   // A patch is an Edit of each file that it names.
   const edits = tool === APPLY_PATCH ? [{}, ...filesOf({ name: tool, input }).map((file_path) => ({ file_path }))] : []
   if (edits.some((edit) => coversCall(rule, { tool: 'Edit', input: edit }))) return true
+  if (tool === MONITOR && coversCall(rule, { tool: 'Bash', input: { ...input, run_in_background: true } })) return true
   const value = rule.field && input[rule.field.name]
   return (
     namesTool(rule.tool, tool) &&

@@ -105,7 +105,7 @@ export async function createToolset(host: Host, equipment: readonly Equipment[])
   const answer =
     options.answerSchema && (await import('../tools/structured-output')).structuredOutput(options.answerSchema)
   const createChecks = () => [continueCutReplies(), ...(answer ? [answer.createCheck()] : []), stopRepeatedFailures()]
-  const { verify: command, cwd } = options
+  const { verify: command } = options
   const verifier = command && (await import('./verify'))
   const tools = [...offered.filter((tool) => !rare.includes(tool)), ...(answer ? [answer.tool] : [])]
 
@@ -144,7 +144,7 @@ export async function createToolset(host: Host, equipment: readonly Equipment[])
     notices: deferral.notices,
     createChecks(record) {
       const objections = [
-        ...(verifier ? [verifier.verifying({ command, cwd, shell: commands.shell, record })] : []),
+        ...(verifier ? [verifier.verifying({ command, folder: gate.folder, shell: commands.shell, record })] : []),
         ...equipment.flatMap(({ beforeStop }) => beforeStop?.() ?? []),
       ]
       return [beforeStopping(createChecks, (step) => firstVerdict(objections, step))]

@@ -14,7 +14,8 @@ const LAST_WORDS = 1000
 
 export interface Verification {
   command: string
-  cwd: string
+  /** Asked at each run, since the agent may have entered a worktree. */
+  folder(): string
   shell: LaunchOptions & { maxTimeoutMs: number }
   record(fact: Fact): void
 }
@@ -26,7 +27,9 @@ interface Failure {
   tail: string
 }
 
-async function run({ command, cwd, shell, record }: Verification, signal: AbortSignal): Promise<Failure | undefined> {
+async function run(verification: Verification, signal: AbortSignal): Promise<Failure | undefined> {
+  const { command, shell, record } = verification
+  const cwd = verification.folder()
   const isSandboxed = shell.sandbox.covers(command, cwd, false)
   const { task, checked } = await launch(shell, command, { cwd, isSandboxed, signal })
   const ending = await awaitTask(task, { timeoutMs: shell.maxTimeoutMs, moveAfterMs: Infinity, signal })

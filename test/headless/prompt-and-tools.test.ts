@@ -4,6 +4,7 @@ import { call, scenario } from '../support/scenario'
 import { expectRefusal, SKIP_PERMISSIONS } from './helpers'
 
 const ALL = [
+  'Agent',
   'Bash',
   'CallTool',
   'Edit',

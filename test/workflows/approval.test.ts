@@ -72,3 +72,12 @@ test('the terminal shows the script and its limits with the question', async () 
   await t.see('2 return half * 2')
   await t.see('Up to 1000 agents, 10 at once, with no budget.')
 })
+
+test('the terminal shows a script that a rule allows', async () => {
+  const s = await scenario({ script: [workflow({ script: 'return 21 * 2' }), DONE] })
+  const t = openTerminal(s, ['--allowedTools', 'Workflow'])
+  await t.say('go')
+  await t.see('1 return 21 * 2')
+  await t.see('Up to 1000 agents')
+  await t.see('done')
+})

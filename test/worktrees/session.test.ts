@@ -158,3 +158,16 @@ gitTest('the terminal shows the branch, asks before a discard, and names what is
   await t.see('latigo --worktree side')
   expect(s.read(shelved(s, 'side/b.txt'))).toBe('x')
 })
+
+gitTest('--verify runs in the worktree', async () => {
+  const s = await repository({ script: [{ calls: [enter(), write('b.txt')] }, { ...DONE, repeat: true }] })
+  expect((await s.run(['-p', 'go', ALL, '--verify', 'test -f b.txt'])).code).toBe(0)
+})
+
+gitTest("an isolated child's hooks run in its worktree, and find their scripts in the checkout", async () => {
+  const s = await repository({ script: oneByOne(agent('[c]', ISOLATED)), threads: { '[c]': oneByOne(write('b.txt')) } })
+  s.write('guard.sh', 'pwd >&2; exit 2')
+  const PreToolUse = [{ matcher: 'Write', hooks: [{ type: 'command', command: 'sh "$CLAUDE_PROJECT_DIR/guard.sh"' }] }]
+  await s.run(['-p', 'go', ALL, ...settings({ hooks: { PreToolUse } })])
+  expect(textsOf(s, '[c]')[0]).toContain(shelved(s, 'agent-'))
+})

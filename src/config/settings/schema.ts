@@ -12,8 +12,8 @@ import { PLUGINS_KEYS } from './keys/plugins'
 import { SKILLS_KEYS } from './keys/skills'
 import { AGENTS_KEYS } from './keys/subagents'
 import { WEB_KEYS } from './keys/web'
-import { WORKTREES_KEYS } from './keys/worktrees'
 import { WORKFLOWS_KEYS } from './keys/workflows'
+import { WORKTREES_KEYS } from './keys/worktrees'
 import { PROVIDER } from './provider'
 
 export type { Key }

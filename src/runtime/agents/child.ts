@@ -75,7 +75,8 @@ export async function openChild(parent: Agent, parts: Parts): Promise<Agent & { 
         cwd: options.cwd,
         emit: hear,
       })
-    : parent.recorder
+    : // A hook's child would take the edit that it checks for a job's.
+      { ...parent.recorder, ...(self.purpose === 'hook' && { background: () => [] }) }
   const emit: Emit = (event) => {
     recorder.observe(event)
     hear(event)
@@ -108,7 +109,8 @@ export async function openChild(parent: Agent, parts: Parts): Promise<Agent & { 
     parent,
     equipment,
     recorder,
-    seat: tree.seats.seat(),
+    // Whoever waits for a verdict may hold what the seated children are waiting for.
+    ...(!self.purpose && { seat: tree.seats.seat() }),
     toolset: await createToolset(host, equipment),
     hooks: { ...hooks, reception: UNSCREENED, refreshSettings, catchUp: refreshSettings },
     epochFor: definition ? undefined : parent.context.epochFor,

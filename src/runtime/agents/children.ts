@@ -153,9 +153,7 @@ export function childrenOf(parent: Agent): Children {
     launch: async (spec) => inBackground(await begin(spec, true)),
     send: (to, message, callId) => deliver(to, [message], callId),
     deliver,
-    send,
     limitReached: () => limitReached(options.limits, 0, tree.ledger),
     list: () => [...records],
-    overBudget: () => limitReached(options.limits, 0, tree.ledger),
   }
 }

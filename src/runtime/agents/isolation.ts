@@ -1,7 +1,6 @@
 /** Gives a child a worktree of its own. */
 import { removeIfUntouched, type Stay } from '../../agents/worktrees'
 import childWords from '../../agents/worktrees/child.md' with { type: 'text' }
-import type { KeptWorktree } from '../../agents/worktrees/words'
 import type { Worktree } from '../../core/agent'
 import type { Notice } from '../../core/entry'
 import { messageOf } from '../../core/errors'
@@ -38,7 +37,7 @@ async function handOver(stay: Stay, { id, description }: ChildRecord): Promise<s
 /** A resumed child returns to its worktree, which is named after it. */
 export async function isolate(parent: Host, record: ChildRecord): Promise<Isolation> {
   const stay = await enter(parent, `agent-${record.id}`)
-  const worktree: KeptWorktree = { ...stay.worktree }
+  const worktree: Worktree = { ...stay.worktree }
   const gate = movedGate(parent.gate, () => worktree)
   return {
     worktree,

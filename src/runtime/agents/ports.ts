@@ -13,12 +13,20 @@ import type { Extensions } from '../extensions'
 export interface ChildSpec
   extends Pick<
     ChildRecord,
-    'description' | 'name' | 'callId' | 'purpose' | 'workflow' | 'model' | 'effort' | 'answerSchema' | 'isolation'
+    | 'description'
+    | 'name'
+    | 'callId'
+    | 'purpose'
+    | 'workflow'
+    | 'slot'
+    | 'model'
+    | 'effort'
+    | 'answerSchema'
+    | 'isolation'
   > {
   /** A fork has its parent's prompt, tools, model and conversation. */
   definition: AgentDefinition | 'fork'
   prompt: string
-  slot?: ChildRecord['slot']
   /** Allow rules that the user has granted to the skill that it runs. A resumed child no longer has them. */
   lent?: readonly WrittenRule[] | undefined
 }
@@ -37,8 +45,6 @@ export interface Children {
   limitReached(): Outcome | undefined
   /** Those of earlier runs too. */
   list(): ChildRecord[]
-  /** What keeps any child from starting, once the session's budget is spent. */
-  overBudget(): Outcome | undefined
 }
 
 export interface Running {

@@ -21,7 +21,6 @@ export interface Invocation {
 /** Goes to the model as typed, behind notices that say what it asks for. A `UserError` stops it short of the model. */
 export interface PromptCommand extends CommandInfo {
   expand(argument: string, invocation: Invocation): Notice | Promise<Notice[]>
-  /** The command that takes its place, for a use that is no prompt. */
   instead?(argument: string): LocalCommand | InstantCommand | undefined
 }
 

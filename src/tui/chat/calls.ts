@@ -37,7 +37,7 @@ export interface Viewing extends Folding {
 }
 
 export const commandOf = ({ name, input }: Pick<Call, 'name' | 'input'>): string | undefined =>
-  name === 'Bash' && typeof input.command === 'string' ? input.command : undefined
+  (name === 'Bash' || name === 'Monitor') && typeof input.command === 'string' ? input.command : undefined
 
 /** Never folded, since any part may be the destructive one, and left for the terminal to wrap, so that it can be copied. */
 export function commandLines(command: string, mark: string, tone: Style): Line[] {

@@ -13,6 +13,7 @@ import { BLANK, type Drawing } from '../text/line'
 import { type Call, callHeading, commandOf, gistOf, outcomeLines, type Viewing } from './calls'
 import { noteOn } from './notes'
 import { type Streaming, streamPart, thought } from './reply'
+import { scriptDrawing } from './script'
 
 export interface Feed {
   take(event: Event): void
@@ -112,6 +113,8 @@ export function createFeed(output: (drawing: Drawing) => void, viewing: Viewing,
     if (cause) print(remark(`↻ Woken by ${cause}`))
     if (event.kind === 'delta') stream(event)
     else if (event.kind === 'agent_start') delegate(event.agent)
+    else if (event.kind === 'preview' && !presented.has(event.callId))
+      print((width) => [BLANK, ...scriptDrawing(event.view)(width)])
     else if (event.kind === 'assistant') reply(event)
     else if (event.kind === 'tool_result') finish(event, event.time)
     else if (event.kind === 'changes') call?.changes.push(event)

@@ -1,5 +1,5 @@
 /** The commands that the terminal runs itself. With the session's own, they are what `/` offers. */
-import { answersTo, type CommandInfo, SKILL_PREFIX } from '../../core/command'
+import { answersTo, type CommandInfo, SKILL_PREFIX, usedWith } from '../../core/command'
 import { UserError } from '../../core/errors'
 import { count, listOf, oneLine } from '../../core/text'
 import type { Session, SessionOptions } from '../../runtime'
@@ -120,7 +120,8 @@ export function commandsOf(session: Session): CommandInfo[] {
 export function findOwnCommand(text: string, app: App): (() => Promise<unknown>) | undefined {
   const [, name = '', argument = ''] = /^\s*\/(\S+)\s*(.*?)\s*$/s.exec(text) ?? []
   const isNamed = (command: CommandInfo) => answersTo(command, name)
-  const ofSession = app.session.slashCommands.find(isNamed)
+  const listed = app.session.slashCommands.find(isNamed)
+  const ofSession = listed && usedWith(listed, argument)
   const command = SCREEN_COMMANDS.find(isNamed) ?? (ofSession && 'answer' in ofSession ? ofSession : undefined)
   if (!command && !ofSession && /^[a-z][\w:-]*$/.test(name) && !argument)
     return () => Promise.reject(new UserError(`There is no command /${name}. Type / to see them all.`))

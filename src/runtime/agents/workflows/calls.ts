@@ -70,7 +70,7 @@ export function answerer({ desk, children, callId, outcome, earlier, keep, phase
   }
 
   function mustHalt(): boolean {
-    const limit = children.overBudget()
+    const limit = children.limitReached()
     if (limit?.reason === 'budget') outcome.problem ??= limit.message
     return signal.aborted || !!outcome.problem
   }

@@ -127,7 +127,7 @@ export function openRunner(scene: Scene): Runner {
     const env = {
       ...commandEnv(without(host.childEnv(), WITHHELD), host.place.id),
       ...plugin?.env,
-      CLAUDE_PROJECT_DIR: host.options.cwd,
+      CLAUDE_PROJECT_DIR: gate.start,
       CLAUDE_ENV_FILE: envFile,
     }
     host.emit({ kind: 'hook_start', hook: { id, event, name }, status: handler.statusMessage })

@@ -73,14 +73,15 @@ export async function fromExpansionHooks(host: Host, { skill, argument, typed, s
 /** Only the skill's own mentions: one in an argument or in a command's output attaches nothing here. */
 async function attachments(host: Host, name: string, file: SkillFile, mentions: string[]): Promise<Notice[]> {
   if (mentions.length === 0) return []
-  const { options, gate, blobs, warn } = host
+  const { gate, blobs, warn } = host
   const words = mentions.map((word) => {
     const bare = word.replace(/[.,;:!?)]+$/, '')
-    const own = file.folder && bare && !existsSync(join(options.cwd, bare)) && join(file.folder, bare)
+    const own = file.folder && bare && !existsSync(join(gate.folder(), bare)) && join(file.folder, bare)
     return own && existsSync(own) ? `@"${own}"` : `@${word}`
   })
   const { attach } = await import('../../attach')
-  return (await attach(words.join('\n'), { cwd: options.cwd, policy: gate.policy(), blobs, warn, skill: name })).notices
+  return (await attach(words.join('\n'), { cwd: gate.folder(), policy: gate.policy(), blobs, warn, skill: name }))
+    .notices
 }
 
 function valuesFor({ options, place, lineup }: Host, file: SkillFile, argument: string, effort?: string): Values {
