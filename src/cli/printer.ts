@@ -111,8 +111,10 @@ export function createPrinter(flags: Flags, { out, warn, wait }: Output): Printe
       if (!hasOneAnswer) report()
     },
     conclude(isCutShort) {
+      const late = session?.lateReceipt() ?? NOTHING_DONE
       if (isCutShort && (hasOneAnswer || !wasInterrupted))
-        hold({ kind: 'turn_end', outcome: { reason: 'interrupted', during: 'tools' }, receipt: tally.late })
+        hold({ kind: 'turn_end', outcome: { reason: 'interrupted', during: 'tools' }, receipt: late })
+      else if (unreported?.receipt) unreported.receipt = joinReceipts(unreported.receipt, late)
       report()
     },
     refuse(error) {

@@ -56,6 +56,8 @@ export interface Plugin {
 export interface HookOutcome {
   /** The reason, if one blocked. */
   blocked?: string | undefined
+  /** The reason, if one said `continue: false`. `fireHooks` counts that as blocking too. */
+  stop?: string | undefined
   /** For the model. */
   context: string[]
   /** Their `hookSpecificOutput`, merged. */

@@ -15,7 +15,7 @@ export interface BackgroundTask {
 export interface Tasks {
   keep(task: BackgroundTask): void
   running(): BackgroundTask[]
-  /** Resolves to the words of each. */
+  /** Also those that begin meanwhile, as when one teammate wakes another. Resolves to the words of each. */
   stopAll(): Promise<string[]>
 }
 
@@ -27,6 +27,14 @@ export function createTasks(): Tasks {
       void task.done.then(() => running.delete(task))
     },
     running: () => [...running],
-    stopAll: () => Promise.all([...running].map((task) => task.stop())),
+    async stopAll() {
+      const words: string[] = []
+      while (running.size > 0) {
+        const round = [...running]
+        words.push(...(await Promise.all(round.map((task) => task.stop()))))
+        for (const task of round) running.delete(task)
+      }
+      return words
+    },
   }
 }

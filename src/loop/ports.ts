@@ -104,6 +104,8 @@ export interface Turn {
   checks: readonly StepCheck[]
   context: ContextPorts
   limits: Limits
+  /** The replies since the last prompt. News that wakes the agent does not start the count again. */
+  steps(): number
   /** What this run has spent, in all of its agents. */
   ledger: Ledger
   signal: AbortSignal

@@ -15,9 +15,9 @@ export async function* runTurn(turn: Turn): AsyncGenerator<Event, Outcome> {
   const ending = left && (yield* act(turn, createScheduler(turn), left))
   if (ending) return ending
 
-  for (let steps = 0; ; steps++) {
+  for (;;) {
     for await (const fact of turn.takeInput()) yield turn.append(fact)
-    const obstacle = limitReached(turn.limits, steps, turn.ledger) ?? (yield* fit.ahead(sample.route()))
+    const obstacle = limitReached(turn.limits, turn.steps(), turn.ledger) ?? (yield* fit.ahead(sample.route()))
     if (obstacle) return obstacle
 
     const scheduler = createScheduler(turn)

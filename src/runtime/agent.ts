@@ -1,6 +1,6 @@
 /** Puts one agent together. The main agent and every child are made here, and differ only in what they are given. */
 import { cacheTtlMs } from '../core/cache'
-import type { Message } from '../core/entry'
+import { type Message, notice, type Outcome } from '../core/entry'
 import type { Emit } from '../core/event'
 import type { Seat } from '../core/seats'
 import { createTasks } from '../core/tasks'
@@ -50,8 +50,10 @@ export interface Agent
   lineage(): Message[]
   /** Stops its turn, and that of each agent above it which is waiting for it. */
   interrupt(): void
-  /** Resolves when it is idle, and has no task that will wake it. */
+  /** Resolves when it is idle, and has no task that will wake it. Tasks that it could not answer are stopped. */
   settled(): Promise<void>
+  /** Stops its tasks, and leaves word of each for its next step. */
+  stopTasks(): Promise<void>
 }
 
 type Links = Pick<Host, 'notify' | 'wake' | 'charge' | 'tasks' | 'children'>
@@ -114,12 +116,16 @@ export function assemble(parts: Parts): Agent {
     record: recording.before,
     driver: () => driver,
   })
+  let lastEnd: Outcome['reason'] = 'completed'
+  let onTurnEnd = () => {}
   const driver: Driver = createDriver({
     log,
     emit(event) {
       if (event.kind === 'turn_end') {
         recording.release()
         seat?.leave()
+        lastEnd = event.outcome.reason
+        onTurnEnd()
       }
       parts.publish(event)
     },
@@ -129,6 +135,24 @@ export function assemble(parts: Parts): Agent {
     reception,
     brief: seat ? (signal) => seat.take(signal).then(() => forStep(signal)) : forStep,
   })
+
+  async function stopTasks(): Promise<void> {
+    for (const words of await tasks.stopAll()) driver.submit(notice('task', `The run ended. ${words}`))
+  }
+
+  async function settled(): Promise<void> {
+    while (driver.isBusy() || tasks.running().length > 0) {
+      // The main agent may get over another failure when it is woken, but a child's is its report.
+      const hasGivenUp = parent ? lastEnd !== 'completed' : lastEnd === 'max_turns' || lastEnd === 'budget'
+      if (driver.isBusy()) await driver.idle()
+      else if (hasGivenUp) await stopTasks()
+      else
+        await new Promise<void>((resolve) => {
+          onTurnEnd = resolve
+          for (const { done } of tasks.running()) void done.then(() => resolve())
+        })
+    }
+  }
 
   return {
     host,
@@ -145,9 +169,7 @@ export function assemble(parts: Parts): Agent {
     spent,
     interrupt,
     lineage: () => [...above(), ...conversation.messages],
-    async settled() {
-      while (driver.isBusy() || tasks.running().length > 0)
-        await (driver.isBusy() ? driver.idle() : Promise.race(tasks.running().map(({ done }) => done)))
-    },
+    settled,
+    stopTasks,
   }
 }

@@ -4,6 +4,7 @@ import { abandon } from '../core/conversation'
 import type { Fact, Outcome, TurnEnd } from '../core/entry'
 import { messageOf, UserError } from '../core/errors'
 import { type Emit, type Event, warning } from '../core/event'
+import type { Receipt } from '../core/receipt'
 import type { Turn } from '../loop/ports'
 import { runTurn } from '../loop/turn'
 import type { Log } from '../session/log'
@@ -57,6 +58,8 @@ export interface Driver {
   record(fact: Fact): void
   /** Logs what a child spent or did, at once, for the running turn or else the next. */
   adopt(fact: Fact): void
+  /** For what has been logged since the last turn ended. */
+  lateReceipt(): Receipt
   /** Stops the turn. Prompts queued before it wait for the next one; a prompt after it starts that one. */
   interrupt(): void
   /** The same, and no later prompt starts a turn. */
@@ -303,6 +306,7 @@ export function createDriver({ log, emit, brief, reception, jobChanges, isWork, 
     },
     record: (fact) => record([...jobChanges(), fact]),
     adopt: (fact) => record([fact]),
+    lateReceipt: () => receiptOf(logged, isWork),
     interrupt,
     retire() {
       isRetired = true

@@ -2,20 +2,18 @@
 import { existsSync } from 'node:fs'
 import type { Checkpoints } from '../session/checkpoints'
 import { childrenFolder } from '../session/children'
-import type { Log } from '../session/log'
-import type { SessionPlace } from '../session/place'
+import type { Host } from './extensions/ports'
 import { crashFacts } from './recover'
 
 /** Nothing is emitted: it belongs to the run that died. */
 export async function settleCrash(
-  log: Log,
-  place: SessionPlace,
+  { log, place, warn }: Pick<Host, 'log' | 'place' | 'warn'>,
   store: () => Promise<Checkpoints>,
   isCopy = false,
 ): Promise<void> {
   const hasChildren = existsSync(childrenFolder(place))
   const { changes = [], news = [] } = hasChildren
-    ? await (await import('./agents/recover')).recoverChildren(place, store)
+    ? await (await import('./agents/recover')).recoverChildren(place, store, warn)
     : {}
   for (const fact of [...changes, ...(await crashFacts(log.conversation, store, isCopy)), ...news]) log.append(fact)
 }

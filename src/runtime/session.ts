@@ -8,6 +8,7 @@ import type { Ledger } from '../core/ledger'
 import type { ServerStatus } from '../core/mcp'
 import type { Model } from '../core/model'
 import type { UserMode } from '../core/permission'
+import type { Receipt } from '../core/receipt'
 import type { BackgroundTask } from '../core/tasks'
 import type { Blobs } from '../core/tool'
 import type { Ticket } from './driver'
@@ -59,6 +60,8 @@ export interface Session {
   moveToBackground(): boolean
   /** The main agent's work in the background that will wake it. `end` stops it. */
   tasks(): Pick<BackgroundTask, 'id' | 'type' | 'description'>[]
+  /** For what those have done since the last turn ended. */
+  lateReceipt(): Receipt
   /** Cheap enough to ask after every event. */
   status(): Status
   /** The live branch, newest first. */
@@ -78,10 +81,10 @@ export interface Session {
   resumeDeferred(): boolean
   interrupt(): void
   idle(): Promise<void>
-  /** Waits, too, for the background tasks that will wake the agent, and for the turns that they start. */
+  /** Waits, too, for the background tasks that will wake the agent, and for the turns that they start. At a limit, it stops them. */
   settled(): Promise<void>
-  /** Stops its children, and runs the hooks for the session's end. For just ahead of `close`. */
+  /** Stops the turn and the children, and runs the hooks for the session's end. For just ahead of `close`. */
   end(reason: EndReason): Promise<void>
-  /** Ends every process that the session started, and returns the jobs that were still running. */
+  /** Ends every process, and returns the jobs that were still running. Without `end`, children are left as after a crash. */
   close(): JobInfo[]
 }

@@ -103,7 +103,8 @@ export async function createToolset(host: Host, equipment: readonly Equipment[])
   const rare = offered.filter(({ name }) => RARELY_USED.includes(name))
 
   const answer =
-    options.answerSchema && (await import('../tools/structured-output')).structuredOutput(options.answerSchema)
+    options.answerSchema &&
+    (await import('../tools/structured-output')).structuredOutput(options.answerSchema, host.validators)
   const createChecks = () => [continueCutReplies(), ...(answer ? [answer.createCheck()] : []), stopRepeatedFailures()]
   const { verify: command } = options
   const verifier = command && (await import('./verify'))

@@ -43,7 +43,10 @@ export function turnMaker(parts: Parts): Turns {
 
   const cacheNotes = missWatch(log.history, () => lineup.active().terms)
   let spent: Spent | undefined
+  let steps = 0
   const append: Turn['append'] = (fact) => {
+    if (fact.kind === 'user') steps = 0
+    if (fact.kind === 'assistant') steps++
     if (fact.kind !== 'assistant' && fact.kind !== 'usage') return log.append(fact)
     // A child's charges reach the ledger through the main agent's log.
     if (!host.self) record(ports.ledger, fact)
@@ -87,6 +90,7 @@ export function turnMaker(parts: Parts): Turns {
     settle,
     ...hooks.forTurn({ createChecks: () => toolset.createChecks(driver().record), jobs: host.commands.jobs.running }),
     limits: options.limits,
+    steps: () => steps,
     toolContext: (callId) => ({
       callId,
       cwd: workingDirectory(conversation, gate.folder()),

@@ -30,7 +30,7 @@ export async function openWorkplace(
   const log = stack.adopt(openLog({ place, cwd, source: place }), ({ close }) => close())
   const store = stack.adopt(await openCheckpointStore({ settings, env, cwd, warn }), ({ close }) => close())
   if (log.recovery) warn(log.recovery.message)
-  await settleCrash(log, place, async () => store)
+  await settleCrash({ log, place, warn }, async () => store)
   const held = stack.move()
   return { log, place, root: cwd, store, [Symbol.dispose]: () => held.dispose() }
 }

@@ -14,6 +14,8 @@ const VERSION = 1
 export interface ChildRecord extends Omit<AgentInfo, 'logPath'> {
   /** A process that dies leaves `running`, which the next one turns into `failed`. */
   status: 'running' | Ending
+  /** In milliseconds. A name that was given again belongs to the newer child. */
+  createdAt: number
   /** As its caller chose them. */
   model?: string | undefined
   effort?: Effort | undefined
@@ -46,9 +48,10 @@ const isRecord = (value: unknown): value is ChildRecord =>
   ['type', 'description', 'status'].every((key) => typeof value[key] === 'string') &&
   typeof value.depth === 'number'
 
-/** A damaged record costs only the chance to resume that child. */
+/** Oldest first. A damaged record costs only the chance to resume that child. */
 export const storedChildren = (session: SessionPlace): ChildRecord[] =>
   namesIn(childrenFolder(session))
     .filter((name) => name.endsWith('.meta.json'))
     .map((name) => parseJson(readFileSync(join(childrenFolder(session), name), 'utf8')))
     .filter(isRecord)
+    .sort((a, b) => a.createdAt - b.createdAt)

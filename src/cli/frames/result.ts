@@ -6,7 +6,7 @@ import type { AssistantMessage, Charge, Outcome, TurnEnd } from '../../core/entr
 import type { UserError } from '../../core/errors'
 import type { Event } from '../../core/event'
 import { NO_USAGE, sum } from '../../core/ledger'
-import { joinReceipts, NOTHING_DONE, type Receipt } from '../../core/receipt'
+import { NOTHING_DONE, type Receipt } from '../../core/receipt'
 import { type Frame, modelName, stopReasonOf, usageShape } from '../../core/shapes'
 import type { Session } from '../../runtime'
 
@@ -23,8 +23,6 @@ export interface Tally {
   denials: JsonObject[]
   /** The latest calls of each running child, by its id. */
   childCalls: Map<string, ToolCall[]>
-  /** What the children did that have ended since the last turn, in case no turn follows. */
-  late: Receipt
 }
 
 export interface Result extends Frame {
@@ -46,7 +44,6 @@ export const newTally = (earlier?: Tally): Tally => ({
   text: '',
   denials: [],
   childCalls: earlier?.childCalls ?? new Map(),
-  late: NOTHING_DONE,
 })
 
 const REQUEST_BOUNDARIES: Event['kind'][] = ['request', 'retry', 'assistant', 'usage', 'turn_end']
@@ -67,11 +64,7 @@ function countChildren(tally: Tally, event: Event): void {
     const { agent, event: inner } = event
     if (inner.kind === 'assistant') tally.childCalls.set(agent.id, callsOf(inner.parts))
     countDenial(tally, inner, () => tally.childCalls.get(agent.id) ?? [], agent)
-  } else if (event.kind === 'agent_end') {
-    const { agent, receipt, worktree } = event.report
-    tally.childCalls.delete(agent.id)
-    if (!agent.parent && !worktree) tally.late = joinReceipts(tally.late, receipt)
-  } else if (event.kind === 'turn_end') tally.late = NOTHING_DONE
+  } else if (event.kind === 'agent_end') tally.childCalls.delete(event.report.agent.id)
 }
 
 export function count(tally: Tally, event: Event): void {

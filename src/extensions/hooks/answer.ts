@@ -17,8 +17,6 @@ export interface Ran {
 const DECISIONS = ['deny', 'defer', 'ask', 'allow'] as const
 
 export interface Said extends HookOutcome {
-  /** The reason, if the turn is to end. */
-  stop?: string | undefined
   /** A denial is in `blocked`. */
   permission?: { decision: 'defer' | 'ask' | 'allow'; reason: string } | undefined
 }

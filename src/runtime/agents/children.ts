@@ -3,18 +3,17 @@ import { addAbortListener } from 'node:events'
 import forkPrompt from '../../agents/prompts/fork.md' with { type: 'text' }
 import { endNotice, reportText, titleOf } from '../../agents/report'
 import { asTeammate, isReservedName, isTeammate } from '../../agents/team/members'
-import { type AgentInfo, agentLabel } from '../../core/agent'
+import type { AgentInfo } from '../../core/agent'
 import { text } from '../../core/content'
 import { type Conversation, snapshotOf } from '../../core/conversation'
 import { type Fact, notice } from '../../core/entry'
-import { messageOf, UserError } from '../../core/errors'
+import { UserError } from '../../core/errors'
 import { listOf, oneLine } from '../../core/text'
-import { writeAtomically } from '../../host/write-file'
 import { limitReached } from '../../loop/limits'
-import { type ChildRecord, reportFile, storedChildren } from '../../session/children'
+import { type ChildRecord, reportFile } from '../../session/children'
 import type { Agent } from '../agent'
 import { isCoordinator } from '../teams/coordinator'
-import { maxDepth } from './limits'
+import { MAX_MESSAGES, maxDepth } from './limits'
 import type { Children, ChildSpec, Running } from './ports'
 import { checkMayStart } from './role'
 import { type Start, startRun } from './run'
@@ -30,9 +29,11 @@ export function childrenOf(parent: Agent): Children {
   const { host, tree } = parent
   const { self, options } = host
   const depth = (self?.depth ?? 0) + 1
-  const records = storedChildren(host.place).filter((record) => record.parent === self?.id)
+  const records = tree.recordsOf(self?.id)
   /** Those that are still being opened are here too, so that a second message cannot open one again. */
   const live = new Map<string, Promise<Running>>()
+  /** By child: how often it has been written to since the prompt with that id. */
+  const written = new Map<string, { prompt: string | undefined; times: number }>()
 
   const find = (wanted: string) => records.findLast(({ id, name }) => id === wanted || name === wanted.normalize())
 
@@ -84,6 +85,7 @@ export function childrenOf(parent: Agent): Children {
       color: definition?.color,
       isolation: chosen.isolation ?? definition?.isolation,
       status: 'failed',
+      createdAt: Date.now(),
     }
     const task: Fact = { kind: 'user', origin: 'agent', content: [text(prompt)] }
     const how = definition
@@ -98,15 +100,9 @@ export function childrenOf(parent: Agent): Children {
   }
 
   function inBackground({ agent, done, stop }: Running): AgentInfo {
-    const file = reportFile(host.place, agent.id)
     let isStopped = false
     const told = done.then((report) => {
-      try {
-        writeAtomically(file, `${reportText(report)}\n`)
-      } catch (error) {
-        host.warn(`The report of ${agentLabel(agent)} could not be saved: ${messageOf(error)}`)
-      }
-      if (!isStopped) host.wake(endNotice(report, file))
+      if (!isStopped) host.wake(endNotice(report, reportFile(host.place, agent.id)))
       return report
     })
     host.tasks.keep({
@@ -124,18 +120,33 @@ export function childrenOf(parent: Agent): Children {
     return agent
   }
 
+  function countMessage({ id }: ChildRecord): void {
+    const prompt = host.log.conversation.messages.findLast(({ kind }) => kind === 'user')?.id
+    const earlier = written.get(id)
+    const times = earlier && earlier.prompt === prompt ? earlier.times : 0
+    if (times >= MAX_MESSAGES)
+      throw new UserError(
+        `It has been written to ${MAX_MESSAGES} times since the last prompt, which is the limit. End your reply, and say where things stand.`,
+      )
+    written.set(id, { prompt, times: times + 1 })
+  }
+
   const deliver: Children['deliver'] = async (to, messages, callId) => {
     const record = find(to)
     if (!record || record.purpose) {
       const known = records.filter((each) => !each.purpose && !each.workflow).map(({ id, name }) => name ?? id)
       throw new UserError(`You have no child agent "${to}". Yours are: ${listOf(known.reverse(), 20) || 'none'}.`)
     }
+    countMessage(record)
+    const isNews = messages.every(({ kind }) => kind === 'notice')
     for (let opening = live.get(record.id); opening; opening = live.get(record.id)) {
       const running = await opening.catch(() => undefined)
       if (running && messages.every(running.steer)) return { agent: running.agent, wasRunning: true }
+      // Two that were stopped while they wrote to each other would wait for ever.
+      if (isNews && record.status === 'stopped') break
       await running?.done
     }
-    if (record.status !== 'completed' && messages.every(({ kind }) => kind === 'notice'))
+    if (record.status !== 'completed' && isNews)
       throw new UserError(`It has ${record.status}, and only its parent can have it go on.`)
     const definition = record.type === 'fork' ? undefined : host.definitions.find(record.type)
     Object.assign(record, { callId, isBackground: true, workflow: undefined })
@@ -144,8 +155,8 @@ export function childrenOf(parent: Agent): Children {
 
   return {
     async run(spec, signal) {
-      // Or parents could fill every seat, and wait for ever.
-      parent.seat?.leave()
+      // Or parents could fill every seat, and wait for ever. One with a purpose needs none.
+      if (!spec.purpose) parent.seat?.leave()
       const { stop, done } = await begin(spec, false)
       using _ = addAbortListener(signal, stop)
       return await done

@@ -66,6 +66,10 @@ export interface Tree {
   floor: Seats
   /** By id, at any depth. */
   running: Map<string, Running>
+  /** The list that an agent keeps of its children, oldest first. It outlasts that agent's runs. */
+  recordsOf(parent: string | undefined): ChildRecord[]
+  /** Aborts when the session is closed. */
+  closed: AbortSignal
   childrenOf(agent: Agent): Promise<Children>
   commands: Commands
   extensions: Extensions

@@ -1,14 +1,16 @@
 /** One run of a child: opens its log, lets it work until nothing can wake it, and closes it again. */
 import { existsSync } from 'node:fs'
+import { reportText } from '../../agents/report'
 import { count, endingOf, newTally } from '../../agents/tally'
 import { type AgentDefinition, type AgentInfo, agentLabel, type Report } from '../../core/agent'
 import type { Fact } from '../../core/entry'
 import { variable } from '../../core/env'
-import { messageOf } from '../../core/errors'
+import { messageOf, UserError } from '../../core/errors'
 import { type Emit, warning } from '../../core/event'
 import { spend } from '../../core/ledger'
+import { writeAtomically } from '../../host/write-file'
 import type { WrittenRule } from '../../permissions/rules/parse'
-import { type ChildRecord, childPlace, saveChild } from '../../session/children'
+import { type ChildRecord, childPlace, reportFile, saveChild } from '../../session/children'
 import { type Log, openLog } from '../../session/log'
 import type { Agent } from '../agent'
 import { maskedEvent, maskedLog } from '../secrets'
@@ -37,7 +39,7 @@ function lineupFor({ host }: Agent, { record, definition }: Start) {
 export async function startRun(parent: Agent, start: Start): Promise<Running> {
   const { host, tree } = parent
   const { record, definition } = start
-  const { status: _, model, effort, answerSchema, isolation: wish, worktree, ...known } = record
+  const { status: _, createdAt, model, effort, answerSchema, isolation: wish, worktree, ...known } = record
   const place = childPlace(host.place, record.id)
   const self: AgentInfo = { ...known, logPath: place.log }
   const [tally, startedAt] = [newTally(), Date.now()]
@@ -73,8 +75,6 @@ export async function startRun(parent: Agent, start: Start): Promise<Running> {
     count(tally, event)
     if (event.kind === 'warning') tree.emit(maskedEvent(warning(`${agentLabel(self)}: ${event.message}`), host.mask))
     else tree.emit({ kind: 'agent_event', agent: self, event: maskedEvent(event, host.mask) })
-    // Nothing that it started may carry on without it.
-    if (event.kind === 'turn_end' && event.outcome.reason !== 'completed') void child.host.tasks.stopAll()
   }
   const log = maskedLog(relaying, host.mask)
   const child = await openChild(parent, {
@@ -88,6 +88,8 @@ export async function startRun(parent: Agent, start: Start): Promise<Running> {
     hear,
   })
   held.defer(child.close)
+  // Making a worktree can outlast the session, and then nothing would stop this one.
+  if (tree.closed.aborted) throw new UserError('The session has ended.')
   saveChild(host.place, record)
   const ending = held.move()
   const stopping = new AbortController()
@@ -103,18 +105,26 @@ export async function startRun(parent: Agent, start: Start): Promise<Running> {
     do await child.settled()
     while (child.driver.isBusy())
     isOpen = false
+    // A hook in the background could still wake it while it is being closed.
+    child.driver.retire()
+  }
+
+  function orWarn(what: string, write: () => void): void {
+    try {
+      write()
+    } catch (error) {
+      host.warn(`The ${what} of the agent ${self.id} could not be saved: ${messageOf(error)}`)
+    }
   }
 
   async function finish(): Promise<Report> {
     await work()
     const outcome = endingOf(tally, isStopped)
     record.status = outcome.status
-    try {
-      await ending.disposeAsync()
-      saveChild(host.place, record)
-    } catch (error) {
-      host.warn(`The end of the agent ${self.id} could not be recorded: ${messageOf(error)}`)
-    }
+    await ending
+      .disposeAsync()
+      .catch((error: unknown) => host.warn(`The agent ${self.id} could not be closed: ${messageOf(error)}`))
+    orWarn('record', () => saveChild(host.place, record))
     const { text, spent, toolUses, lastCalls, receipt } = tally
     const ms = Date.now() - startedAt
     const report = host.mask.value({
@@ -128,6 +138,9 @@ export async function startRun(parent: Agent, start: Start): Promise<Running> {
       ms,
       worktree: record.worktree,
     })
+    // Ahead of the event, whose frame names the file.
+    if (self.isBackground)
+      orWarn('report', () => writeAtomically(reportFile(host.place, self.id), `${reportText(report)}\n`))
     tree.running.delete(self.id)
     tree.emit({ kind: 'agent_end', report })
     return report
@@ -150,7 +163,9 @@ export async function startRun(parent: Agent, start: Start): Promise<Running> {
       return isOpen && !isStopped
     },
     stop() {
+      if (!isOpen) return
       isStopped = true
+      record.status = 'stopped'
       stopping.abort()
       child.driver.retire()
       void child.host.tasks.stopAll()

@@ -1,13 +1,23 @@
 import { createSeats } from '../../core/seats'
-import type { Site } from '../extensions/ports'
+import { type ChildRecord, storedChildren } from '../../session/children'
+import type { Host } from '../extensions/ports'
 import { maxConcurrent } from './limits'
 import type { Tree } from './ports'
 
-export const newTree = (site: Site, shared: Pick<Tree, 'commands' | 'extensions' | 'emit'>): Tree => ({
-  ...shared,
-  ledger: new Map(),
-  seats: createSeats(() => maxConcurrent(site)),
-  floor: createSeats(() => 1),
-  running: new Map(),
-  childrenOf: async (agent) => (await import('./children')).childrenOf(agent),
-})
+export function newTree(host: Host, shared: Pick<Tree, 'commands' | 'extensions' | 'emit' | 'closed'>): Tree {
+  let records: Map<string | undefined, ChildRecord[]> | undefined
+  return {
+    ...shared,
+    ledger: new Map(),
+    seats: createSeats(() => maxConcurrent(host)),
+    floor: createSeats(() => 1),
+    running: new Map(),
+    recordsOf(id) {
+      records ??= Map.groupBy(storedChildren(host.place), ({ parent }) => parent)
+      const own = records.get(id) ?? []
+      records.set(id, own)
+      return own
+    },
+    childrenOf: async (agent) => (await import('./children')).childrenOf(agent),
+  }
+}

@@ -1,4 +1,5 @@
 /** What an extension is given, and what it gives back. */
+
 import type { SettingsStore } from '../../config/settings'
 import type { AgentDefinition, AgentInfo } from '../../core/agent'
 import type { ExtraUsage, Notice } from '../../core/entry'
@@ -11,6 +12,7 @@ import type { Tasks } from '../../core/tasks'
 import type { Blobs, Tool } from '../../core/tool'
 import type { Log } from '../../session/log'
 import type { SessionPlace } from '../../session/place'
+import type { Validators } from '../../tools/structured-output'
 import type { Definitions } from '../agents/definitions'
 import type { Children } from '../agents/ports'
 import type { NoticeSource } from '../briefing'
@@ -48,6 +50,7 @@ export interface Host extends Site {
   gate: Gate
   lineup: Lineup
   mask: Mask
+  validators: Validators
   /** For each process that it starts: `env` without the session's keys. */
   childEnv(): Env
   emit: Emit

@@ -26,7 +26,8 @@ export async function teamNotices(lead: Host, name: string): Promise<Notice[]> {
 export function idleCheck(host: Host, teammate_name: string, team_name: string): StepCheck {
   let blocks = 0
   return async ({ signal }) => {
-    const { blocked } = await host.fireHooks('TeammateIdle', undefined, { teammate_name, team_name }, signal)
+    const { blocked, stop } = await host.fireHooks('TeammateIdle', undefined, { teammate_name, team_name }, signal)
+    if (stop) return { reason: 'hook_stopped', message: `A TeammateIdle hook stopped it: ${stop}` }
     if (!blocked) return undefined
     if (blocks++ >= MAX_IDLE_BLOCKS) {
       host.warn(`A TeammateIdle hook has kept ${teammate_name} working ${MAX_IDLE_BLOCKS} times, so it stops here.`)

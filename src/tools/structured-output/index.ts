@@ -14,8 +14,8 @@ const MAX_TRIES = 5
 
 type Validator = (answer: unknown) => string | undefined
 
-/** A workflow gives one schema to many children. Compiling is pure, so sessions cannot affect each other here. */
-const compiled = new WeakMap<JsonObject, Validator>()
+/** By the schema's text. A workflow gives one schema to many children, and compiling is slow. */
+export type Validators = Map<string, Validator>
 
 function compile({ $schema, ...schema }: JsonObject, role: string): Validator {
   const draft = String($schema ?? (JSON.stringify(schema).includes('"prefixItems"') ? '2020' : ''))
@@ -35,9 +35,10 @@ function compile({ $schema, ...schema }: JsonObject, role: string): Validator {
 }
 
 /** Throws if the schema is not valid. `role` names it in that error. */
-export function validatorFor(schema: JsonObject, role = '--json-schema'): Validator {
-  const validator = compiled.get(schema) ?? compile(schema, role)
-  compiled.set(schema, validator)
+export function validatorFor(schema: JsonObject, compiled: Validators, role = '--json-schema'): Validator {
+  const key = JSON.stringify(schema)
+  const validator = compiled.get(key) ?? compile(schema, role)
+  compiled.set(key, validator)
   return validator
 }
 
@@ -57,8 +58,8 @@ export function deliveredIn(
   return call && { answer: answerIn(schema, call.input) }
 }
 
-export function structuredOutput(schema: JsonObject): { tool: Tool; createCheck(): StepCheck } {
-  const problemWith = validatorFor(schema)
+export function structuredOutput(schema: JsonObject, compiled: Validators): { tool: Tool; createCheck(): StepCheck } {
+  const problemWith = validatorFor(schema, compiled)
   const { $schema: _, $defs, definitions, ...body } = schema
 
   const tool: Tool = {

@@ -4,7 +4,6 @@ import type { Finished } from '../../../agents/workflow/journal'
 import type { Outcome } from '../../../agents/workflow/outcome'
 import type { Call } from '../../../agents/workflow/wire'
 import type { Report, WorkflowProgress } from '../../../core/agent'
-import type { JsonObject } from '../../../core/content'
 import { messageOf } from '../../../core/errors'
 import type { Spent } from '../../../core/ledger'
 import { oneLine } from '../../../core/text'
@@ -44,7 +43,7 @@ function failureOf({ agent, status, problem, text }: Report): string {
 export function answerer({ desk, children, callId, outcome, earlier, keep, phaseNamed, signal }: Parts) {
   const { host } = desk
   const journalled = new Map(earlier.map((finished, rank) => [finished.slot, { ...finished, rank }]))
-  const [asked, schemas] = [new Map<string, number>(), new Map<string, JsonObject>()]
+  const asked = new Map<string, number>()
   const working: Promise<unknown>[] = []
   let nextRank = earlier.length
 
@@ -80,7 +79,7 @@ export function answerer({ desk, children, callId, outcome, earlier, keep, phase
     await seat.take(signal)
     try {
       if (signal.aborted) return undefined
-      const spec = await specOf(host, request, schemas)
+      const spec = await specOf(host, request)
       if (mustHalt()) return undefined
       const report = await children.run({ ...spec, callId, workflow: outcome.id, slot }, signal)
       add(outcome.spent, report.spent)

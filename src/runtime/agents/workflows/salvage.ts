@@ -4,7 +4,7 @@ import type { Finished } from '../../../agents/workflow/journal'
 import type { Report } from '../../../core/agent'
 import { callsOf, textOf } from '../../../core/content'
 import type { AssistantMessage } from '../../../core/entry'
-import { type ChildRecord, childPlace } from '../../../session/children'
+import { type ChildRecord, childPlace, storedChildren } from '../../../session/children'
 import type { SessionPlace } from '../../../session/place'
 import { readBranch } from '../../../session/read'
 
@@ -51,7 +51,11 @@ export async function salvage(session: SessionPlace, records: ChildRecord[], kno
   for (const record of records) {
     const { id, slot, worktree } = record
     const word = slot && !slots.has(slot) && (await lastWordOf(childPlace(session, id).log, record))
-    if (word && slots.add(slot)) found.push({ slot, value: resultOf({ ...word, worktree }), worktree })
+    // Its last word may only be that it is waiting for one of its own.
+    const mayHaveWaited = () =>
+      storedChildren(session).some(({ parent, isBackground }) => parent === id && isBackground)
+    if (word && !mayHaveWaited() && slots.add(slot))
+      found.push({ slot, value: resultOf({ ...word, worktree }), worktree })
   }
   return found
 }

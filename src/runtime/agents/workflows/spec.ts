@@ -2,7 +2,6 @@
 import * as z from 'zod/mini'
 import type { Call } from '../../../agents/workflow/wire'
 import { AGENT_TOOL } from '../../../core/agent'
-import type { JsonObject } from '../../../core/content'
 import { providerOf } from '../../../core/model'
 import { isBlank } from '../../../core/text'
 import { decide } from '../../../permissions/decide'
@@ -32,8 +31,8 @@ export function requestOf({ prompt, options }: Call): Request {
   )
 }
 
-/** Throws if the rules forbid it. `schemas` keeps one object for each schema, which is then compiled once. */
-export async function specOf(host: Host, request: Request, schemas: Map<string, JsonObject>): Promise<ChildSpec> {
+/** Throws if the rules forbid it. */
+export async function specOf(host: Host, request: Request): Promise<ChildSpec> {
   const { prompt, schema, label, agentType } = request
   const [model, isolation] = [request.model || undefined, request.isolation ?? undefined]
   const provider = providerOf(host.lineup.active().first.id)
@@ -53,10 +52,7 @@ export async function specOf(host: Host, request: Request, schemas: Map<string, 
   const spec = { definition, prompt, description, model, isolation }
   if (!schema) return spec
 
-  const key = JSON.stringify(schema)
-  const answerSchema = schemas.get(key) ?? schema
-  schemas.set(key, answerSchema)
   const { validatorFor } = await import('../../../tools/structured-output')
-  validatorFor(answerSchema, 'The schema of agent()')
-  return { ...spec, answerSchema }
+  validatorFor(schema, host.validators, 'The schema of agent()')
+  return { ...spec, answerSchema: schema }
 }

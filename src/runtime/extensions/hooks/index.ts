@@ -52,7 +52,7 @@ function agentHooks(scene: Scene, restart: TurnParts['restart']): AgentHooks {
     async fire(event, subject, fields, signal) {
       const request = requestIn(fields, scene.host.options.cwd)
       const { blocked, stop, context, specific } = await scene.fire(event, subject, fields, signal, request)
-      return { blocked: blocked ?? stop, context, specific }
+      return { blocked: blocked ?? stop, stop, context, specific }
     },
     below: (child) =>
       agentHooks(openScene(child, { wake: child.wake, promptIds: scene.promptIds }, scene), async () => {}),
