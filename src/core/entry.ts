@@ -181,6 +181,8 @@ interface ChildChecks {
   kind: 'child_checks'
   callId: string
   checked: Checked
+  /** The path of the one that they ran in. They vouch for no file outside it. */
+  worktree?: string
 }
 
 /** The first entry of a forked child: its parent's conversation. */

@@ -2,6 +2,7 @@
 import { type FileChange, type FileState, isSame } from '../core/change'
 import type { Fact } from '../core/entry'
 import type { Checked, CheckRun, Receipt } from '../core/receipt'
+import { isInside } from '../core/text'
 
 /** Each path's first and latest state. */
 type Net = Map<string, FileChange>
@@ -29,9 +30,7 @@ export function checkedBy(fact: Fact): Checked | undefined {
 /** `isWork` is false for a file that is no part of the job, as memory is not. */
 export function receiptOf(facts: readonly Fact[], isWork: (path: string) => boolean): Receipt {
   const byCall = new Map(
-    facts.flatMap((fact) =>
-      fact.kind === 'tool_result' || fact.kind === 'child_checks' ? [[fact.callId, checkedBy(fact)]] : [],
-    ),
+    facts.flatMap((fact) => (fact.kind === 'tool_result' || fact.kind === 'child_checks' ? [[fact.callId, fact]] : [])),
   )
   let checks: CheckRun[] = []
   const inTurn: Net = new Map()
@@ -40,14 +39,17 @@ export function receiptOf(facts: readonly Fact[], isWork: (path: string) => bool
 
   for (const fact of facts) {
     // A call's checks count at its changes or its result, whichever is logged first.
-    const checked = fact.kind === 'changes' ? byCall.get(fact.callId ?? '') : checkedBy(fact)
+    const source = fact.kind === 'changes' ? byCall.get(fact.callId ?? '') : fact
+    const checked = source && checkedBy(source)
     if (checked && !counted.has(checked)) {
       counted.add(checked)
       // One with no known result may never have run, so it vouches for nothing.
       const known = checked.checks.filter(({ exitCode }) => exitCode !== null)
       if (known.length > 0 && changedPaths(sinceCheck).length > 0)
         checks = checks.map((run) => ({ ...run, isStale: true }))
-      if (known.length > 0) sinceCheck = new Map(known.some(({ isAside }) => isAside) ? inTurn : [])
+      const worktree = source.kind === 'child_checks' && source.worktree
+      const unseen = worktree ? [...sinceCheck].filter(([path]) => !isInside(worktree, path)) : []
+      if (known.length > 0) sinceCheck = new Map(known.some(({ isAside }) => isAside) ? inTurn : unseen)
       checks.push(...checked.checks)
     }
     if (fact.kind !== 'changes') continue

@@ -6,6 +6,7 @@ import { bash, DONE, write } from '../approvals/host'
 import { scenario, until } from '../support/scenario'
 import { BEHIND, hooks, mail, mate, OK } from '../teams/helpers'
 import { ALLOWED, lastResult, workflow } from '../workflows/helpers'
+import { gitTest, ISOLATED, repository } from '../worktrees/helpers'
 import { agent, childRecords, deferred, firstResult } from './helpers'
 
 const ALL = '--dangerously-skip-permissions'
@@ -71,6 +72,18 @@ test("after SIGINT, a child's check that an earlier turn reported is in the rece
     checks: [{ command: 'npm test', exit_code: 0 }],
     edited_after_last_check: true,
   })
+})
+
+gitTest("a check in a child's worktree vouches for the files there, and for none of its parent's", async () => {
+  async function isEditedAfterCheck(ownCalls: ReturnType<typeof write>[]): Promise<boolean> {
+    const s = await repository({
+      files: { 'package.json': '{"scripts":{"test":"true"}}' },
+      script: [{ calls: [...ownCalls, agent('[child]', ISOLATED)] }, DONE],
+      threads: { '[child]': [{ calls: [write('theirs'), bash('npm test')] }, OK] },
+    })
+    return (await s.run(['-p', 'go', ALL, ...JSON_OUT])).json.receipt.edited_after_last_check
+  }
+  expect([await isEditedAfterCheck([]), await isEditedAfterCheck([write('mine')])]).toEqual([false, true])
 })
 
 test('stopping all tasks stops one that began meanwhile', async () => {

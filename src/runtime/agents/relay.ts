@@ -5,7 +5,7 @@ import type { ExtraUsage, Fact } from '../../core/entry'
 import type { ChildRecord } from '../../session/children'
 import { checkedBy } from '../../session/receipt'
 
-type Child = Pick<ChildRecord, 'id' | 'purpose'>
+type Child = Pick<ChildRecord, 'id' | 'purpose' | 'worktree'>
 
 export function chargeFor({ id, purpose }: Child, fact: Fact): ExtraUsage | undefined {
   if (fact.kind !== 'assistant' && fact.kind !== 'usage') return undefined
@@ -14,7 +14,7 @@ export function chargeFor({ id, purpose }: Child, fact: Fact): ExtraUsage | unde
 }
 
 /** `folder` is the child's, if that is not its parent's. */
-export function deedOf({ id }: Child, fact: Fact, folder?: string): Fact | undefined {
+export function deedOf({ id, worktree: own }: Child, fact: Fact, folder?: string): Fact | undefined {
   if (fact.kind === 'changes') {
     const moved = <Item extends { path: string }>(item: Item) =>
       folder ? { ...item, path: resolve(folder, item.path) } : item
@@ -28,5 +28,7 @@ export function deedOf({ id }: Child, fact: Fact, folder?: string): Fact | undef
     } satisfies Changes
   }
   const checked = checkedBy(fact)
-  return checked && 'callId' in fact ? { kind: 'child_checks', callId: `${id}:${fact.callId}`, checked } : undefined
+  if (!checked || !('callId' in fact)) return undefined
+  const worktree = (fact.kind === 'child_checks' && fact.worktree) || own?.path
+  return { kind: 'child_checks', callId: `${id}:${fact.callId}`, checked, ...(worktree && { worktree }) }
 }
