@@ -23,6 +23,11 @@ export interface Marks {
 }
 
 const HIGH_WATER = 0.9
+/** Below this, a refusal that names no figure more likely has another cause than the window. */
+const LEAST_GUESS = 16_000
+
+export const learnedFrom = (named: number | undefined, refusedTokens: number): Learned =>
+  named ? { window: named, isGuess: false } : { window: Math.max(refusedTokens * 0.9, LEAST_GUESS), isGuess: true }
 
 export function marksOf(model: Model, tuning: WindowTuning, learned: Learned | undefined): Marks {
   const lessReserve = (window: number) => Math.floor(window - Math.min(model.output.usual, window / 8))

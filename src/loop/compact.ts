@@ -5,6 +5,7 @@ import { roomFor } from '../context/compaction/room'
 import { collapse, microcompact, type Staged, snip } from '../context/compaction/stages'
 import { isReply, messagesOf, sizeOf } from '../context/items'
 import { estimate, scaleOf, usedTokens } from '../context/tokens'
+import { learnedFrom } from '../context/window'
 import { snapshotOf } from '../core/conversation'
 import type { Compact, Outcome } from '../core/entry'
 import { type Event, warning } from '../core/event'
@@ -97,10 +98,16 @@ async function* runStages(turn: Turn, route: Route, cause: Cause): AsyncGenerato
     const wish = { room, focus, staged: items, wasRefused: trigger === 'overflow' }
     const summary = trigger === 'manual' || items.some(isReply) ? yield* summarize(turn, route, wish) : undefined
     if (turn.signal.aborted) return { reason: 'interrupted', during: 'sampling' }
-    const window = summary && 'kind' in summary && summary.overflow?.window
+    const refusal = summary && 'kind' in summary && summary.type === 'overflow' ? summary : undefined
+    const window = refusal?.overflow?.window
     if (window && window < marks.window) {
-      turn.context.learned.set(route.model.id, { window, isGuess: false })
+      turn.context.learned.set(route.model.id, learnedFrom(window, used))
       return yield* runStages(turn, route, cause)
+    }
+    // The conversation's own next request would be refused too.
+    if (refusal && !window && trigger === 'auto') {
+      turn.context.learned.set(route.model.id, learnedFrom(window, used))
+      return yield* runStages(turn, route, { trigger: 'overflow' })
     }
     const spared = messages.at(-1)?.kind === 'assistant' ? 0 : tailLength(items, room.shares.tail)
     const how = { shares: room.shares, pointer, hint: recallHint(turn), spared }

@@ -4,7 +4,7 @@ import { squeeze } from '../context/compaction/shorten'
 import { IDLE_CYCLES, thrashWatch } from '../context/compaction/thrash'
 import { fitImages } from '../context/images'
 import { epochTokens, tokensOf, total, usedTokens } from '../context/tokens'
-import type { Marks } from '../context/window'
+import { learnedFrom, type Marks } from '../context/window'
 import { callLabel, callsOf } from '../core/content'
 import type { Compact, Outcome } from '../core/entry'
 import { type Event, warning } from '../core/event'
@@ -20,8 +20,6 @@ export interface Fitter {
   after(refusal: Failure, route: Route): AsyncGenerator<Event, Outcome | boolean>
 }
 
-/** Below this, a refusal that names no figure more likely has another cause than the window. */
-const LEAST_GUESS = 16_000
 /** How far a conversation must grow past its last compaction, as a share of the high mark, before the next. */
 const LEAST_GROWTH = 0.15
 /** With the cache cold anyway, the cheap stages cost nothing from this share of the high mark on. */
@@ -99,8 +97,7 @@ export function createFitter(turn: Turn): Fitter {
       const used = tokens ?? usedTokens(conversation)
       const roomNow = () => outputRoom(route.model.output.usual, marksFor(turn, route), usedTokens(conversation))
       const roomBefore = roomNow()
-      const guess = { window: Math.max(used * 0.9, LEAST_GUESS), isGuess: true }
-      context.learned.set(route.model.id, window ? { window, isGuess: false } : guess)
+      context.learned.set(route.model.id, learnedFrom(window, used))
       const ahead = epochTokens(conversation.epoch)
       yield* refit(turn, route)
       const saved = ahead - epochTokens(conversation.epoch)

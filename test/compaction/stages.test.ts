@@ -151,7 +151,7 @@ test.each([
 })
 
 for (const protocol of protocols)
-  test(`a history at 130% of a window that nobody named is compacted after one refusal (${protocol})`, async () => {
+  test(`a history at 130% of a window that nobody named is compacted, and its size learned (${protocol})`, async () => {
     const roomy = await scenario({ protocol })
     play(roomy, talk(20))
     await say(roomy, 'first')
@@ -159,9 +159,12 @@ for (const protocol of protocols)
     play(s, talk(14, 'more'))
     const env = { ...s.envFor(protocol) }
     expect((await roomy.run(['-p', 'the newest request', '-c', ...h.ALLOW], { env })).code).toBe(0)
-    // The refusal named the window, so the later compactions came in time.
-    expect(refused(s)).toHaveLength(1)
-    expect(compactions(roomy).map(({ trigger }) => trigger)).toEqual(expect.arrayContaining(['overflow', 'auto']))
+    // A refusal that names the window makes the later compactions come in time. One of Responses names none, so the
+    // first guess is too high, and the request for the next summary is refused.
+    const isNamed = protocol !== 'responses'
+    expect(refused(s).map(h.asksForSummary)).toEqual(isNamed ? [false] : [false, true])
+    const triggers = compactions(roomy).flatMap(({ state, trigger }) => (state ? trigger : []))
+    expect(triggers.slice(0, 2)).toEqual(['overflow', isNamed ? 'auto' : 'overflow'])
     expect(lastText(s)).toMatch(/first.*the newest request.*more13/s)
   })
 
