@@ -93,7 +93,10 @@ export function callLabel({ name, input }: ToolCall, limit = 80): string {
     input.url,
     input.skill,
     input.filePath,
+    input.subject,
     input.description,
+    typeof input.to === 'string' && typeof input.message === 'string' && `${input.to}: ${input.message}`,
+    typeof input.taskId === 'string' && `#${input.taskId}`,
   ].find((value) => typeof value === 'string')
   return `${name} ${oneLine(subject ?? '', limit)}`.trimEnd()
 }

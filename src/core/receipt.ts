@@ -69,9 +69,12 @@ export const looksLikeFailure = (line: string): boolean => FAILURE.test(line.sli
 
 const short = (text: string) => oneLine(text, 80)
 
+/** A long path loses its start, since the file's name is at its end. */
+const shortPath = (path: string) => short(path.length > 80 ? path.replace(/^.+?(?=\/.{1,60}$)/s, '…') : path)
+
 function filesLine(paths: string[]): string {
   if (paths.length === 0) return 'Changed no files.'
-  return `Changed ${count(paths.length, 'file')}: ${listOf(paths.map(short), FILES_SHOWN)}`
+  return `Changed ${count(paths.length, 'file')}: ${listOf(paths.map(shortPath), FILES_SHOWN)}`
 }
 
 /** A pass in one package says nothing of another, and a run with no result does not cancel a failure. */

@@ -8,6 +8,7 @@ import { protectedPart } from './protected'
 import type { Rule } from './rules/parse'
 import { literalPattern } from './rules/paths'
 import { isDiskDevice } from './shell/catastrophes'
+import { inCheckout } from './worktree'
 
 export interface Access {
   /** `list` learns only names and sizes, so rules on reading do not stop it. */
@@ -90,10 +91,12 @@ export function pathRestriction(policy: Policy, access: Access): Judgement | und
 }
 
 /** For a file in a subfolder of the project, that folder; otherwise the one file. */
-function suggestRule({ working }: Policy, { kind, real }: Access): string | undefined {
+function suggestRule(policy: Policy, { kind, real }: Access): string | undefined {
+  const { working } = policy
   const folder = real.slice(0, real.lastIndexOf('/'))
   const isSubfolder = kind === 'write' && isWithin(working, folder) && !working.includes(folder)
-  const path = literalPattern(isSubfolder ? folder : real)
+  // A rule for the checkout holds in every worktree, and outlasts this one.
+  const path = literalPattern(inCheckout(policy, isSubfolder ? folder : real))
   return real === '/' ? undefined : `${kind === 'write' ? 'Edit' : 'Read'}(/${path}${isSubfolder ? '/**' : ''})`
 }
 

@@ -1,4 +1,5 @@
 /** `/tasks`: background jobs, children at any depth, and whatever else will wake the agent. */
+import { readRun } from '../../agents/workflow/journal'
 import { agentTitle, ENDED, spentText } from '../../core/agent-text'
 import type { Conversed, Offer } from '../../core/command'
 import { callLabel, callsOf, textOf } from '../../core/content'
@@ -10,6 +11,7 @@ import { listOf, oneLine } from '../../core/text'
 import { childEntries, findChild, recentChildren } from '../../session/child-logs'
 import { type ChildRecord, childPlace } from '../../session/children'
 import type { Running } from '../agents/ports'
+import { journalsOf } from '../agents/workflows/desk'
 import { firstWord, type Workings } from './workings'
 
 const TAIL_CHARACTERS = 4000
@@ -51,7 +53,8 @@ async function stopTask({ driver }: Workings, task: BackgroundTask): Promise<voi
 }
 
 function taskItem(workings: Workings, task: BackgroundTask): Item {
-  const item = { id: task.id, name: task.name, title: task.description, state: 'running' }
+  const title = task.type === 'local_workflow' ? `workflow ${task.description}` : task.description
+  const item = { id: task.id, name: task.name, title, state: 'running' }
   return { ...item, describe: () => described(item), stop: () => stopTask(workings, task) }
 }
 
@@ -88,6 +91,17 @@ function childItem(workings: Workings, record: ChildRecord): Item {
   }
 }
 
+function endedWorkflow({ place }: Workings, id: string): Item {
+  const item = { id, title: 'a workflow', state: 'ended' }
+  try {
+    const { start, end } = readRun(journalsOf(place), id)
+    Object.assign(item, { title: `workflow ${start.name}`, state: end ? ENDED[end.status] : 'was cut off' })
+  } catch {
+    // Its agents can be read without its journal, whose damage /workflows reports.
+  }
+  return { ...item, describe: () => described(item) }
+}
+
 /** What runs comes first. `listed` leaves out a workflow's agents, which are under its id. */
 function survey(workings: Workings) {
   const { commands, tasks, tree, place } = workings
@@ -106,8 +120,7 @@ function survey(workings: Workings) {
   const ended = [...new Set(records.flatMap(({ workflow }) => workflow ?? []))]
     .filter((id) => !others.some((item) => item.id === id))
     .slice(0, MOST_LISTED)
-    .map((id) => ({ id, title: 'a workflow', state: 'ended' }))
-    .map((item): Item => ({ ...item, describe: () => described(item) }))
+    .map((id) => endedWorkflow(workings, id))
   return {
     listed: [
       ...others,

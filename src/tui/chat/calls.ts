@@ -26,7 +26,7 @@ const TITLES = new Map(
 export interface Call extends Pick<ToolCall, 'name' | 'input'> {
   startedAt?: number
   isDenied?: boolean
-  /** It waits for a child, whose own line stands for it. */
+  /** It waits for a child or a workflow, whose own line stands for it. */
   isDelegated?: boolean
   changes: Changes[]
 }
@@ -82,8 +82,10 @@ const textOfResult = ({ content }: ToolResult): string => markedText(content).re
 export function gistOf(call: Call, result: ToolResult): string {
   const { view, state, isError } = result
   if (isError || call.name === 'ExitPlanMode' || call.name === 'AskUserQuestion') return ''
-  if (call.name === AGENT_TOOL && /^[^\n]* running in the background[^\n]*$/.test(textOfResult(result)))
-    return 'in the background'
+  if (call.name === AGENT_TOOL && /^[^\n]* running in the background[^\n]*$/.test(textOfResult(result))) {
+    const who = call.input.name ?? call.input.subagent_type
+    return typeof who === 'string' ? `${oneLine(who, 64)}, in the background` : 'in the background'
+  }
   if (call.name === 'Skill') return 'loaded'
   const { added, removed } = diffStat(diffsIn(view).flatMap(({ hunks }) => hunks))
   if (diffsIn(view).length > 0) return `+${added} -${removed}`
@@ -138,7 +140,7 @@ export function outcomeLines(
     // Unless it exited with 0, the result's first line says how it ended.
     const [ending = ''] = view.exitCode === 0 ? [] : text.split('\n', 1)
     const how = ending
-      .replace(/^The command (?:is |was )?| \(process group.*|,? (?:so its|and was).*/g, '')
+      .replace(/^The command (?:is |was )?| \(process group.*|,? (?:so its|and was).*|\. It will wake you.*/g, '')
       .replace('Exit', 'exit')
     const facts = [how, ms >= NOTABLE_MS && formatDuration(ms)].filter(Boolean).join(' · ')
     return [

@@ -34,8 +34,9 @@ function childRow({ status, level }: Nested, { crew, viewing }: CrewScene, width
   const figures = [span(` · ${spentText(spent)} · ${elapsed(startedAt)}`, 'dim')]
   const name = [
     span(`${'  '.repeat(level)}${isQueued ? '○' : '●'} `, tone),
-    span(agentLabel(agent), tone, 'bold'),
-    span(` ${agent.description}`),
+    // Under a workflow's bars, the usual type would crowd out the labels.
+    ...(agent.workflow && agent.type === 'general-purpose' ? [] : [span(`${agentLabel(agent)} `, tone, 'bold')]),
+    span(agent.description),
   ]
   const now = [span(` · ${doing}`, 'dim')]
   const room = width - widthOf(figures)

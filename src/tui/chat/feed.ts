@@ -1,5 +1,5 @@
 /** Turns events into blocks, each printed once. The live conversation, a resumed one and the transcript all go through it. */
-import { AGENT_TOOL, type AgentInfo } from '../../core/agent'
+import { AGENT_TOOL, type AgentInfo, type WorkflowProgress } from '../../core/agent'
 import { callsOf } from '../../core/content'
 import type { AssistantMessage, Entry, ToolResult } from '../../core/entry'
 import type { Event } from '../../core/event'
@@ -78,6 +78,19 @@ export function createFeed(output: (drawing: Drawing) => void, viewing: Viewing,
     if (call?.name === AGENT_TOOL && !parent && !isBackground) call.isDelegated = true
   }
 
+  /** Its bars stand for the call, and then its closing line, unless the result has a problem to tell of. */
+  function follow({ callId, ending }: WorkflowProgress): void {
+    const call = calls.get(callId)
+    if (call) call.isDelegated = !ending || ending.status === 'completed'
+  }
+
+  function present(callId: string, detail: Drawing): void {
+    const call = calls.get(callId)
+    if (call) print((width) => [BLANK, ...callHeading(call, 'accent', width, viewing), ...detail(width)], callId)
+    else print(detail)
+    presented.add(callId)
+  }
+
   function finish(result: ToolResult, time: string): void {
     const { callId, isError, view, state } = result
     const call = calls.get(callId) ?? { name: 'Tool', input: {}, changes: [] }
@@ -113,8 +126,8 @@ export function createFeed(output: (drawing: Drawing) => void, viewing: Viewing,
     if (cause) print(remark(`↻ Woken by ${cause}`))
     if (event.kind === 'delta') stream(event)
     else if (event.kind === 'agent_start') delegate(event.agent)
-    else if (event.kind === 'preview' && !presented.has(event.callId))
-      print((width) => [BLANK, ...scriptDrawing(event.view)(width)])
+    else if (event.kind === 'workflow') follow(event.progress)
+    else if (event.kind === 'preview' && !presented.has(event.callId)) present(event.callId, scriptDrawing(event.view))
     else if (event.kind === 'assistant') reply(event)
     else if (event.kind === 'tool_result') finish(event, event.time)
     else if (event.kind === 'changes') call?.changes.push(event)
@@ -133,12 +146,7 @@ export function createFeed(output: (drawing: Drawing) => void, viewing: Viewing,
       const lead = last === 'brief' ? [] : [BLANK]
       print((width) => [...lead, ...drawing(width)], 'brief')
     },
-    present(callId, detail) {
-      const call = calls.get(callId)
-      if (call) print((width) => [BLANK, ...callHeading(call, 'accent', width, viewing), ...detail(width)], callId)
-      else print(detail)
-      presented.add(callId)
-    },
+    present,
     streaming: () => part,
     unfinished: () => ({ said: [...said.values()], calls: [...calls] }),
     endsWith: (callId) => last === callId,

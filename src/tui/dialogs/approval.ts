@@ -69,7 +69,7 @@ function objectionTo(text: string, { session }: App): string | undefined {
 export async function approve(question: Question, signal: AbortSignal, app: App): Promise<Answer | undefined> {
   const { callId, tool, view } = question
   // In the project's settings and in the session, one slash starts from the project.
-  const suggestions = question.suggestions.map((rule) => rule.replace(`(/${app.session.cwd}/`, '(/'))
+  const suggestions = question.suggestions.map((rule) => rule.replace(`(/${app.options.cwd}/`, '(/'))
   const offered = suggestions.join(', ')
   const check = (text: string) => (text === offered ? undefined : objectionTo(text, app))
   const rule = { text: offered, placeholder: 'a rule', isRequired: true, check }

@@ -16,7 +16,8 @@ import type { Attempt, Desk } from './desk'
 import { salvage } from './salvage'
 import type { Wish } from './tool'
 
-export function attempt(desk: Desk, children: Children, { name, script, args, resume }: Wish, callId: string): Attempt {
+export function attempt(desk: Desk, children: Children, wish: Wish, callId: string): Attempt {
+  const { name, script, args, resume } = wish
   const { host, folder, attempts } = desk
   const id = resume ?? newRunId()
   if (attempts.get(id)?.isRunning())
@@ -92,5 +93,17 @@ export function attempt(desk: Desk, children: Children, { name, script, args, re
 
   const running = { outcome, isRunning: () => isRunning, stop: () => stopping.abort(), done: finish() }
   attempts.set(id, running)
+  // So that the user can find and stop it, and leave the turn running. The call's result tells the rest.
+  if (!wish.run_in_background)
+    host.tasks.keep({
+      id,
+      type: 'local_workflow',
+      description: name,
+      done: running.done,
+      async stop() {
+        running.stop()
+        return `It was the workflow ${name}: ${summaryOf(await running.done)}.`
+      },
+    })
   return running
 }

@@ -2,6 +2,7 @@
 import { join } from 'node:path'
 import type { Outcome } from '../../../agents/workflow/outcome'
 import { createSeats, type Seats } from '../../../core/seats'
+import type { SessionPlace } from '../../../session/place'
 import type { Host } from '../../extensions/ports'
 import { maxConcurrent } from '../limits'
 import { type Saved, savedWorkflows } from './saved'
@@ -28,9 +29,11 @@ export interface Desk {
   cpuSeconds(): number
 }
 
+export const journalsOf = ({ folder }: SessionPlace): string => join(folder, 'workflows')
+
 export const openDesk = (host: Host): Desk => ({
   host,
-  folder: join(host.place.folder, 'workflows'),
+  folder: journalsOf(host.place),
   saved: savedWorkflows(host),
   seats: createSeats(() => maxConcurrent(host)),
   attempts: new Map(),
