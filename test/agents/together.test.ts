@@ -1,9 +1,10 @@
 // Where the parts of delegation meet, on a pseudo-terminal.
 import { expect, test } from 'bun:test'
+import { existsSync } from 'node:fs'
 import { call } from '../support/scenario'
 import { openTerminal } from '../support/terminal'
 import { create, mail, mate } from '../teams/helpers'
-import { approve, DONE, occurrences, opened, turn } from '../terminal/helpers'
+import { ASKS, approve, bash, DONE, occurrences, opened, turn } from '../terminal/helpers'
 import { lastResult, runIdIn, says, workflow } from '../workflows/helpers'
 import { gitTest, ISOLATED, repository } from '../worktrees/helpers'
 import { agent, deferred } from './helpers'
@@ -48,6 +49,9 @@ test("the team's calls say whom and what they are about", async () => {
   await turn(t, 'go')
   await t.waitFor('the teammate', () => s.of('[api]').length > 0)
   expect(t.all()).toMatch(/TaskCreate Ship it.*api, in the background.*SendMessage api: Start now.*at most\n/s)
+  await t.say(`/tasks ${/Monitor (\w+)/.exec(t.all())?.[1]}`)
+  await t.see(/All of it:.*\.log/s)
+  expect(existsSync(/Allofit:(.*?\.log)/.exec(t.screen().replace(/\s/g, ''))?.[1] ?? '')).toBe(true)
 })
 
 gitTest('a rule granted in one worktree holds in the next, and the receipt names the files', async () => {
@@ -61,4 +65,29 @@ gitTest('a rule granted in one worktree holds in the next, and the receipt names
   await approve(t, 'Yes, and always allow  Edit(/b.txt)', 'down', 'down')
   await t.see(/All done.*Changed 2 files: \S+\/b\.txt,\s+\S+\/b\.txt/s)
   expect(JSON.parse(s.read('.latigo/settings.local.json')).permissions.allow).toEqual(['Edit(/b.txt)'])
+})
+
+const ASKING = { calls: [bash('touch made')], repeat: true }
+const THREE = `await parallel([1, 2, 3].map((at) => agent('[asks] ' + at)))`
+
+test("Esc at the question of a workflow's agent stops the turn that waits for it, so no more questions come", async () => {
+  const { s, t } = await opened({ args: ['--allowedTools', 'Workflow'], script: [audit(THREE)] })
+  s.thread('[asks]', [ASKING])
+  await t.say('go')
+  await t.see(ASKS)
+  await t.press('escape')
+  await t.seeEver(/Workflow audit was stopped.*Interrupted\./s)
+  await t.idle()
+})
+
+test('in a workflow in the background, it stops that agent alone', async () => {
+  const script = [workflow({ script: THREE, run_in_background: true }), DONE]
+  const { s, t } = await opened({ args: ['--allowedTools', 'Workflow'], script })
+  s.thread('[asks]', [ASKING])
+  await t.say('go')
+  await t.seeEver(DONE.text)
+  await t.see(/❯ 1\. Yes.*esc to stop this agent/s)
+  await t.press('escape')
+  await t.waitFor('the next question', () => occurrences(t.all(), 'asks:') === 2)
+  expect(t.all()).not.toContain('was stopped')
 })

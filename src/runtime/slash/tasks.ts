@@ -1,4 +1,5 @@
 /** `/tasks`: background jobs, children at any depth, and whatever else will wake the agent. */
+import { join } from 'node:path'
 import { readRun } from '../../agents/workflow/journal'
 import { agentTitle, ENDED, spentText } from '../../core/agent-text'
 import type { Conversed, Offer } from '../../core/command'
@@ -55,7 +56,8 @@ async function stopTask({ driver }: Workings, task: BackgroundTask): Promise<voi
 function taskItem(workings: Workings, task: BackgroundTask): Item {
   const title = task.type === 'local_workflow' ? `workflow ${task.description}` : task.description
   const item = { id: task.id, name: task.name, title, state: 'running' }
-  return { ...item, describe: () => described(item), stop: () => stopTask(workings, task) }
+  const output = task.type === 'monitor' && { file: join(workings.commands.shell.outputFolder, `${task.id}.log`) }
+  return { ...item, ...output, describe: () => described(item), stop: () => stopTask(workings, task) }
 }
 
 async function stopChild(workings: Workings, { agent, stop, done }: Running): Promise<void> {

@@ -19,6 +19,8 @@ const DIFF_LINES = 40
 const NOTABLE_MS = 2000
 const SUBJECT_LENGTH = 200
 
+const DELEGATING = [AGENT_TOOL, 'Workflow']
+
 const TITLES = new Map(
   Object.entries({ TodoWrite: 'Tasks', EnterPlanMode: 'Planning', ExitPlanMode: 'Plan', AskUserQuestion: 'Question' }),
 )
@@ -82,7 +84,7 @@ const textOfResult = ({ content }: ToolResult): string => markedText(content).re
 export function gistOf(call: Call, result: ToolResult): string {
   const { view, state, isError } = result
   if (isError || call.name === 'ExitPlanMode' || call.name === 'AskUserQuestion') return ''
-  if (call.name === AGENT_TOOL && /^[^\n]* running in the background[^\n]*$/.test(textOfResult(result))) {
+  if (DELEGATING.includes(call.name) && /^[^\n]* running in the background[^\n]*$/.test(textOfResult(result))) {
     const who = call.input.name ?? call.input.subagent_type
     return typeof who === 'string' ? `${oneLine(who, 64)}, in the background` : 'in the background'
   }

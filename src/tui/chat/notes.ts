@@ -16,7 +16,7 @@ import { type Folding, outputLines } from './output'
 
 const PROMPT_LINES = 12
 /** The topics of reports and mail, which a transcript would make no sense without. */
-const BETWEEN_AGENTS = ['agent', 'mail']
+const BETWEEN_AGENTS = ['agent', 'mail', 'workflow', 'monitor']
 
 export const userWords =
   (text: string, { isFull, unfoldKey }: Folding): Drawing =>

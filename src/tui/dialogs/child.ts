@@ -10,7 +10,9 @@ import { BLANK, type Drawing, span } from '../text/line'
 
 /** Whether the main agent's turn is waiting for it, through however many parents. */
 export function holdsUpTurn(agent: AgentInfo, app: App): boolean {
-  if (agent.isBackground || agent.workflow) return false
+  // The call of a workflow in the background has its result already.
+  if (agent.workflow) return app.feed.unfinished().calls.some(([id]) => id === agent.callId)
+  if (agent.isBackground) return false
   const parent = app.session.status().agents.find((each) => each.agent.id === agent.parent)
   return !parent || holdsUpTurn(parent.agent, app)
 }
