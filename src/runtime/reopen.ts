@@ -13,7 +13,7 @@ export async function settleCrash(
 ): Promise<void> {
   const hasChildren = existsSync(childrenFolder(place))
   const { changes = [], news = [] } = hasChildren
-    ? await (await import('./agents/recover')).recoverChildren(place, store, warn)
+    ? await (await import('./agents/recover')).recoverChildren(place, log.conversation, store, warn)
     : {}
   for (const fact of [...changes, ...(await crashFacts(log.conversation, store, isCopy)), ...news]) log.append(fact)
 }

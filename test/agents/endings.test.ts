@@ -154,3 +154,16 @@ test("a workflow's child that was killed while it waited for its own has not fin
   await s.run([...ALLOWED, '--continue'])
   expect(lastResult(s)).toStartWith('the answer')
 })
+
+test('after a kill, the parent is told of a child that had finished behind a slower one', async () => {
+  const s = await scenario({
+    script: [{ calls: [agent('[slow]'), agent('[quick]', { name: 'quick' })] }, { text: 'done' }],
+    threads: { '[slow]': [() => new Promise<never>(() => {})], '[quick]': [{ text: 'found' }] },
+  })
+  const first = s.start(['-p', 'go'])
+  await until(() => s.requests.length === 3 && childRecords(s).some(({ status }) => status === 'completed'))
+  first.kill('SIGKILL')
+  await first.done
+  await s.run(['-p', '-c', 'go on'])
+  expect(s.of()[1].userText).toMatch(/had finished when the last run was cut off.*SendMessage to quick/)
+})

@@ -1,5 +1,6 @@
 /** Settles the children that a dead process left running. */
 import { existsSync } from 'node:fs'
+import type { Conversation } from '../../core/conversation'
 import { type Fact, notice } from '../../core/entry'
 import { messageOf } from '../../core/errors'
 import type { Checkpoints } from '../../session/checkpoints'
@@ -19,14 +20,28 @@ async function settleLog(record: ChildRecord, place: SessionPlace, store: () => 
   return record.worktree ? [] : facts.flatMap((fact) => deedOf(record, fact) ?? [])
 }
 
+function unreported({ id, name, description, worktree }: ChildRecord): Fact {
+  const where = worktree ? ` Its work is in ${worktree.path}.` : ''
+  return notice(
+    'agent',
+    `Agent ${id} (${description}) had finished when the last run was cut off, so do not repeat its task.${where} For its report, use SendMessage to ${name ?? id}.`,
+  )
+}
+
 /** Returns what their open calls had changed, and what to tell the main agent. */
 export async function recoverChildren(
   session: SessionPlace,
+  { open }: Conversation,
   store: () => Promise<Checkpoints>,
   warn: (message: string) => void,
 ): Promise<{ changes: Fact[]; news: Fact[] }> {
   const [changes, news]: [Fact[], Fact[]] = [[], []]
-  for (const record of storedChildren(session).filter(({ status }) => status === 'running')) {
+  const records = storedChildren(session)
+  // Results are logged in the order of their calls, so one that was ready may have been waiting for a slower one.
+  for (const record of records)
+    if (record.status === 'completed' && !record.parent && !record.workflow && !record.purpose)
+      if (open.some(({ call }) => call.id === record.callId)) news.push(unreported(record))
+  for (const record of records.filter(({ status }) => status === 'running')) {
     const { id, name, description, worktree, parent, purpose, workflow } = record
     try {
       changes.push(...(await settleLog(record, childPlace(session, id), store)))

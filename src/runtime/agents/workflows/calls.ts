@@ -1,4 +1,5 @@
 /** Answers a script's calls: from the journal, or else by a child. */
+import { setImmediate } from 'node:timers/promises'
 import type { Ranked } from '../../../agents/workflow/conduct'
 import type { Finished } from '../../../agents/workflow/journal'
 import type { Outcome } from '../../../agents/workflow/outcome'
@@ -77,6 +78,8 @@ export function answerer({ desk, children, callId, outcome, earlier, keep, phase
   async function work(request: Request, slot: string, phase: Phase) {
     using seat = desk.seats.seat()
     await seat.take(signal)
+    // Replies that come at once would otherwise keep the keys and the screen waiting.
+    await setImmediate()
     try {
       if (signal.aborted) return undefined
       const spec = await specOf(host, request)

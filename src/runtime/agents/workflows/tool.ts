@@ -46,7 +46,7 @@ function wishOf({ host, folder, saved }: Desk, { script, name, ...input }: Input
     const file = { path: found.path, isUntrusted: isUntrusted(found, host) }
     return { ...rest, name: found.name, script: readSaved(found, host), file }
   }
-  if (script) return { ...rest, script, name: oneLine(metaField(script, 'name') ?? earlier?.name ?? 'workflow', 60) }
+  if (script) return { ...rest, script, name: oneLine(metaField(script, 'name') ?? earlier?.name ?? 'unnamed', 60) }
   if (earlier) return { ...rest, name: earlier.name, script: earlier.script }
   throw new Error('Give a script, the name of a saved workflow, or a run to resume.')
 }
