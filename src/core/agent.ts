@@ -39,7 +39,7 @@ export interface AgentDefinition {
   memory?: 'user' | 'project' | 'local' | undefined
   /** Goes ahead of the first prompt, if it is the main agent. */
   initialPrompt?: string | undefined
-  /** Whatever is seen to write in the working folders is denied. Unlike in plan mode, it can still run a build. */
+  /** Whatever is seen to change the working folders or git's history is denied. Unlike in plan mode, it can still run a build. */
   leavesProjectAlone?: boolean
   /** What was not understood, or is withheld. */
   problems?: string[]
@@ -72,6 +72,8 @@ export interface AgentInfo {
   purpose?: 'hook' | 'goal' | undefined
   /** The id of the run that it belongs to. */
   workflow?: string | undefined
+  /** The forked skill that it runs. */
+  skill?: string | undefined
   color?: string | undefined
   logPath: string
 }

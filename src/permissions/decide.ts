@@ -68,12 +68,18 @@ function aboutNamed(
         suggestion: `WebFetch(domain:${effect.host})`,
         isMatch: named('WebFetch', (pattern) => matchesDomain(pattern, effect.host)),
       }
-    case 'spawn':
+    case 'spawn': {
+      // In any case, as a type is looked up.
+      const isNamed = named('Agent', (pattern) => matchesWildcard(pattern.toLowerCase(), effect.agent.toLowerCase()))
+      // A restriction on the whole tool binds a skill that starts an agent too.
+      const isBound = (rule: Rule) =>
+        tool !== 'Agent' && rule.behavior !== 'allow' && coversCall(rule, { tool: 'Agent', input: {} })
       return {
         subject: `start ${effect.agent}`,
         suggestion: `Agent(${effect.agent})`,
-        isMatch: named('Agent', (pattern) => matchesWildcard(pattern, effect.agent)),
+        isMatch: (rule) => isNamed(rule) || isBound(rule),
       }
+    }
     case 'skill': {
       const isMatch = named('Skill', (pattern) =>
         [effect.name, `${effect.name} ${effect.args ?? ''}`].some((text) => matchesWildcard(pattern, text)),

@@ -58,13 +58,20 @@ export async function openFoundation(options: SessionOptions, emit: Emit): Promi
   let isOpen = false
   // Whoever asked for the change is answered first.
   const onModeChange = (mode: UserMode) => isOpen && queueMicrotask(() => emit({ kind: 'mode', mode }))
-  const usersGate = openGate({ options, store, session: { folder: place.folder, planFile }, warn, onModeChange })
+  const usersGate: Gate = openGate({
+    options,
+    store,
+    session: { folder: place.folder, planFile },
+    warn,
+    onModeChange,
+    agentFiles: definitions.obeyed,
+  })
   const unmasked = openLog(opening)
   using unlessOpened = new DisposableStack()
   unlessOpened.defer(unmasked.close)
   const { conversation } = unmasked
   const definition = mainDefinition(site, definitions, conversation)
-  const gate = gateAs(definition, usersGate, site, definitions)
+  const gate = gateAs(definition, usersGate, site)
   if (gate.mode() === 'bypassPermissions' && process.getuid?.() === 0)
     warn('Permissions are skipped and Latigo runs as root: the model can change anything on this machine.')
   const inRole = optionsAs(definition, options)

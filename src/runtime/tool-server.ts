@@ -1,5 +1,8 @@
 /** A session whose calls come from another program, and take the same path as a model's. */
-import { CALL_TOOL, type JsonObject, TOOL_SEARCH, type ToolCall, text, uniqueCallId } from '../core/content'
+import { TEAM_TOOLS } from '../agents/team/members'
+import { WORKFLOW_TOOL } from '../agents/workflow/outcome'
+import { AGENT_TOOL } from '../core/agent'
+import { CALL_TOOL, type JsonObject, MONITOR, TOOL_SEARCH, type ToolCall, text, uniqueCallId } from '../core/content'
 import { errorResult, type Fact, type Outcome, type ToolResult } from '../core/entry'
 import type { Event } from '../core/event'
 import { NO_USAGE } from '../core/ledger'
@@ -14,7 +17,20 @@ import type { SessionOptions } from './options'
 import type { Session } from './session'
 
 /** These serve Latigo's own model and its conversation. */
-const INWARD = [TOOL_SEARCH, CALL_TOOL, APPLY_PATCH, 'Recall', 'SessionSearch', 'TodoWrite']
+const INWARD = [
+  TOOL_SEARCH,
+  CALL_TOOL,
+  APPLY_PATCH,
+  'Recall',
+  'SessionSearch',
+  'TodoWrite',
+  AGENT_TOOL,
+  WORKFLOW_TOOL,
+  MONITOR,
+  ...TEAM_TOOLS,
+  'EnterWorktree',
+  'ExitWorktree',
+]
 
 /** Undo goes by prompts. This one holds nothing of the client's, whose words must not pass for the user's. */
 const PROMPT: Fact = { kind: 'user', origin: 'owner', content: [text('A call from an MCP client')] }

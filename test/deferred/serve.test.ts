@@ -16,7 +16,8 @@ test.each([false, true])('a client lists and calls tools with no key (newer prot
   expect(await names()).toEqual(
     expect.arrayContaining(['Bash', 'Edit', 'Glob', 'Grep', 'NotebookEdit', 'Read', 'Write']),
   )
-  expect(await names()).not.toContain('ToolSearch')
+  for (const name of ['ToolSearch', 'Agent', 'Workflow', 'SendMessage', 'TaskCreate', 'Monitor', 'EnterWorktree'])
+    expect(await names()).not.toContain(name)
   expect(await use('Read', { file_path: '한글 a.txt' })).toEqual({ isError: false, text: '1\thello' })
   expect(await use('Read', { path: 1 })).toEqual(failure('file_path is required'))
   expect(await use('CallTool', { name: 'Read', input: {} })).toEqual(failure('no tool named "CallTool"'))

@@ -5,8 +5,6 @@ import { clip } from '../../core/text'
 import prompt from './evaluator.md' with { type: 'text' }
 
 const CLAIM_LIMIT = 8000
-/** They name no file that they would write. */
-const GIT_WRITERS = 'apply checkout clean commit merge pull push rebase reset restore revert stash switch'.split(' ')
 
 export const EVALUATOR: AgentDefinition = {
   name: 'evaluator',
@@ -14,7 +12,7 @@ export const EVALUATOR: AgentDefinition = {
   source: 'Latigo',
   prompt,
   tools: ['Read', 'Grep', 'Glob', 'Bash'],
-  disallowedTools: GIT_WRITERS.map((name) => `Bash(git ${name} *)`),
+  leavesProjectAlone: true,
   maxTurns: 50,
 }
 

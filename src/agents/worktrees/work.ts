@@ -32,12 +32,18 @@ export const changesIn = async (git: Git, ...options: string[]): Promise<string[
     line.slice(3),
   )
 
+/** Git does not look at a file that is marked `assume-unchanged` or `skip-worktree`. */
+const unwatched = async (git: Git): Promise<string[]> =>
+  fieldsOf(await git('ls-files', '-z', '-v')).flatMap((line) => /^[a-zS] (.*)$/s.exec(line)?.[1] ?? [])
+
 async function findWork({ path, branch, base, placed }: Made, git: Git): Promise<string[]> {
   if (!base) return ['whatever it held before Latigo entered it']
   if (!branch) return fingerprintOf(path) === base ? [] : ['changed files']
   const isPlaced = (name: string) => Object.hasOwn(placed, name) && placed[name] === stampOf(join(path, name))
   const files = [
     ...(await changesIn(git, '--untracked-files=all', '--ignored')).filter((name) => !isPlaced(name)),
+    // Those that a sparse checkout leaves out are marked too, and are not there.
+    ...(await unwatched(git)).filter((name) => stampOf(join(path, name))),
     ...(await submodules(git)).filter((name) => namesIn(join(path, name)).length > 0),
   ]
   const commits = Number(await git('rev-list', '--count', 'HEAD', `refs/heads/${branch}`, `^${base}`, '--'))

@@ -4,7 +4,6 @@ import type { AgentDefinition } from '../../core/agent'
 import type { Conversation } from '../../core/conversation'
 import { type Notice, notice, standing } from '../../core/entry'
 import { messageOf, UserError } from '../../core/errors'
-import { docsFolder } from '../../host/app'
 import type { Policy } from '../../permissions/policy'
 import type { Host, Site } from '../extensions/ports'
 import type { Gate } from '../gate'
@@ -71,25 +70,17 @@ export async function lineupOn(spec: string | undefined, open: (model?: string) 
 }
 
 /** The mode is only where the session starts, and the user can change it. The deny rules hold throughout. */
-export function gateAs(
-  definition: AgentDefinition | undefined,
-  gate: Gate,
-  site: Site,
-  definitions: Definitions,
-): Gate {
-  const rules = definition ? denyRulesOf(definition, site.options.cwd) : []
+export function gateAs(definition: AgentDefinition | undefined, gate: Gate, site: Site): Gate {
+  if (!definition) return gate
+  const rules = denyRulesOf(definition, gate.start)
   if (rules.length > 0) gate.lend({ rules, isInForce: () => true })
   const chosen = gate.mode()
-  const narrowed = site.options.permissionMode ? chosen : narrowerMode(definition?.permissionMode, chosen)
+  const narrowed = site.options.permissionMode ? chosen : narrowerMode(definition.permissionMode, chosen)
   if (narrowed !== chosen && gate.mayHave(narrowed)) gate.setMode(narrowed)
   const changes = policyChanges(definition, site)
-  const docs = docsFolder()
-  const adjusted = (base: Policy, changed = changes(base)): Policy => ({
+  const adjusted = (base: Policy): Policy => ({
     ...base,
-    ...changed,
-    // For the guide, which can have no right that the main agent lacks.
-    readable: [...(changed.readable ?? base.readable), docs],
-    configuration: [...base.configuration, ...definitions.obeyed()],
+    ...changes(base),
     // What the user's mode forbids must hold in one that is otherwise narrower.
     ...(narrowed !== chosen &&
       base.mode === narrowed && {
@@ -100,6 +91,6 @@ export function gateAs(
   return {
     ...gate,
     policy: () => adjusted(gate.policy()),
-    policyWith: (more) => adjusted(gate.policyWith([...rules, ...more])),
+    policyWith: (more) => adjusted(gate.policyWith(more)),
   }
 }

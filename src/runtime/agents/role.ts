@@ -1,14 +1,20 @@
 /** What a definition changes in an agent's rights. */
 import { AGENT_TOOL, type AgentDefinition } from '../../core/agent'
+import type { JsonObject } from '../../core/content'
 import { UserError } from '../../core/errors'
 import { APPLY_PATCH } from '../../core/patch'
+import type { Ruling } from '../../core/permission'
 import { matchesWildcard } from '../../core/wildcard'
-import { namesTool } from '../../permissions/decide'
+import { decide, namesTool } from '../../permissions/decide'
 import type { Policy } from '../../permissions/policy'
 import { toolNamed, type WrittenRule } from '../../permissions/rules/parse'
 import type { Host, Site } from '../extensions/ports'
 import { namesOf } from './definitions/choose'
 import { memoryOf } from './memory'
+
+/** They change the tree or its history without naming a file to write. */
+const GIT_CHANGES =
+  'add am apply checkout cherry-pick clean commit merge mv pull push rebase reset restore revert rm stash switch'
 
 const hasSpecifier = (entry: string) => entry.includes('(')
 const toolOf = (entry: string) => toolNamed(entry.replace(/\(.*/s, '').trim())
@@ -43,11 +49,26 @@ export function checkMayStart(host: Host, kind: AgentDefinition | 'fork'): void 
   throw new UserError(`You may not start ${typeNames(kind)[0]}. The types open to you are: ${names || 'none'}.`)
 }
 
-export const denyRulesOf = ({ disallowedTools = [], source }: AgentDefinition, anchor: string): WrittenRule[] =>
-  disallowedTools
-    .filter(hasSpecifier)
+/** What the rules say to a start that no call of the Agent tool makes. A rule for any of its names binds. */
+export function spawnRuling({ gate }: Host, kind: AgentDefinition | 'fork', input: JsonObject = {}): Ruling {
+  const names = typeNames(kind)
+  const effects = names.map((agent) => ({ kind: 'spawn' as const, agent }))
+  return decide(gate.policy(), { tool: AGENT_TOOL, input: { ...input, subagent_type: names[0] }, effects })
+}
+
+/** Taking the tool away is not enough where another leads to the same place: a forked skill, or a server's resources. */
+const needsRule = (entry: string) => hasSpecifier(entry) || toolOf(entry) === AGENT_TOOL || entry.startsWith('mcp__')
+
+export function denyRulesOf(
+  { disallowedTools = [], leavesProjectAlone, source }: AgentDefinition,
+  anchor: string,
+): WrittenRule[] {
+  const written = disallowedTools
+    .filter(needsRule)
     .flatMap((entry) => (toolOf(entry) === AGENT_TOOL ? typesIn(entry).map((type) => `${AGENT_TOOL}(${type})`) : entry))
-    .map((text) => ({ text, behavior: 'deny', origin: source, anchor }))
+  const git = leavesProjectAlone ? GIT_CHANGES.split(' ').map((command) => `Bash(git ${command} *)`) : []
+  return [...written, ...git].map((text) => ({ text, behavior: 'deny', origin: source, anchor }))
+}
 
 /** What no rule can say: that it leaves the project alone, and that its own memory takes the place of the session's. */
 export function policyChanges(definition: AgentDefinition | undefined, site: Site): (base: Policy) => Partial<Policy> {

@@ -11,6 +11,7 @@ import { openDisk } from '../../host/disk'
 import type { Policy } from '../../permissions/policy'
 import { reanchored } from '../../permissions/rules/anchor'
 import { parseRules, type WrittenRule } from '../../permissions/rules/parse'
+import { createLoans, type Loan } from './loans'
 import {
   buildPolicy,
   GRANTED,
@@ -21,13 +22,6 @@ import {
   startingMode,
 } from './policy'
 
-/** A skill's rules. */
-export interface Loan {
-  rules: readonly WrittenRule[]
-  /** Asked at each decision. */
-  isInForce(): boolean
-}
-
 export interface Gate {
   /** The folder that the session began in, whose settings, trust and instructions hold in a worktree too. */
   start: string
@@ -35,7 +29,7 @@ export interface Gate {
   folder(): string
   /** As the settings now stand. */
   policy(): Policy
-  /** As it would be with these rules too. */
+  /** As it would be with these rules too. They are written for `start`, and hold in a worktree as any other does. */
   policyWith(rules: readonly WrittenRule[]): Policy
   mode(): UserMode
   /** Throws if settings, or the way that the run was started, forbid the mode. */
@@ -61,6 +55,8 @@ interface Parts {
   session: { folder: string; planFile: string }
   warn(message: string): void
   onModeChange?(mode: UserMode): void
+  /** Real paths that hold agents. */
+  agentFiles?(): readonly string[]
 }
 
 const CYCLE: readonly UserMode[] = ['default', 'acceptEdits', 'plan', 'bypassPermissions', 'auto']
@@ -68,7 +64,7 @@ const CYCLE: readonly UserMode[] = ['default', 'acceptEdits', 'plan', 'bypassPer
 const userChoseAuto = (settings: Settings) =>
   settings.all('permissions.defaultMode').findLast(({ source }) => !isFromProject(source))?.value === 'auto'
 
-export function openGate({ options, store, session, warn, onModeChange }: Parts): Gate {
+export function openGate({ options, store, session, warn, onModeChange, agentFiles = () => [] }: Parts): Gate {
   const disk = openDisk(options.cwd, store.isTrusted)
   const granted: Granted = { rules: [], folders: [] }
   const warnOnce = withoutRepeats(warn)
@@ -76,9 +72,9 @@ export function openGate({ options, store, session, warn, onModeChange }: Parts)
   let beforePlan: UserMode = 'default'
   let wantsAuto = chosen === 'auto' || (!options.permissionMode && userChoseAuto(store.current))
   let hasChosenAuto = wantsAuto
-  let loans: Loan[] = []
+  const { lend, lent } = createLoans()
   let skillFiles: SkillFiles = { readable: [], obeyed: [] }
-  let built: { from: Settings; lent: Loan[]; policy: Omit<Policy, 'mode'> } | undefined
+  let built: { from: Settings; more: unknown; policy: Omit<Policy, 'mode'> } | undefined
   const mayBypass = chosen === 'bypassPermissions' || options.mayBypass
 
   // A settings file that changes can take a mode away.
@@ -86,14 +82,18 @@ export function openGate({ options, store, session, warn, onModeChange }: Parts)
 
   function build(more: readonly WrittenRule[]): Omit<Policy, 'mode'> {
     const { current: settings, isTrusted } = store
-    const held = { ...granted, rules: [...granted.rules, ...more] }
-    return buildPolicy({ options, settings, granted: held, skillFiles, disk, session, isTrusted }, warnOnce)
+    const held = { ...granted, rules: [...granted.rules, ...lent(), ...more] }
+    const obeyed = [...skillFiles.obeyed, ...agentFiles()]
+    return buildPolicy(
+      { options, settings, granted: held, skillFiles: { ...skillFiles, obeyed }, disk, session, isTrusted },
+      warnOnce,
+    )
   }
 
   function policy(): Policy {
-    const lent = loans.filter(({ isInForce }) => isInForce())
-    if (built?.from !== store.current || !isDeepStrictEqual(built.lent, lent))
-      built = { from: store.current, lent, policy: build(lent.flatMap(({ rules }) => rules)) }
+    const more = [lent(), agentFiles()]
+    if (built?.from !== store.current || !isDeepStrictEqual(built.more, more))
+      built = { from: store.current, more, policy: build([]) }
     return { ...built.policy, mode: mode(), isAutoSuspended: wantsAuto && mode() !== 'auto' }
   }
 
@@ -162,12 +162,7 @@ export function openGate({ options, store, session, warn, onModeChange }: Parts)
     folder: () => options.cwd,
     policy,
     policyWith: (rules) => ({ ...policy(), ...build(rules) }),
-    lend(loan) {
-      loans.push(loan)
-      return () => {
-        loans = loans.filter((each) => each !== loan)
-      }
-    },
+    lend,
     setSkillFiles(files) {
       if (!isDeepStrictEqual(files, skillFiles)) built = undefined
       skillFiles = files

@@ -2,8 +2,9 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { UserMode } from '../../core/permission'
 import { type Policy, skipsBroadRules } from '../../permissions/policy'
-import { parseRules, type Rule, type WrittenRule } from '../../permissions/rules/parse'
-import type { Gate, Loan } from './index'
+import type { Rule, WrittenRule } from '../../permissions/rules/parse'
+import type { Gate } from './index'
+import { createLoans } from './loans'
 
 const NARROWEST_FIRST: readonly UserMode[] = ['plan', 'dontAsk', 'default', 'acceptEdits', 'auto', 'bypassPermissions']
 
@@ -24,28 +25,21 @@ interface Terms {
   warn(message: string): void
 }
 
-export function narrowGate(parent: Gate, { mode: wish, rules: fixed, changes, mayAllow, warn }: Terms): Gate {
-  let loans: Loan[] = []
-  let built: { from: Policy['rules']; lent: Loan[]; rules: readonly Rule[] } | undefined
+export function narrowGate(parent: Gate, { mode: wish, rules: fixed, changes, mayAllow }: Terms): Gate {
+  const { lend, lent } = createLoans()
+  let built: { from: Policy['rules']; own: WrittenRule[]; rules: readonly Rule[] } | undefined
 
   const mode = () => narrowerMode(wish, parent.mode())
-
-  function rulesWith(base: Policy, more: readonly WrittenRule[]): readonly Rule[] {
-    const own = [...fixed, ...more].filter(({ behavior }) => behavior !== 'allow' || mayAllow())
-    return own.length > 0 ? [...base.rules, ...parseRules(own, base, warn)] : base.rules
-  }
+  const held = () =>
+    [...fixed, ...lent()]
+      .filter(({ behavior }) => behavior !== 'allow' || mayAllow())
+      .map((rule) => ({ ...rule, anchor: parent.start }))
 
   function policy(): Policy {
-    const [base, lent] = [parent.policy(), loans.filter(({ isInForce }) => isInForce())]
-    if (built?.from !== base.rules || !isDeepStrictEqual(built.lent, lent))
-      built = {
-        from: base.rules,
-        lent,
-        rules: rulesWith(
-          base,
-          lent.flatMap(({ rules }) => rules),
-        ),
-      }
+    const [base, own] = [parent.policy(), held()]
+    // The parent reads them, so that they bind the checkout and each of its worktrees alike.
+    if (built?.from !== base.rules || !isDeepStrictEqual(built.own, own))
+      built = { from: base.rules, own, rules: (own.length > 0 ? parent.policyWith(own) : base).rules }
     return {
       ...base,
       ...changes(base),
@@ -61,12 +55,7 @@ export function narrowGate(parent: Gate, { mode: wish, rules: fixed, changes, ma
     ...parent,
     mode,
     policy,
-    policyWith: (more) => ({ ...policy(), rules: rulesWith(parent.policy(), more) }),
-    lend(loan) {
-      loans.push(loan)
-      return () => {
-        loans = loans.filter((each) => each !== loan)
-      }
-    },
+    policyWith: (more) => ({ ...policy(), rules: parent.policyWith([...held(), ...more]).rules }),
+    lend,
   }
 }

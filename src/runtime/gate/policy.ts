@@ -7,7 +7,7 @@ import { isFromProject, type SettingsRequest } from '../../config/settings/sourc
 import type { Env } from '../../core/env'
 import { UserError } from '../../core/errors'
 import { type Behavior, type Disk, modeNamed, type UserMode } from '../../core/permission'
-import { claudeHome, latigoHome, projectFolder, userHome } from '../../host/app'
+import { claudeHome, docsFolder, latigoHome, projectFolder, userHome } from '../../host/app'
 import { gitRoot } from '../../host/git'
 import { realPath } from '../../host/paths'
 import type { Policy } from '../../permissions/policy'
@@ -170,6 +170,8 @@ export function buildPolicy(
       real(dirname(session.planFile)),
       ...(memory ? [memory.own, memory.claude] : []),
       ...skillFiles.readable,
+      // For the guide, which can have no right that the main agent lacks.
+      docsFolder(),
     ],
     memory,
     configuration: [...settingsFiles, ...skillFiles.obeyed.filter((path) => !PROTECTED_BY_NAME.test(path))],

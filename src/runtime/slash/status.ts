@@ -7,14 +7,14 @@ import { shortPath } from './saving'
 import type { Workings } from './workings'
 
 export function answer(workings: Workings): string {
-  const { place, options, store, log, lineup } = workings
+  const { place, gate, store, log, lineup } = workings
   const { model, effort, mode, sandbox, context, spent, branch, name, folders, jobs } = workings.status()
   const window = context.window ? ` of ${formatTokens(context.window)}` : ''
   const rows: Record<string, string | undefined | readonly string[]> = {
     Latigo: version,
     Session: place.id,
     Name: name,
-    Folder: [options.cwd, ...folders],
+    Folder: [gate.folder(), ...folders],
     Trusted: store.isTrusted() ? 'yes' : 'no',
     Branch: branch,
     Model: model.id,

@@ -4,6 +4,7 @@ import type { Stay } from '../../agents/worktrees'
 import { whereIs } from '../../agents/worktrees/words'
 import type { Worktree } from '../../core/agent'
 import { type Notice, standing } from '../../core/entry'
+import { messageOf } from '../../core/errors'
 import { count } from '../../core/text'
 import { storedChildren } from '../../session/children'
 import type { SessionPlace } from '../../session/place'
@@ -71,6 +72,21 @@ export function openWorktrees(host: Host, shellPath: string | undefined): Sessio
       warn(`The worktree ${whereIs(stay.worktree)}, is kept: ${reason}. To go back: latigo --worktree ${stay.name}`)
   }
 
+  /** A child that was killed with Latigo never left its worktree. */
+  async function clearAway({ path }: Worktree, id: string): Promise<void> {
+    try {
+      const [{ enter }, { removeIfUntouched }] = await Promise.all([
+        import('./enter'),
+        import('../../agents/worktrees'),
+      ])
+      const stay = await enter(host, `agent-${id}`)
+      await removeIfUntouched(stay)
+      stay.end()
+    } catch (error) {
+      warn(`The worktree ${path} could not be checked: ${messageOf(error)}`)
+    }
+  }
+
   return {
     deferredTools: () => tools,
     notices: () => (now ? [now.notice] : log.conversation.notices.has('worktree') ? [outside] : []),
@@ -83,8 +99,11 @@ export function openWorktrees(host: Host, shellPath: string | undefined): Sessio
       await here.enter(typeof wish === 'string' ? wish : earlier?.name, wish !== undefined || !!earlier?.isUsers)
     },
     async end() {
+      const children = storedChildren(place)
+      for (const { id, worktree } of children)
+        if (worktree && !worktree.note && existsSync(worktree.path)) await clearAway(worktree, id)
       if (now) await leaveOwn(now.stay)
-      const all = [...left, ...storedChildren(place).flatMap(({ worktree }) => worktree ?? [])]
+      const all = [...left, ...children.flatMap(({ worktree }) => worktree ?? [])]
       const kept = [...new Map(all.map((each) => [each.path, each])).values()].filter(
         ({ path }) => path !== now?.stay.worktree.path && existsSync(path),
       )

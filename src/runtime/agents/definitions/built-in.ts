@@ -15,9 +15,6 @@ export const GENERAL_PURPOSE = 'general-purpose'
 
 const LOOKING = ['Read', 'Glob', 'Grep']
 const RESEARCH = [...LOOKING, 'Bash', 'LSP', 'Recall', 'WebFetch', 'WebSearch']
-/** They change the tree or its history without naming a file to write. */
-const GIT_CHANGES =
-  'add am apply checkout cherry-pick clean commit merge mv pull push rebase reset restore revert rm stash switch'
 
 export function builtInKinds(env: Env): AgentDefinition[] {
   const kinds: Omit<AgentDefinition, 'source'>[] = [
@@ -42,7 +39,6 @@ export function builtInKinds(env: Env): AgentDefinition[] {
       description: 'Runs the checks and tries to break a change, without editing it.',
       prompt: verify,
       tools: [...RESEARCH, 'TaskStop'],
-      disallowedTools: GIT_CHANGES.split(' ').map((command) => `Bash(git ${command} *)`),
       leavesProjectAlone: true,
     },
     {

@@ -2,9 +2,8 @@
 import { AGENT_TOOL, type AgentDefinition } from '../../../core/agent'
 import { type Epoch, type Notice, standing } from '../../../core/entry'
 import { listOf, oneLine } from '../../../core/text'
-import { decide } from '../../../permissions/decide'
 import type { Host } from '../../extensions/ports'
-import { mayStart, typeNames } from '../role'
+import { mayStart, spawnRuling } from '../role'
 import { BUILT_IN } from './built-in'
 
 const TOPIC = 'agent-types'
@@ -15,13 +14,7 @@ const SHORTEST = 60
 
 export function startable(host: Host, kinds: readonly AgentDefinition[]): AgentDefinition[] {
   const custom = kinds.filter(({ source }) => source !== BUILT_IN)
-  const isDenied = (kind: AgentDefinition) => {
-    const effects = typeNames(kind).map((agent) => ({ kind: 'spawn' as const, agent }))
-    return (
-      decide(host.gate.policy(), { tool: AGENT_TOOL, input: { subagent_type: kind.name }, effects }).verdict === 'deny'
-    )
-  }
-  return custom.filter((kind) => mayStart(host, kind) && !isDenied(kind))
+  return custom.filter((kind) => mayStart(host, kind) && spawnRuling(host, kind).verdict !== 'deny')
 }
 
 /** One for each of the first kinds: as many as fit. */

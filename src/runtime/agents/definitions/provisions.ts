@@ -1,5 +1,5 @@
 /** What a definition brings to its own agent: skills, servers and memory. */
-import { dirname } from 'node:path'
+import { dirname, join as joinPath } from 'node:path'
 import { INDEX } from '../../../config/memory/folders'
 import type { AgentDefinition } from '../../../core/agent'
 import { type Epoch, type Notice, standing } from '../../../core/entry'
@@ -7,14 +7,15 @@ import { prefixOf } from '../../../extensions/mcp/names'
 import type { Skill } from '../../../extensions/skills/skill'
 import { filled, piecesOf } from '../../../extensions/skills/template'
 import { decide, mayShow } from '../../../permissions/decide'
+import { pathRestriction } from '../../../permissions/paths'
 import type { Equipment, Host } from '../../extensions/ports'
 import { openCatalog } from '../../extensions/skills/catalog'
 import { indexSource } from '../../memory/indexes'
 
 /** Its text alone. Its commands, rules and hooks need a call of the Skill tool, which the gate sees. */
-function textOf({ file }: Skill, { options, place }: Host): string {
+function textOf({ file }: Skill, { gate, place }: Host): string {
   if (!file) return 'It comes with Latigo: load it with the Skill tool before you begin.'
-  const paths = { CLAUDE_SKILL_DIR: dirname(file.path), CLAUDE_PROJECT_DIR: options.cwd, CLAUDE_SESSION_ID: place.id }
+  const paths = { CLAUDE_SKILL_DIR: dirname(file.path), CLAUDE_PROJECT_DIR: gate.folder(), CLAUDE_SESSION_ID: place.id }
   const body = piecesOf(file.body)
     .map((piece) => ('command' in piece ? `[The command \`${piece.command}\` was not run.]` : piece.text))
     .join('')
@@ -71,7 +72,10 @@ function memoryNotices({ self, gate, log, warn }: Host, { memory }: AgentDefinit
   const indexes = (['claude', 'own'] as const).map((whose) => indexSource(whose, log.conversation, warn))
   return (epoch) => {
     const policy = gate.policy()
-    const canWrite = policy.memory && policy.mode !== 'plan' && epoch.tools.some(({ name }) => name === 'Write')
+    const path = policy.memory && joinPath(policy.memory.own, INDEX)
+    // Not in plan mode, nor from a worktree if the folder is the checkout's.
+    const isOpen = path && pathRestriction(policy, { kind: 'write', path, real: path })?.verdict !== 'deny'
+    const canWrite = isOpen && epoch.tools.some(({ name }) => name === 'Write')
     const guide = `Agents of your type share a memory, which outlasts this task: the Markdown files in ${policy.memory?.own}. Each of them starts with ${INDEX} from there, so keep that short, with a line for each other file. Before you report, save what the next one would otherwise have to find out again, and correct what proved wrong. Save no secret.`
     return [
       ...(canWrite ? [standing('agent-memory', 'how to use memory', guide)] : []),

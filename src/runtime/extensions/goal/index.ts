@@ -1,9 +1,6 @@
 /** `/goal`: the agent goes on until an evaluator finds the user's criteria met. */
 import { goalEnded, goalIn, goalNotice } from '../../../agents/goal/notices'
 import { UserError } from '../../../core/errors'
-import { isWithin } from '../../../core/text'
-import type { Tool } from '../../../core/tool'
-import { writesOf } from '../../../permissions/writes'
 import type { PromptCommand } from '../../slash/command'
 import type { Extension, Host } from '../ports'
 import type { Pursuit } from './judge'
@@ -15,19 +12,6 @@ const INFO = {
   summary: 'keep working until an evaluator finds the criteria met',
   argument: '[criteria | clear]',
 }
-
-/** A deny rule would also bind the sandbox, in which no check could then write its build or its cache. */
-const unableToEdit = (tool: Tool, { gate }: Host): Tool => ({
-  ...tool,
-  effects(input, context) {
-    const [effects, policy] = [tool.effects(input, context), gate.policy()]
-    const edited = writesOf(policy, effects).named.find(({ path }) =>
-      isWithin(policy.working, policy.disk.realPath(path)),
-    )
-    if (edited) throw new Error(`Not run: it would change ${edited.path}, and an evaluator changes nothing.`)
-    return effects
-  },
-})
 
 export function openGoal(host: Host): Extension {
   const { conversation } = host.log
@@ -80,7 +64,6 @@ export function openGoal(host: Host): Extension {
       const goal = current()
       return goal && (await import('./judge')).judge(host, goal, step, () => current() === goal)
     },
-    forChild: (child) => (child.self?.purpose === 'goal' ? { wrap: (tool) => unableToEdit(tool, child) } : {}),
     report: () => [],
   }
 }

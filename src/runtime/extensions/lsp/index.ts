@@ -33,7 +33,7 @@ function serverOf(declared: Usable, program: string, host: Host): Server {
 }
 
 export async function openLanguageServers(host: Host): Promise<Extension> {
-  const { options, store, gate } = host
+  const { options, store } = host
   // With --bare, every plugin was named by a flag.
   const isWanted = ({ source }: Declaration) =>
     !options.bare || host.plugins.some(({ lspServers }) => lspServers.some(({ file }) => file === source))
@@ -79,24 +79,27 @@ export async function openLanguageServers(host: Host): Promise<Extension> {
     return likely.some(available) || [...servers.values()].some((server) => server && !server.failure())
   }
 
-  const tool = lspTool({
-    serverFor,
-    mayQuote: (path) =>
-      decide(gate.policy(), { tool: 'Read', input: { file_path: path }, effects: [{ kind: 'read', path }] }).verdict ===
-      'allow',
-  })
-  const forEdits = {
-    serverFor: (path: string) => (isWithin(gate.policy().working, path) ? serverFor(path) : undefined),
-    waitMs: () => Math.min(store.current.get('lspWaitSeconds') ?? USUAL_WAIT_SECONDS, MAX_WAIT_SECONDS) * 1000,
-  }
-  const equipment: Equipment = {
-    deferredTools: () => (couldServe() ? [tool] : []),
-    wrap: (each) => (EDITORS.includes(each.name) ? withNewErrors(each, forEdits) : each),
+  /** What is quoted goes by the rules of the agent that asks. */
+  function equip({ gate }: Host): Equipment {
+    const tool = lspTool({
+      serverFor,
+      mayQuote: (path) =>
+        decide(gate.policy(), { tool: 'Read', input: { file_path: path }, effects: [{ kind: 'read', path }] })
+          .verdict === 'allow',
+    })
+    const forEdits = {
+      serverFor: (path: string) => (isWithin(gate.policy().working, path) ? serverFor(path) : undefined),
+      waitMs: () => Math.min(store.current.get('lspWaitSeconds') ?? USUAL_WAIT_SECONDS, MAX_WAIT_SECONDS) * 1000,
+    }
+    return {
+      deferredTools: () => (couldServe() ? [tool] : []),
+      wrap: (each) => (EDITORS.includes(each.name) ? withNewErrors(each, forEdits) : each),
+    }
   }
   return {
-    ...equipment,
+    ...equip(host),
     // The servers know only the session's folder.
-    forChild: (child) => (child.options.cwd === options.cwd ? equipment : {}),
+    forChild: (child) => (child.gate.folder() === options.cwd ? equip(child) : {}),
     report: () =>
       declarations.flatMap((each) => {
         const server = servers.get(each)

@@ -48,7 +48,7 @@ export async function join(host: Host, roster: Roster, command?: SlashCommand): 
   const resultLimit = (wholeNumber(env, 'MAX_MCP_OUTPUT_TOKENS') ?? 25_000) * CHARACTERS_A_TOKEN
   const offers = new Map<Server, Offers>()
   const portsFor = ({ name, scope }: Member): ServerPorts => ({
-    cwd: options.cwd,
+    cwd: host.gate.folder(),
     home: latigoHome(options.env),
     childEnv: host.childEnv,
     limits: limitsOf(env),
@@ -67,10 +67,8 @@ export async function join(host: Host, roster: Roster, command?: SlashCommand): 
   const servers = members.flatMap(({ server }) => server ?? [])
   for (const server of servers) server.start()
 
-  const usable = () => servers.filter((server) => !isServerDenied(host, server))
-  const offered = () => usable().flatMap((server) => offers.get(server) ?? [])
-  const withResources = () => usable().filter((server) => server.state().hasResources)
-  const forResources = resourceTools(withResources, resultLimit)
+  const usable = (agent: Host) => servers.filter((server) => !isServerDenied(agent, server))
+  const offered = (agent: Host) => usable(agent).flatMap((server) => offers.get(server) ?? [])
   async function ready(): Promise<void> {
     await Promise.all(servers.map(({ settled }) => settled()))
   }
@@ -86,18 +84,22 @@ export async function join(host: Host, roster: Roster, command?: SlashCommand): 
     return total([...listed, ...notices.map(({ text }) => text)], tokensIn)
   }
 
-  const equipment: Equipment = {
-    ready,
-    deferredTools: () => [
-      ...offered().flatMap(({ tools }) => tools),
-      ...(withResources().length > 0 ? forResources : []),
-    ],
-    notices: () => [...offered().flatMap(({ notices }) => notices), ...usable().flatMap(absenceOf)],
+  function equip(agent: Host): Equipment {
+    const withResources = () => usable(agent).filter((server) => server.state().hasResources)
+    const forResources = resourceTools(withResources, resultLimit)
+    return {
+      ready,
+      deferredTools: () => [
+        ...offered(agent).flatMap(({ tools }) => tools),
+        ...(withResources().length > 0 ? forResources : []),
+      ],
+      notices: () => [...offered(agent).flatMap(({ notices }) => notices), ...usable(agent).flatMap(absenceOf)],
+    }
   }
   return {
-    ...equipment,
-    forChild: () => equipment,
-    commands: () => [...(command ? [command] : []), ...offered().flatMap(({ commands }) => commands)],
+    ...equip(host),
+    forChild: equip,
+    commands: () => [...(command ? [command] : []), ...offered(host).flatMap(({ commands }) => commands)],
     report: () => mask.value(rowsOf(roster, (member) => ({ ...rowOf(member), tokens: tokensOf(member) }))),
     servers: () => members.map((member) => ({ name: member.name, status: statusOf(member) })),
     async callTool(name, tool, input, signal) {

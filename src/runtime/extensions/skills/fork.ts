@@ -1,6 +1,6 @@
 /** Runs a skill with `context: fork` as a child, which alone gets its text and its powers. */
 import { reportText } from '../../../agents/report'
-import { AGENT_TOOL, type AgentDefinition, type Report } from '../../../core/agent'
+import type { AgentDefinition, Report } from '../../../core/agent'
 import { text } from '../../../core/content'
 import { notice, type Outcome } from '../../../core/entry'
 import { UserError } from '../../../core/errors'
@@ -9,45 +9,42 @@ import { clip } from '../../../core/text'
 import type { ToolOutput } from '../../../core/tool'
 import type { ForkedSkill } from '../../../extensions/skills/skill'
 import type { Turn } from '../../../loop/ports'
-import { decide } from '../../../permissions/decide'
+import { checkMayStart, spawnRuling } from '../../agents/role'
 import type { Host } from '../ports'
 import { expand, fromExpansionHooks, type Invoker, paragraphsOf, type Request } from './invoke'
 
 /** As for a tool's result. */
 const LONGEST = 30_000
 
-function definitionFor({ definitions, gate }: Host, { names: [name], file }: ForkedSkill): AgentDefinition {
-  const definition = definitions.find(file.agent)
-  const { verdict, reason } = decide(gate.policy(), {
-    tool: AGENT_TOOL,
-    input: { subagent_type: definition.name },
-    effects: [{ kind: 'spawn', agent: definition.name }],
-  })
+function definitionFor(host: Host, { names: [name], file }: ForkedSkill): AgentDefinition {
+  const definition = host.definitions.find(file.agent)
+  const { verdict, reason } = spawnRuling(host, definition)
   if (verdict === 'deny') throw new UserError(`The skill ${name} runs as an agent, which is denied. ${reason}.`)
-  return { ...definition }
+  checkMayStart(host, definition)
+  return definition
 }
 
 type Forked = Omit<Request, 'skill'> & { skill: ForkedSkill; callId?: string }
 
 /** Does all that can refuse the skill, and returns what runs it. */
 async function prepare(invoker: Invoker, request: Forked): Promise<() => Promise<Report>> {
-  const { host, forks } = invoker
+  const { host } = invoker
   const { skill, callId, signal } = request
   const [{ file }, [name]] = [skill, skill.names]
-  if (host.definition && forks.get(host.definition)?.name === name)
+  if (host.self?.skill === name)
     throw new UserError(`You are the agent that runs ${name}, and its text is your task. Do it yourself.`)
   const definition = definitionFor(host, skill)
   const fromHooks = await fromExpansionHooks(host, request)
   const expansion = await expand(invoker, request, file)
   const { attached, rules: lent, powers } = expansion
-  const { model, effort, hooks } = powers
-  forks.set(definition, { name, hooks: hooks && { file: file.path, entries: hooks }, plugin: file.plugin })
+  const { model, effort } = powers
   const prompt = [
     ...[...fromHooks, ...attached].map((each) => each.text),
     ...paragraphsOf({ ...request, typed: undefined }, expansion),
   ].join('\n\n')
   const children = await host.children()
-  return () => children.run({ definition, prompt, description: `/${name}`, callId, lent, model, effort }, signal)
+  const spec = { definition, prompt, description: `/${name}`, skill: name, callId, lent, model, effort }
+  return () => children.run(spec, signal)
 }
 
 export async function forkForModel(invoker: Invoker, request: Forked): Promise<ToolOutput> {
@@ -72,6 +69,7 @@ export async function* forkForUser(
   if (blocked !== undefined) return { reason: 'hook_stopped', message: `A hook blocked /${name}: ${blocked}` }
   if (signal.aborted) return { reason: 'interrupted', during: 'tools' }
   const run = await prepare(invoker, { ...request, typed: { prompt, isTaken: () => true }, signal })
+  if (invoker.host.options.verify) invoker.host.warn(`--verify does not check /${name}, which runs as an agent.`)
   for (const words of context) yield turn.append(notice('hook', words))
   // Ahead of the child's changes, so that undo goes back to it. Surfaces have shown it already.
   turn.append({ kind: 'user', origin: 'owner', content: [text(prompt)] })

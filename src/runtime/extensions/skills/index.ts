@@ -11,13 +11,15 @@ import { isForked, type Skill } from '../../../extensions/skills/skill'
 import description from '../../../extensions/skills/tool.md' with { type: 'text' }
 import { mayShow } from '../../../permissions/decide'
 import { defineTool, nonEmpty, optional } from '../../../tools/define'
+import { typeNames } from '../../agents/role'
 import type { LocalCommand, SlashCommand } from '../../slash/command'
 import type { Equipment, Extension, Host, Site } from '../ports'
 import { type Catalog, type CatalogSource, openCatalog } from './catalog'
 import { type VettedCatalog, vetted } from './changes'
-import type { Forks, Invoker, Request } from './invoke'
+import type { Invoker, Request } from './invoke'
 import { openLoans } from './loans'
 import { effectsOf, isAlwaysListed, openOffers, TOOL } from './offers'
+import { withheldFrom } from './trust'
 
 /** Tells the user of what is broken, and the gate of the files, whenever they change. */
 function announced(host: Host): CatalogSource {
@@ -40,11 +42,21 @@ function announced(host: Host): CatalogSource {
 
 const find = (skills: Skill[], name: string) => skills.find(({ names }) => names.includes(name))
 
+/** For the child that runs a forked skill. Its hooks may be guards, so it is not resumed without them. */
+function addOwnHooks(child: Host, skills: () => Skill[]): void {
+  const name = child.self?.skill
+  if (!name) return
+  const skill = find(skills(), name)
+  if (!skill?.file) throw new UserError(`This agent ran the skill ${name}, which is no longer there. Start another.`)
+  const { path, powers, plugin } = skill.file
+  if (powers.hooks && !withheldFrom(skill, child)) child.addHooks({ file: path, entries: powers.hooks }, plugin)
+}
+
 /** What one agent has of the skills. */
-function equip(host: Host, catalog: VettedCatalog, forks: Forks) {
+function equip(host: Host, catalog: VettedCatalog) {
   const [offers, loans, hooked] = [openOffers(host), openLoans(host), new Set<string>()]
   let bash: Tool | undefined
-  const invoker = (): Invoker => ({ host, loans, bash, hooked, forks, hasTool: offers.hasTool() })
+  const invoker = (): Invoker => ({ host, loans, bash, hooked, hasTool: offers.hasTool() })
   const load = async (request: Request): Promise<Notice[]> => (await import('./invoke')).invoke(invoker(), request)
 
   function forModel(skills: Skill[], asked: string): Skill {
@@ -62,7 +74,8 @@ function equip(host: Host, catalog: VettedCatalog, forks: Forks) {
     effects({ skill: asked, args }) {
       const skill = forModel(catalog.expected('files'), asked)
       const [effects, type] = [effectsOf(skill, host, args?.trim()), skill.file?.agent]
-      return type ? [...effects, { kind: 'spawn', agent: host.definitions.find(type).name }] : effects
+      const agents = type ? typeNames(host.definitions.find(type)) : []
+      return [...effects, ...agents.map((agent) => ({ kind: 'spawn' as const, agent }))]
     },
     async run({ skill: asked, args = '' }, { signal, callId }) {
       const skill = forModel((await catalog.refresh('files')).skills, asked)
@@ -92,12 +105,18 @@ function equip(host: Host, catalog: VettedCatalog, forks: Forks) {
 }
 
 export async function openSkills(session: Host): Promise<Extension> {
-  if (session.options.noSkills) return { report: () => [] }
+  if (session.options.noSkills)
+    return {
+      report: () => [],
+      forChild(child) {
+        addOwnHooks(child, () => [])
+        return {}
+      },
+    }
   const host = { ...session, warn: withoutRepeats(session.warn) }
   const closing = new AbortController()
   const catalog = vetted(host, announced(host), closing.signal)
-  const forks: Forks = new WeakMap()
-  const { equipment, offers, load, invoker } = equip(host, catalog, forks)
+  const { equipment, offers, load, invoker } = equip(host, catalog)
 
   const changed = (name: string) => new UserError(`/${name} has changed, and can no longer be run. See /skills.`)
 
@@ -142,9 +161,8 @@ export async function openSkills(session: Host): Promise<Extension> {
   return {
     ...equipment,
     forChild(child) {
-      const forked = child.definition && forks.get(child.definition)
-      if (forked?.hooks) child.addHooks(forked.hooks, forked.plugin)
-      return equip(child, catalog, forks).equipment
+      addOwnHooks(child, () => catalog.inForce().skills)
+      return equip(child, catalog).equipment
     },
     commands: () => [
       overview,

@@ -2,10 +2,8 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Settings } from '../../../config/settings'
-import type { AgentDefinition } from '../../../core/agent'
 import { type Notice, notice, standing } from '../../../core/entry'
 import { UserError } from '../../../core/errors'
-import type { Declared, Plugin } from '../../../core/extension'
 import type { Tool } from '../../../core/tool'
 import { type Attribution, bundledText } from '../../../extensions/skills/bundled/texts'
 import { topicFor } from '../../../extensions/skills/listing'
@@ -20,9 +18,6 @@ import type { Loans } from './loans'
 import { runCommands } from './shell'
 import { withheldFrom } from './trust'
 
-/** By a child's own copy of its definition: the skill that it runs, and that skill's hooks. */
-export type Forks = WeakMap<AgentDefinition, { name: string; hooks: Declared | undefined; plugin: Plugin | undefined }>
-
 export interface Invoker {
   host: Host
   loans: Loans
@@ -30,7 +25,6 @@ export interface Invoker {
   hasTool: boolean
   /** The files whose hooks have been added. */
   hooked: Set<string>
-  forks: Forks
 }
 
 export interface Request {
@@ -84,10 +78,10 @@ async function attachments(host: Host, name: string, file: SkillFile, mentions: 
     .notices
 }
 
-function valuesFor({ options, place, lineup }: Host, file: SkillFile, argument: string, effort?: string): Values {
+function valuesFor({ gate, place, lineup }: Host, file: SkillFile, argument: string, effort?: string): Values {
   const variables = {
     CLAUDE_SKILL_DIR: dirname(file.path),
-    CLAUDE_PROJECT_DIR: options.cwd,
+    CLAUDE_PROJECT_DIR: gate.folder(),
     CLAUDE_SESSION_ID: place.id,
     CLAUDE_EFFORT: effort ?? lineup.chosen().terms.effort ?? 'default',
   }
@@ -118,7 +112,7 @@ export async function expand({ host, bash }: Invoker, request: Request, file: Sk
       text: unpacked(rule).replace(/\$\{(\w+)\}/g, (whole, variable) => values.variables.get(variable) ?? whole),
       behavior: 'allow',
       origin: file.path,
-      anchor: host.options.cwd,
+      anchor: host.gate.start,
     }),
   )
 

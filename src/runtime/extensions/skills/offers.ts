@@ -6,6 +6,7 @@ import type { Effect } from '../../../core/permission'
 import { budgetFor, LISTING, listingNotice, offerNotice, topicFor } from '../../../extensions/skills/listing'
 import type { Skill } from '../../../extensions/skills/skill'
 import { decide, isDeniedOutright } from '../../../permissions/decide'
+import { inCheckout } from '../../../permissions/worktree'
 import { lastTouched } from '../../touched'
 import type { Host, Site } from '../ports'
 import { withheldFrom } from './trust'
@@ -74,7 +75,8 @@ export function openOffers(host: Host): Offers {
         ),
       }
     }
-    const paths = last.waiting.length > 0 ? lastTouched(conversation, options.cwd, gate.policy().home) : []
+    const touched = last.waiting.length > 0 ? lastTouched(conversation, gate.folder(), gate.policy().home) : []
+    const paths = touched.map((path) => inCheckout(gate.policy(), path))
     const due = last.waiting.filter(
       ({ skill, covers }) => conversation.notices.has(topicFor('skill-offered', skill)) || paths.some(covers),
     )
