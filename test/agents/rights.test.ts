@@ -60,7 +60,7 @@ test("a forked skill's guard still binds its child after a resume, which the ski
   expect(textsOf(s, '[audit]')).toEqual([expect.stringContaining('guarded')])
   expect(made(s, 'child')).toEqual([])
 
-  s.script([message, DONE])
+  s.script(anew([message, DONE]))
   await s.run(['-p', '-c', 'go', ALL, '--disable-slash-commands'])
   expect(textsOf(s).at(-1)).toContain('the skill audit, which is no longer there')
 })
