@@ -21,7 +21,7 @@ async function opened(servers: object, hook: (event: string) => Partial<HookOutc
     store: await openSettings(options, () => {}),
     plugins: [],
     blobs: openBlobs(s.home),
-    gate: { policy: () => ({ rules: [] }) },
+    gate: { folder: () => s.repo, policy: () => ({ rules: [] }) },
     mask: { value: (value: unknown) => value },
     warn() {},
     async fireHooks(event: string, subject: string, fields: object) {
