@@ -129,3 +129,22 @@ gitTest('of the worktrees whose children were killed, the resumed session remove
   expect(branches(s)).toEqual([kept[0].worktree.branch])
   expect(stderr).toContain(kept[0].worktree.path)
 })
+
+test('a rule that has come since keeps a child from being resumed', async () => {
+  const s = await scenario({ script: oneByOne(agent('[c]', { name: 'kid' })), threads: { '[c]': [DONE] } })
+  await s.run(['-p', 'go'])
+  s.script(oneByOne(deferred('SendMessage', { to: 'kid', message: 'more' })))
+  await s.run(['-p', '-c', 'go', '--disallowedTools', 'Agent(general-purpose)'])
+  expect(textsOf(s).at(-1)).toContain('deny rule Agent(general-purpose)')
+})
+
+gitTest("an isolated child has the checkout's skills, tracked or not", async () => {
+  const s = await repository({
+    files: mine('keen', 'skills: style'),
+    script: oneByOne(agent('[c]', { ...ISOLATED, subagent_type: 'keen' })),
+    threads: { '[c]': [DONE] },
+  })
+  s.write('.claude/skills/style/SKILL.md', '---\ndescription: Style\n---\nUse tabs throughout.')
+  await s.run(['-p', 'go'])
+  expect(s.of('[c]')[0].text).toContain('Use tabs throughout.')
+})

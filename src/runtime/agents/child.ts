@@ -36,12 +36,11 @@ const UNSCREENED: Watchers['reception'] = {
   display: (event) => event,
 }
 
-function optionsOf(parent: Agent, { self, record, definition, isolation }: Parts): SessionOptions {
+function optionsOf(parent: Agent, { self, record, definition }: Parts): SessionOptions {
   const { options } = parent.host
   const { ask, limits } = options
   return {
     ...options,
-    cwd: isolation?.cwd ?? parent.host.gate.folder(),
     ...(definition && {
       systemPrompt: { replace: definition.prompt.trim(), append: childPrompt.trim() },
       systemPromptFiles: {},
@@ -58,21 +57,20 @@ function optionsOf(parent: Agent, { self, record, definition, isolation }: Parts
 export async function openChild(parent: Agent, parts: Parts): Promise<Agent & { close(): Promise<void> }> {
   const { self, definition, isolation, lineup, log, hear } = parts
   const { tree, host: above } = parent
-  const { store, warn } = above
+  const { store } = above
   const options = optionsOf(parent, parts)
   const gate = narrowGate(isolation?.gate ?? above.gate, {
     mode: definition?.permissionMode,
     rules: [...(definition ? denyRulesOf(definition, options.cwd) : []), ...parts.lent],
     changes: policyChanges(definition, above),
     mayAllow: () => !store.current.get('allowManagedPermissionRulesOnly'),
-    warn,
   })
   const recorder = isolation
     ? createRecorder({
         settings: () => store.current,
         policy: gate.policy,
         env: above.childEnv,
-        cwd: options.cwd,
+        cwd: gate.folder(),
         emit: hear,
       })
     : // A hook's child would take the edit that it checks for a job's.
@@ -102,7 +100,7 @@ export async function openChild(parent: Agent, parts: Parts): Promise<Agent & { 
   if (definition?.hooks) hooks.add({ file: definition.source, entries: definition.hooks }, definition.plugin)
   const { refreshSettings } = tree.extensions.hooks
   const equipment = await Promise.all(tree.extensions.all.flatMap(({ forChild }) => forChild?.(host) ?? []))
-  const surroundings = [placeNotice(options.cwd, tree.commands.shellPath), ...(isolation?.notices ?? [])]
+  const surroundings = [placeNotice(gate.folder(), tree.commands.shellPath), ...(isolation?.notices ?? [])]
   const agent = assemble({
     host,
     tree,

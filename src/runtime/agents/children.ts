@@ -15,7 +15,7 @@ import type { Agent } from '../agent'
 import { isCoordinator } from '../teams/coordinator'
 import { MAX_MESSAGES, maxDepth } from './limits'
 import type { Children, ChildSpec, Running } from './ports'
-import { checkMayStart } from './role'
+import { checkMayStart, spawnRuling } from './role'
 import { type Start, startRun } from './run'
 
 /** As the last request had it, so that the cache serves. The reply that is asking for the fork has calls still open. */
@@ -149,6 +149,13 @@ export function childrenOf(parent: Agent): Children {
     if (record.status !== 'completed' && isNews)
       throw new UserError(`It has ${record.status}, and only its parent can have it go on.`)
     const definition = record.type === 'fork' ? undefined : host.definitions.find(record.type)
+    // A rule may have come since it was started.
+    checkMayStart(host, definition ?? 'fork')
+    const { verdict, reason } = spawnRuling(host, definition ?? 'fork', {
+      model: record.model,
+      isolation: record.isolation,
+    })
+    if (verdict === 'deny') throw new UserError(`It cannot be resumed. ${reason}.`)
     Object.assign(record, { callId, isBackground: true, workflow: undefined })
     return { agent: inBackground(await open({ record, definition, opening: messages })), wasRunning: false }
   }

@@ -18,6 +18,7 @@ export interface ChildSpec
     | 'callId'
     | 'purpose'
     | 'workflow'
+    | 'skill'
     | 'slot'
     | 'model'
     | 'effort'

@@ -34,7 +34,7 @@ export interface Site {
 
 /** One agent: the main one, or a child. */
 export interface Host extends Site {
-  /** For a child, with its own folder, prompt and limits. */
+  /** For a child, with its own prompt and limits. Its folder is the gate's. */
   options: SessionOptions
   /** None for the main agent. */
   self: AgentInfo | undefined

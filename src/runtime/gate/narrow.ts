@@ -22,7 +22,6 @@ interface Terms {
   changes(base: Policy): Partial<Policy>
   /** False where only managed settings may allow anything. */
   mayAllow(): boolean
-  warn(message: string): void
 }
 
 export function narrowGate(parent: Gate, { mode: wish, rules: fixed, changes, mayAllow }: Terms): Gate {
@@ -30,10 +29,7 @@ export function narrowGate(parent: Gate, { mode: wish, rules: fixed, changes, ma
   let built: { from: Policy['rules']; own: WrittenRule[]; rules: readonly Rule[] } | undefined
 
   const mode = () => narrowerMode(wish, parent.mode())
-  const held = () =>
-    [...fixed, ...lent()]
-      .filter(({ behavior }) => behavior !== 'allow' || mayAllow())
-      .map((rule) => ({ ...rule, anchor: parent.start }))
+  const held = () => [...fixed, ...lent()].filter(({ behavior }) => behavior !== 'allow' || mayAllow())
 
   function policy(): Policy {
     const [base, own] = [parent.policy(), held()]

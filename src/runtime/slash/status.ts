@@ -17,6 +17,7 @@ export function answer(workings: Workings): string {
     Folder: [gate.folder(), ...folders],
     Trusted: store.isTrusted() ? 'yes' : 'no',
     Branch: branch,
+    Agent: workings.definition?.name,
     Model: model.id,
     Fallback: lineup
       .chosen()

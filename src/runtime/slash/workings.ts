@@ -1,4 +1,5 @@
 import type { SettingsStore } from '../../config/settings'
+import type { AgentDefinition } from '../../core/agent'
 import type { ExtraUsage, Fact } from '../../core/entry'
 import type { Emit } from '../../core/event'
 import type { Ledger } from '../../core/ledger'
@@ -19,6 +20,7 @@ import type { Session } from '../session'
 /** The parts of a session that its commands can reach. */
 export interface Workings extends Pick<Session, 'prompt' | 'status'> {
   options: SessionOptions
+  definition: AgentDefinition | undefined
   store: SettingsStore
   place: SessionPlace
   log: Log

@@ -1,12 +1,11 @@
 /** Turns a script's `agent()` call into a child, within what the Agent tool would be allowed. */
 import * as z from 'zod/mini'
 import type { Call } from '../../../agents/workflow/wire'
-import { AGENT_TOOL } from '../../../core/agent'
 import { providerOf } from '../../../core/model'
 import { isBlank } from '../../../core/text'
-import { decide } from '../../../permissions/decide'
 import type { Host } from '../../extensions/ports'
 import type { ChildSpec } from '../ports'
+import { spawnRuling } from '../role'
 
 const word = z.nullish(z.string())
 
@@ -40,11 +39,7 @@ export async function specOf(host: Host, request: Request): Promise<ChildSpec> {
     throw new Error(`Only the user can send work to another provider than ${provider}. Leave model out`)
   const definition = host.definitions.find(agentType || 'general-purpose')
   const description = label || prompt
-  const { verdict, reason } = decide(host.gate.policy(), {
-    tool: AGENT_TOOL,
-    input: { description, prompt, subagent_type: definition.name, model, isolation },
-    effects: [{ kind: 'spawn', agent: definition.name }],
-  })
+  const { verdict, reason } = spawnRuling(host, definition, { description, prompt, model, isolation })
   if (verdict !== 'allow')
     throw new Error(
       `Permission denied: ${reason}${verdict === 'deny' ? '' : ', and a workflow cannot ask about each agent'}`,

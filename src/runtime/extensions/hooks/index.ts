@@ -50,7 +50,7 @@ function agentHooks(scene: Scene, restart: TurnParts['restart']): AgentHooks {
     add: scene.registry.add,
     forTurn: (parts) => turnHooks(scene, { ...parts, restart }),
     async fire(event, subject, fields, signal) {
-      const request = requestIn(fields, scene.host.options.cwd)
+      const request = requestIn(fields, scene.cwd())
       const { blocked, stop, context, specific } = await scene.fire(event, subject, fields, signal, request)
       return { blocked: blocked ?? stop, stop, context, specific }
     },
