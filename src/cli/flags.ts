@@ -51,6 +51,11 @@ export interface Flags extends ExtensionFlags {
   agent?: string
   coordinator?: true
   worktree?: string | true
+  bg?: true
+  debug?: string | true
+  debugFile?: string
+  awaitInitialize?: true
+  replayUserMessages?: true
   init?: true
   initOnly?: true
   maintenance?: true
@@ -128,6 +133,10 @@ const groups = (): Record<string, Option[]> => ({
     option('--include-partial-messages', 'with stream-json, also print the reply as it streams'),
     option('--include-hook-events', 'with stream-json, also print each hook as it runs'),
     option('--forward-subagent-text', "with stream-json, also print children's text and thinking"),
+    option('--replay-user-messages', 'with stream-json, print each prompt back with its id'),
+    option('--await-initialize', '').hideHelp(),
+    option('-d, --debug [filter]', 'write a log of what Latigo does, with secrets masked'),
+    option('--debug-file <path>', 'the same, to this file'),
     option('--json-schema <json>', 'make the answer a JSON value that matches this schema').argParser(schema),
     option('--verbose', 'show each tool call on stderr; with json, print every message'),
     option('--wait-for-stdin', 'wait for piped input however long it takes, not 3 seconds'),
@@ -174,6 +183,7 @@ const groups = (): Record<string, Option[]> => ({
     option('--fork-session', 'with either, carry on in a copy and leave the original as it is'),
     option('--session-id <uuid>', 'the id for a new session or a copy').argParser(uuid),
     option('-n, --name <name>', 'name the session, for --resume and the list').argParser(sessionName),
+    option('--bg', 'run in the background, past the life of this terminal; see latigo agents'),
     option('--no-session-persistence', 'keep no log, so that there is nothing to resume or undo'),
   ],
   'Prompt and tools:': [

@@ -7,19 +7,16 @@ const IGNORED = [
   '--betas <names...>',
   '--brief',
   '--chrome',
-  '--debug-file <path>',
-  '-d, --debug [filter]',
   '--exclude-dynamic-system-prompt-sections',
   '--ide',
   '--no-chrome',
   '--plugin-url <url>',
   '--prompt-suggestions [value]',
-  '--replay-user-messages',
   '--system-prompt-snapshot <value>',
 ]
 
 /** Ignoring these would lift a restriction, or put the work somewhere that the user does not expect. */
-const REFUSED = ['--bg', '--from-pr [pr]', '--restricted', '--safe-mode', '--tmux']
+const REFUSED = ['--from-pr [pr]', '--restricted', '--safe-mode', '--tmux']
 
 export const foreignOptions = (warn: (message: string) => void): { option: Option; onUse(): void }[] =>
   [...IGNORED, ...REFUSED].map((flags) => {
