@@ -9,14 +9,28 @@ const IGNORED = [
   '--chrome',
   '--exclude-dynamic-system-prompt-sections',
   '--ide',
+  '--max-thinking-tokens <count>',
   '--no-chrome',
   '--plugin-url <url>',
   '--prompt-suggestions [value]',
+  '--session-mirror',
   '--system-prompt-snapshot <value>',
+  '--task-budget <tokens>',
+  '--thinking <mode>',
+  '--thinking-display <how>',
 ]
 
 /** Ignoring these would lift a restriction, or put the work somewhere that the user does not expect. */
-const REFUSED = ['--from-pr [pr]', '--restricted', '--safe-mode', '--tmux']
+const REFUSED = [
+  '--from-pr [pr]',
+  '--managed-settings <json>',
+  '--project-config-root <folder>',
+  '--restricted',
+  '--resume-drops-turn <uuid>',
+  '--resume-session-at <uuid>',
+  '--safe-mode',
+  '--tmux',
+]
 
 export const foreignOptions = (warn: (message: string) => void): { option: Option; onUse(): void }[] =>
   [...IGNORED, ...REFUSED].map((flags) => {
