@@ -1,10 +1,10 @@
 /** One headless run: prompts in, events out, and an exit code. */
 import { UserError } from '../core/errors'
 import { type Input, openSession, type Session } from '../runtime'
-import { type Control, openControl } from './control'
+import type { Control } from './control'
 import type { Flags } from './flags'
-import { type Message, missingPrompt, readMessages, readPrompt } from './input'
-import { hostAnswers, sessionOptions } from './options'
+import { missingPrompt, readPrompt } from './input'
+import { answerer, sessionOptions } from './options'
 import { createPrinter, type Output } from './printer'
 
 export interface Halt {
@@ -13,47 +13,40 @@ export interface Halt {
   isSilent: boolean
 }
 
-async function feed(
-  session: Session,
-  control: Control,
-  first: Input | undefined,
-  more: AsyncIterable<Message> | [],
-  isHalted: () => boolean,
-): Promise<void> {
-  try {
-    if (first) await session.prompt(first)
-    for await (const message of more) {
-      if (isHalted()) break
-      if ('control' in message) control.receive(message.control, session)
-      else await session.prompt(message.input, message)
-    }
-  } finally {
-    control.close()
-    // Work that was accepted is finished, even if a later line was bad.
-    await session.settled()
-  }
-}
-
 /** `halted` resolves on a signal, or when standard output fails. */
 export async function runHeadless(
-  flags: Flags,
+  given: Flags,
   argument: string,
   output: Output,
   halted: Promise<Halt>,
   managedFolders: readonly string[],
 ): Promise<number> {
-  if (flags.resume === true)
+  if (given.resume === true)
     throw new UserError(
       '--resume needs an id or a name, since there is no terminal to pick one on. See: latigo sessions list',
     )
-  const control = openControl(output)
+  // Bad flags are refused without waiting for a host.
+  const [plain, asked] = [sessionOptions(given, managedFolders), answerer(given)]
+  const isStreamed = given.inputFormat === 'stream-json'
+  let control: Control | undefined
+  if (isStreamed) {
+    const opened = await Promise.race([(await import('./control')).openControl(given, output), halted])
+    if ('code' in opened) return opened.code
+    control = opened
+  }
+  const flags = control?.flags ?? given
   const options = {
-    ...sessionOptions(flags, managedFolders),
+    ...(control ? sessionOptions(flags, managedFolders) : plain),
+    ...control?.options,
     isHeadless: true,
-    ask: hostAnswers(flags, output.warn) ? control.ask : undefined,
+  }
+  if (asked === 'stdio') options.ask = control?.ask
+  else if (asked) {
+    options.ask = (await import('./control/questions')).askTool(asked, () => session, output.warn)
+    // The model has no business with the tool that judges it.
+    options.disallowedTools = [...options.disallowedTools, asked]
   }
   const printer = createPrinter(flags, output)
-  const isStreamed = flags.inputFormat === 'stream-json'
   let session: Session | undefined
   let isSilenced = false
   let isHalted = false
@@ -71,11 +64,13 @@ export async function runHeadless(
     let hasBegun = false
     session = await openSession(options, (event) => {
       hasBegun ||= event.kind === 'turn_start'
+      control?.observe(event)
       if (!isSilenced) printer.print(event)
       // A child's report may come in just behind the signal.
       if (isHalted && event.kind === 'turn_start') session?.interrupt()
     })
     printer.attach(session)
+    await control?.attach(session, printer)
     await session.started
     // A hook's first message has a turn to itself. A host must be heard meanwhile, since that turn may ask it something.
     if (!isStreamed && !flags.initOnly) await session.idle()
@@ -83,14 +78,16 @@ export async function runHeadless(
     if (flags.outputFormat === 'text' && !isHalted && session.tasks().length === 0) printer.conclude(false)
     if (flags.initOnly || isHalted) return 0
     if (!first && !hasBegun && !session.resumeDeferred() && lacksPrompt) throw missingPrompt(flags)
-    await feed(session, control, first, isStreamed ? readMessages() : [], () => isHalted)
+    if (first) await session.prompt(first)
+    const wasSound = control ? await control.serve() : await session.settled().then(() => true)
     if (!isHalted) printer.conclude(false)
-    return printer.hasFailed() ? 1 : 0
+    return printer.hasFailed() || !wasSound ? 1 : 0
   }
 
   async function halt({ code, isSilent }: Halt): Promise<number> {
     isSilenced = isSilent
     isHalted = true
+    control?.close()
     session?.interrupt()
     await session?.idle()
     // Otherwise the result waits for what the children had done.
@@ -103,6 +100,7 @@ export async function runHeadless(
     return typeof ending === 'number' ? ending : await halt(ending)
   } catch (error) {
     if (error instanceof UserError && error.topic) printer.refuse(error)
+    control?.close(error)
     throw error
   } finally {
     const tasks = session?.tasks() ?? []

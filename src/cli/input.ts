@@ -1,16 +1,13 @@
 /** Prompts from the command line and from standard input. */
-import { isObject, type JsonObject, parseJson } from '../core/content'
 import { UserError } from '../core/errors'
-import { clip, formatBytes, isBlank } from '../core/text'
+import { formatBytes, isBlank } from '../core/text'
 import { readStdin } from '../host/stdio'
 import { looksBinary, plainText } from '../host/text-file'
-import type { Input, PipedText } from '../runtime'
+import type { PipedText } from '../runtime'
 import type { Flags } from './flags'
 
 const SILENT_STDIN_MS = 3000
 const MAX_PIPED_BYTES = 10_000_000
-/** Room for images in base64. */
-const MAX_LINE_CHARACTERS = 64_000_000
 
 /** Undefined if `patienceMs` passes before the first byte. */
 async function readPiped(patienceMs: number | undefined): Promise<string | undefined> {
@@ -58,56 +55,4 @@ export async function readPrompt(
     )
   const text = [argument, piped ?? ''].filter((part) => !isBlank(part)).join('\n')
   return text ? [{ type: 'text', text, typed: argument }] : undefined
-}
-
-async function* stdinLines(): AsyncGenerator<string> {
-  const decoder = new TextDecoder()
-  let partial = ''
-  for await (const chunk of readStdin()) {
-    const [first = '', ...others] = decoder.decode(chunk, { stream: true }).split('\n')
-    partial += first
-    if (partial.length > MAX_LINE_CHARACTERS)
-      throw new UserError(`A line of stream-json input is over ${formatBytes(MAX_LINE_CHARACTERS)}.`)
-    for (const next of others) {
-      yield partial
-      partial = next
-    }
-  }
-  yield partial
-}
-
-function partOf(block: unknown, where: string): Input[number] {
-  if (isObject(block) && block.type === 'text' && typeof block.text === 'string')
-    return { type: 'text', text: block.text }
-  if (isObject(block) && block.type === 'image' && isObject(block.source) && typeof block.source.data === 'string')
-    return { type: 'image', bytes: Buffer.from(block.source.data, 'base64') }
-  throw new UserError(`${where} has a block that is neither text nor a base64 image.`)
-}
-
-export type Message = { input: Input; startsTurn: boolean; isLiteral: boolean } | { control: JsonObject }
-
-/** `--input-format stream-json`: a user message or a control frame on each line. */
-export async function* readMessages(): AsyncGenerator<Message> {
-  let number = 0
-  for await (const line of stdinLines()) {
-    const where = `Line ${++number} of the stream-json input`
-    if (isBlank(line)) continue
-    const frame = parseJson(line)
-    if (!isObject(frame)) throw new UserError(`${where} is not a JSON object: ${clip(line, 80)}`)
-    if (frame.type === 'keep_alive') continue
-    if (String(frame.type).startsWith('control_')) {
-      yield { control: frame }
-      continue
-    }
-    if (frame.type !== 'user')
-      throw new UserError(`${where} has the type ${JSON.stringify(frame.type)}, which Latigo does not take.`)
-    const content = isObject(frame.message) && frame.message.content
-    const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content
-    if (!Array.isArray(blocks)) throw new UserError(`${where} has no message.content.`)
-    yield {
-      input: blocks.map((block) => partOf(block, where)),
-      startsTurn: frame.shouldQuery !== false,
-      isLiteral: frame.client_composed === true,
-    }
-  }
 }

@@ -36,16 +36,14 @@ export const extensionRequest = (flags: ExtensionFlags, managedFolders: readonly
   agents: flags.agents,
 })
 
-/** Whether the program on the other end of stdin answers questions. */
-export function hostAnswers(
-  { permissionPromptTool: tool, permissionPrompts, inputFormat }: Flags,
-  warn: (message: string) => void,
-): boolean {
-  if (tool && tool !== 'stdio') warn(`Latigo cannot ask through ${tool}, so whatever would ask is denied.`)
-  const isWanted = permissionPrompts ? permissionPrompts === 'host' : tool === 'stdio'
-  if (isWanted && inputFormat !== 'stream-json')
+/** Who answers questions, if anyone: `stdio` for the program on the other end of stdin, or else an MCP tool. */
+export function answerer({ permissionPromptTool: tool, permissionPrompts, inputFormat }: Flags): string | undefined {
+  const asked = permissionPrompts ? (permissionPrompts === 'host' ? (tool ?? 'stdio') : undefined) : tool
+  if (asked === 'stdio' && inputFormat !== 'stream-json')
     throw new UserError('Questions can go to a host only with --input-format stream-json.')
-  return isWanted
+  if (asked && asked !== 'stdio' && !/^mcp__.+__./.test(asked))
+    throw new UserError(`--permission-prompt-tool takes stdio or an MCP tool, as in mcp__server__tool, not "${asked}".`)
+  return asked
 }
 
 function sessionChoice(flags: Flags): SessionOptions['session'] {

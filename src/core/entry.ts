@@ -26,6 +26,8 @@ export interface UserMessage {
   /** Only the owner's words can authorise anything. A child's task comes from an agent. */
   origin: 'owner' | 'agent'
   content: Content[]
+  /** The id that a host program gave it. */
+  uuid?: string
   /** Set by compaction, on a prompt whose turn has ended with an answer. */
   finished?: boolean
 }

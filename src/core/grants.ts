@@ -20,12 +20,26 @@ export function grantOf(update: JsonObject): Grant | undefined {
   const scope = SCOPES[String(update.destination)] ?? 'session'
   const mode = modeNamed(update.mode)
   if (update.type === 'setMode' && mode) return { kind: 'mode', mode }
-  if (update.type === 'addDirectories' && Array.isArray(update.directories))
-    return { kind: 'folders', folders: update.directories.map(String), scope }
-  if (update.type !== 'addRules' || !['allow', 'ask', 'deny'].includes(String(update.behavior))) return undefined
+  const [, verb, kind] = /^(add|remove|replace)(Rules|Directories)$/.exec(String(update.type)) ?? []
+  const where = { scope, ...(update.destination === 'cliArg' && { isOfFlags: true as const }) }
+  if (kind === 'Directories' && verb !== 'replace' && Array.isArray(update.directories))
+    return {
+      kind: 'folders',
+      folders: update.directories.map(String),
+      ...where,
+      ...(verb === 'remove' && { action: verb }),
+    }
+  if (kind !== 'Rules' || !Array.isArray(update.rules) || !['allow', 'ask', 'deny'].includes(String(update.behavior)))
+    return undefined
   const rules = objectsIn(update.rules).map(ruleText)
   if (!rules.every((rule) => rule !== undefined)) return undefined
-  return { kind: 'rules', behavior: update.behavior as Behavior, rules, scope }
+  return {
+    kind: 'rules',
+    behavior: update.behavior as Behavior,
+    rules,
+    ...where,
+    ...((verb === 'remove' || verb === 'replace') && { action: verb }),
+  }
 }
 
 export const suggestionsShape = (rules: readonly string[]): JsonObject[] =>

@@ -1,6 +1,7 @@
 /** How an MCP server is reached, and what it can ask of the user. */
 import type { JsonObject } from './content'
 import type { Env } from './env'
+import type { Channel } from './link'
 
 export interface LocalAddress {
   type: 'stdio'
@@ -27,7 +28,7 @@ export interface RemoteAddress {
 export interface ServerConfig {
   name: string
   /** With its variables filled in, so it can hold secrets. */
-  address: LocalAddress | RemoteAddress
+  address: LocalAddress | RemoteAddress | { type: 'sdk'; channel: Channel }
   /** Its command line or URL as written, which is what people are shown. */
   target: string
   timeoutMs?: number | undefined

@@ -77,10 +77,17 @@ export interface Question {
 
 export type Scope = 'session' | 'local' | 'project' | 'user'
 
-/** A change to the policy that comes with an answer. */
+/** A change to the policy that comes with an answer. Without an `action` it adds. `isOfFlags` extends it to what flags have allowed. */
 export type Grant =
-  | { kind: 'rules'; behavior: Behavior; rules: string[]; scope: Scope }
-  | { kind: 'folders'; folders: string[]; scope: Scope }
+  | {
+      kind: 'rules'
+      behavior: Behavior
+      rules: string[]
+      scope: Scope
+      action?: 'remove' | 'replace'
+      isOfFlags?: true
+    }
+  | { kind: 'folders'; folders: string[]; scope: Scope; action?: 'remove'; isOfFlags?: true }
   | { kind: 'mode'; mode: UserMode }
 
 export type Answer =

@@ -57,6 +57,7 @@ export function sessionOf(agent: Agent, { opening, childEnv, toolset, worktrees,
   const builtIn = builtInCommands({ ...host, ...reach, closed: tree.closed })
   const slashCommands = () => [...builtIn, ...extensions.commands()]
 
+  let remote: ReturnType<Session['remote']> | undefined
   options.onOpen?.({ driver, log })
   const source = !opening.source ? 'startup' : options.session.fork ? 'fork' : 'resume'
   return {
@@ -107,6 +108,13 @@ export function sessionOf(agent: Agent, { opening, childEnv, toolset, worktrees,
     settings: () => store.current,
     refreshSettings: hooks.refreshSettings,
     workplace: () => liveWorkplace({ opening, log, recorder, driver, tasks }),
+    remote() {
+      const workplace = () => liveWorkplace({ opening, log, recorder, driver, tasks })
+      remote ??= import('./remote').then(({ openRemote }) =>
+        openRemote({ ...host, ...reach, closed: tree.closed, workplace }),
+      )
+      return remote
+    },
     started: hooks.start(source, { driver, instructions }),
     resumeDeferred: driver.resume,
     interrupt: driver.interrupt,

@@ -1,5 +1,6 @@
 import type { SystemPromptChoice } from '../context/system'
 import type { JsonObject } from '../core/content'
+import type { Link } from '../core/link'
 import type { Effort } from '../core/model'
 import type { Ask } from '../core/permission'
 import type { Limits } from '../loop/ports'
@@ -26,6 +27,10 @@ export interface ExtensionOptions extends PermissionOptions {
   pluginDirs?: string[] | undefined
   /** No skills, and no commands from files. */
   noSkills?: boolean | undefined
+  /** The only skills that the model may use. */
+  onlySkills?: readonly string[] | undefined
+  /** The hooks and MCP servers in the program that drives the session. */
+  link?: Link | undefined
   /** More kinds of agent, as JSON or a file of it. */
   agents?: string | undefined
 }

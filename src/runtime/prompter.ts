@@ -21,8 +21,8 @@ interface Parts {
 
 export function prompter(parts: Parts): Session['prompt'] {
   const { blobs, gate, driver, slashCommands, instructions, warn } = parts
-  return async (input, { startsTurn = true, isLiteral = false } = {}) => {
-    const message = await userMessage(input, blobs)
+  return async (input, { startsTurn = true, isLiteral = false, uuid } = {}) => {
+    const message = { ...(await userMessage(input, blobs)), ...(uuid && { uuid }) }
     const text = textOf(message.content)
     parts.keepInHistory(text)
     const { command, argument = '' } = (!isLiteral && findCommand(slashCommands(), text)) || {}

@@ -14,6 +14,7 @@ import type { Blobs } from '../core/tool'
 import type { Ticket } from './driver'
 import type { EndReason } from './extensions/hooks/lifecycle'
 import type { Input } from './options'
+import type { Remote } from './remote'
 import type { Status } from './status'
 import type { Workplace } from './undo'
 
@@ -22,6 +23,8 @@ interface Delivery {
   startsTurn?: boolean
   /** A program wrote it, so `/` and `@` mean nothing. */
   isLiteral?: boolean
+  /** The sender's id for it, which is logged. */
+  uuid?: string | undefined
 }
 
 /** What a surface holds. */
@@ -75,6 +78,8 @@ export interface Session {
   refreshSettings(): Promise<void>
   /** For undo and redo, whose entries are not emitted. Rejects if nothing is stored, or a turn is running. */
   workplace(): Promise<Workplace>
+  /** What a program can ask besides prompts. */
+  remote(): Promise<Remote>
   /** Resolves when the hooks for the session's start have run. */
   started: Promise<void>
   /** Starts a turn for a call that a hook deferred. False if there is none. */

@@ -1,9 +1,10 @@
 /** One server's entry, as Claude Code's files spell it. */
 import * as z from 'zod/mini'
-import { isObject } from '../../core/content'
+import { isObject, type JsonObject } from '../../core/content'
 import type { Env } from '../../core/env'
 import type { Plugin } from '../../core/extension'
-import type { ServerConfig } from '../../core/mcp'
+import type { Link } from '../../core/link'
+import type { LocalAddress, RemoteAddress, ServerConfig } from '../../core/mcp'
 
 const scalar = z.union([z.string(), z.number(), z.boolean()])
 const [word, words] = [z.optional(z.string()), z.optional(z.record(z.string(), scalar))]
@@ -41,7 +42,7 @@ const EXPECTED: Record<string, string> = {
   disabled: 'true or false',
 }
 
-const TYPES = new Map<string, ServerConfig['address']['type']>([
+const TYPES = new Map<string, (LocalAddress | RemoteAddress)['type']>([
   ['stdio', 'stdio'],
   ['http', 'http'],
   ['streamable-http', 'http'],
@@ -61,6 +62,17 @@ export interface Parsed {
   isDisabled: boolean
   /** What was not understood. */
   notes: string[]
+}
+
+/** A server in the program that drives the session. */
+export function inProcessEntry(name: string, { timeout, alwaysLoad }: JsonObject, link: Link): Parsed {
+  const address = { type: 'sdk', channel: link.channel(name) } as const
+  const timeoutMs = ENTRY.shape.timeout.safeParse(timeout).data
+  return {
+    config: { name, address, target: '', timeoutMs, alwaysLoad: alwaysLoad === true },
+    isDisabled: false,
+    notes: [],
+  }
 }
 
 /** Throws the reason if the server cannot be started from it. No message quotes a value, which may be a secret. */

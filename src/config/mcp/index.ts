@@ -1,12 +1,13 @@
 /** Every MCP server that is declared for a folder, and whether it may start. */
-import type { JsonObject } from '../../core/content'
+import { isObject, type JsonObject } from '../../core/content'
 import type { Env } from '../../core/env'
 import { messageOf } from '../../core/errors'
 import type { Plugin } from '../../core/extension'
+import type { Link } from '../../core/link'
 import type { ServerConfig } from '../../core/mcp'
 import type { SettingsStore } from '../settings'
 import type { SettingsRequest } from '../settings/sources'
-import { parseEntry, targetOf } from './entry'
+import { inProcessEntry, parseEntry, targetOf } from './entry'
 import { type Place, placesOf } from './places'
 import { prohibition } from './policy'
 import { type Contents, readFlag, readPlaces } from './read'
@@ -45,6 +46,7 @@ interface Parts {
     mcpConfigs?: string[] | undefined
     strictMcpConfig?: boolean | undefined
     bare?: boolean | undefined
+    link?: Link | undefined
   }
   env: Env
   store: SettingsStore
@@ -95,7 +97,10 @@ export function declaredServers({ options, env, store, plugins }: Parts, inline?
     if (inline && options.strictMcpConfig) return disabled('--strict-mcp-config is set')
     if (scope === 'project' && !store.isTrusted()) return disabled(UNTRUSTED)
     try {
-      const { config, isDisabled, notes } = parseEntry(name, entry, { CLAUDE_PROJECT_DIR: options.cwd, ...env }, plugin)
+      const { config, isDisabled, notes } =
+        options.link && scope === 'flag' && isObject(entry) && entry.type === 'sdk'
+          ? inProcessEntry(name, entry, options.link)
+          : parseEntry(name, entry, { CLAUDE_PROJECT_DIR: options.cwd, ...env }, plugin)
       if (isDisabled) return disabled('its entry says "disabled"', true)
       const reason = prohibition(config, store.current)
       return reason ? disabled(reason) : { ...known, config, notes }

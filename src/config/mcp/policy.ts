@@ -29,7 +29,7 @@ function matchesUrl(pattern: string, url: string, purpose: Purpose): boolean {
 const matchesAddress = ({ serverCommand, serverUrl }: JsonObject, { address }: ServerConfig, purpose: Purpose) =>
   address.type === 'stdio'
     ? isDeepStrictEqual(serverCommand, [address.command, ...address.args])
-    : typeof serverUrl === 'string' && matchesUrl(serverUrl, address.url, purpose)
+    : 'url' in address && typeof serverUrl === 'string' && matchesUrl(serverUrl, address.url, purpose)
 
 /** Why the settings forbid the server, if they do. */
 export function prohibition(config: ServerConfig, settings: Settings): string | undefined {
@@ -43,7 +43,9 @@ export function prohibition(config: ServerConfig, settings: Settings): string | 
   const lists = settings.all('allowedMcpServers').filter(({ source }) => !isManagedOnly || source.layer === 'managed')
   const matchers = lists.flatMap(({ value }) => value).filter(isObject)
   // Anyone can give a server an allowed name, so a name counts only where no address of its kind is listed.
-  const byAddress = matchers.filter((each) => (config.address.type === 'stdio' ? each.serverCommand : each.serverUrl))
+  const byAddress = matchers.filter((each) =>
+    config.address.type === 'stdio' ? each.serverCommand : 'url' in config.address && each.serverUrl,
+  )
   const isAllowed =
     byAddress.length > 0 ? byAddress.some((each) => matchesAddress(each, config, 'allow')) : matchers.some(isNamed)
   const last = lists.at(-1)

@@ -2,6 +2,7 @@
 import * as z from 'zod/mini'
 import { isObject, type JsonObject } from '../../core/content'
 import type { Declared, Plugin } from '../../core/extension'
+import type { Callback } from '../../core/link'
 import { oneLine } from '../../core/text'
 import { EVENTS } from './events'
 
@@ -44,7 +45,13 @@ function handlerSchema() {
   ])
 }
 
-export type Handler = z.output<ReturnType<typeof handlerSchema>>
+type Written = z.output<ReturnType<typeof handlerSchema>>
+
+/** No file can declare a callback. */
+export type Handler =
+  | Written
+  | ({ type: 'callback' } & Pick<Callback, 'id' | 'call'> &
+      Pick<Written, 'timeout' | 'if' | 'statusMessage' | 'once' | 'onFailure'>)
 
 export interface Hook {
   /** The same for as long as its declaration is. */
@@ -107,7 +114,7 @@ function handlerProblem(event: string, handler: Handler): string | undefined {
   return takesVerdict ? undefined : 'an agent only says yes or no, and this event has no use for that'
 }
 
-function matcherProblem(event: string, matcher: unknown): string | undefined {
+export function matcherProblem(event: string, matcher: unknown): string | undefined {
   if (!EVENTS.get(event)?.hasSubject) return undefined
   if (typeof matcher !== 'string') return 'its "matcher" must be a string'
   if (event === 'FileChanged' || matcher === '*') return undefined

@@ -127,6 +127,8 @@ async function dispatch({ event, handler, plugin }: Hook, run: Run, reach: Reach
   switch (handler.type) {
     case 'command':
       return command(handler, fill, run, reach)
+    case 'callback':
+      return printed(JSON.stringify(await handler.call(run.input, run.signal)))
     case 'http':
       return http(handler, fill, run, reach)
     case 'prompt':
@@ -142,7 +144,7 @@ async function dispatch({ event, handler, plugin }: Hook, run: Run, reach: Reach
   }
 }
 
-const SECONDS = { command: 600, http: 600, mcp_tool: 600, prompt: 30, agent: 60 }
+const SECONDS = { command: 600, callback: 600, http: 600, mcp_tool: 600, prompt: 30, agent: 60 }
 const usualSeconds = ({ event, handler }: Hook) => (event === 'SessionEnd' ? 1.5 : SECONDS[handler.type])
 
 /** Never rejects, and returns at its timeout whatever the handler does. */

@@ -24,6 +24,7 @@ import { unlessAborted } from '../../host/abort'
 import { run } from '../../host/process'
 import { bearerFetch } from './bearer'
 import { credentialsOf } from './credentials'
+import { inProcessTransport } from './in-process'
 import { mendReplies } from './mend'
 import { stdioTransport } from './stdio'
 import { webSocketTransport } from './websocket'
@@ -84,6 +85,7 @@ async function attempt(config: ServerConfig, mode: 'auto' | 'legacy', wiring: Wi
   async function openTransport(): Promise<Transport> {
     if (address.type === 'stdio')
       return stdioTransport(address, { ...wiring, onEnd: (text) => (cause ??= new Error(text)) })
+    if (address.type === 'sdk') return inProcessTransport(address.channel)
     const headers = await headersOf(address, wiring, signal)
     if (address.type === 'ws') return webSocketTransport(address.url, headers)
     const bearer = bearerFetch(config.name, credentialsOf(wiring.home, config.name, address.url), wiring.holdSecret)

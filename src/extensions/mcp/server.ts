@@ -9,6 +9,14 @@ import type { Connection } from './connect'
 import { credentialsOf, NeedsLogin } from './credentials'
 
 const KEPT_LOG = 8000
+const DISABLED = {
+  status: 'disabled',
+  cause: undefined,
+  tools: [],
+  prompts: [],
+  hasResources: false,
+  instructions: undefined,
+} as const
 
 export interface Limits {
   startMs: number
@@ -38,6 +46,7 @@ interface State {
   hasResources: boolean
   instructions?: string | undefined
   protocol?: string | undefined
+  info?: { name: string; version: string } | undefined
   /** What was not understood. */
   notes: readonly string[]
 }
@@ -50,6 +59,8 @@ export interface Server {
   log(): string
   /** Connects anew. It never rejects: the state says how it went. */
   start(): Promise<void>
+  /** Ends the connection, and offers nothing until the next `start`. */
+  disable(): void
   /** Waits a short while for what is under way. */
   settled(): Promise<void>
   /** Connects if need be, and binds the request by the time limit. */
@@ -68,6 +79,7 @@ export function createServer(config: ServerConfig, ports: ServerPorts): Server {
   const requests = new Set<{ signal: AbortSignal; timer: NodeJS.Timeout }>()
   let state: State = { status: 'pending', tools: [], prompts: [], hasResources: false, notes: [] }
   let [log, questions, isListDue] = ['', 0, false]
+  let isDisabled = false
   let listing: Promise<unknown> = Promise.resolve()
   let live: Connection | undefined
   let opening: Promise<Connection> | undefined
@@ -79,7 +91,8 @@ export function createServer(config: ServerConfig, ports: ServerPorts): Server {
     'url' in address ? credentialsOf(home, name, address.url).read().login?.tokens.access_token : undefined
 
   function change(news: Partial<State>): void {
-    state = { ...state, ...news, notes: [...notes] }
+    // Whatever was under way must not bring it back.
+    state = { ...state, ...news, ...(isDisabled && DISABLED), notes: [...notes] }
     if (!closing.signal.aborted) ports.onChange(server)
   }
 
@@ -183,6 +196,7 @@ export function createServer(config: ServerConfig, ports: ServerPorts): Server {
       const { client } = connection
       const lists = await list(connection, signal)
       signal.throwIfAborted()
+      if (isDisabled) throw new Error('it is turned off')
       if (!client.transport) throw new Error('it closed the connection')
       live = connection
       change({
@@ -191,6 +205,7 @@ export function createServer(config: ServerConfig, ports: ServerPorts): Server {
         cause: undefined,
         hasResources: !!client.getServerCapabilities()?.resources,
         instructions: client.getInstructions(),
+        info: client.getServerVersion(),
         protocol: client.getNegotiatedProtocolVersion(),
       })
       return connection
@@ -204,6 +219,7 @@ export function createServer(config: ServerConfig, ports: ServerPorts): Server {
   }
 
   function connected(): Promise<Connection> {
+    if (isDisabled) return Promise.reject(new Error('it is turned off'))
     opening ??= prepare(open)
     return opening
   }
@@ -257,8 +273,14 @@ export function createServer(config: ServerConfig, ports: ServerPorts): Server {
     state: () => state,
     log: () => log.toWellFormed(),
     async start() {
+      isDisabled = false
       if (live) drop()
       await connected().catch(() => {})
+    },
+    disable() {
+      isDisabled = true
+      if (live) drop()
+      change({})
     },
     async settled() {
       if (hasNewLogin()) server.start()

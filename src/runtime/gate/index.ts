@@ -1,12 +1,14 @@
 /** A session's standing: its mode, its policy, and what the user has granted along the way. */
 
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { Settings, SettingsStore } from '../../config/settings'
 import { isFromProject, ownFile, sourcesOf } from '../../config/settings/sources'
 import { recordSaved } from '../../config/trust'
 import { messageOf, UserError } from '../../core/errors'
 import { withoutRepeats } from '../../core/event'
-import type { Behavior, Grant, UserMode } from '../../core/permission'
+import type { Behavior, Grant, Scope, UserMode } from '../../core/permission'
 import { openDisk } from '../../host/disk'
 import type { Policy } from '../../permissions/policy'
 import { reanchored } from '../../permissions/rules/anchor'
@@ -66,7 +68,8 @@ const userChoseAuto = (settings: Settings) =>
 
 export function openGate({ options, store, session, warn, onModeChange, agentFiles = () => [] }: Parts): Gate {
   const disk = openDisk(options.cwd, store.isTrusted)
-  const granted: Granted = { rules: [], folders: [] }
+  const granted: Pick<Granted, 'folders'> & { rules: (WrittenRule & { heldFor: Scope })[] } = { rules: [], folders: [] }
+  let { allowedTools, extraFolders } = options
   const warnOnce = withoutRepeats(warn)
   let chosen = startingMode(options, store.current, warn)
   let beforePlan: UserMode = 'default'
@@ -85,7 +88,15 @@ export function openGate({ options, store, session, warn, onModeChange, agentFil
     const held = { ...granted, rules: [...granted.rules, ...lent(), ...more] }
     const obeyed = [...skillFiles.obeyed, ...agentFiles()]
     return buildPolicy(
-      { options, settings, granted: held, skillFiles: { ...skillFiles, obeyed }, disk, session, isTrusted },
+      {
+        options: { ...options, allowedTools, extraFolders },
+        settings,
+        granted: held,
+        skillFiles: { ...skillFiles, obeyed },
+        disk,
+        session,
+        isTrusted,
+      },
       warnOnce,
     )
   }
@@ -136,12 +147,45 @@ export function openGate({ options, store, session, warn, onModeChange, agentFil
       const [rule] = parseRules([{ text, behavior, origin: GRANTED, anchor: cwd }], policy(), warnOnce)
       return rule ? [isMoved ? reanchored(rule, cwd, anchor) : text] : []
     })
-    granted.rules.push(...valid.map((text) => ({ text, behavior, origin: GRANTED, anchor: anchor ?? cwd })))
+    granted.rules.push(
+      ...valid.map((text) => ({ text, behavior, origin: GRANTED, anchor: anchor ?? cwd, heldFor: scope })),
+    )
     return valid
+  }
+
+  /** Takes back what the grant names, or for a replacement all of its kind. A flag's deny rules stay. */
+  function letGo(grant: Exclude<Grant, { kind: 'mode' }>): void {
+    built = undefined
+    if (grant.kind === 'folders') {
+      const stays = (folder: string) =>
+        !grant.folders.some((each) => resolve(options.cwd, each) === resolve(options.cwd, folder))
+      granted.folders = granted.folders.filter(stays)
+      if (grant.isOfFlags) extraFolders = extraFolders.filter(stays)
+      return
+    }
+    const stays = (text: string) => grant.action === 'remove' && !grant.rules.includes(text)
+    granted.rules = granted.rules.filter(
+      ({ text, behavior, heldFor }) => behavior !== grant.behavior || heldFor !== grant.scope || stays(text),
+    )
+    if (grant.isOfFlags && grant.behavior === 'allow') allowedTools = allowedTools.filter(stays)
+  }
+
+  async function unsave(grant: Exclude<Grant, { kind: 'mode' }>, file: string): Promise<void> {
+    if (!existsSync(file)) return
+    const { changeJsonFile } = await import('../../config/settings/write')
+    const [name, items] =
+      grant.kind === 'folders' ? ['additionalDirectories', grant.folders] : [grant.behavior, grant.rules]
+    const path = ['permissions', name]
+    if (grant.action === 'replace') await changeJsonFile(file, { path, set: undefined })
+    else for (const drop of items) await changeJsonFile(file, { path, drop })
+    if (grant.action === 'remove' || items.length === 0) await store.catchUp()
   }
 
   async function apply(grant: Grant): Promise<void> {
     if (grant.kind === 'mode') return setMode(grant.mode)
+    if (grant.action) letGo(grant)
+    if (grant.action && grant.scope !== 'session') await unsave(grant, ownFile(grant.scope, options))
+    if (grant.action === 'remove') return
     // Held here even when saved, since the file may not be written, or not count without trust.
     const add = grant.kind === 'folders' ? holdFolders(grant.folders) : holdRules(grant)
     built = undefined

@@ -22,7 +22,8 @@ function unattended({ reason, suggestions }: Question): string {
 
 function describe(grant: Grant): string {
   if (grant.kind === 'mode') return `chose ${grant.mode} mode`
-  return `added ${grant.kind === 'rules' ? `the ${grant.behavior} rule ${grant.rules.join(', ')}` : grant.folders.join(', ')} (${grant.scope})`
+  const verb = { add: 'added', remove: 'removed', replace: 'left only' }[grant.action ?? 'add']
+  return `${verb} ${grant.kind === 'rules' ? `the ${grant.behavior} rule ${grant.rules.join(', ')}` : grant.folders.join(', ')} (${grant.scope})`
 }
 
 export const settler =

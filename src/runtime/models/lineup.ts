@@ -31,6 +31,8 @@ export interface Lineup {
   /** The model that a name stands for. Throws if it cannot be used, as `choose` does. */
   resolve(spec: string): Model
   choose(spec: string, effort: Effort | undefined): Promise<void>
+  /** For the session and its later children. Undefined goes back to the budget that it began with. */
+  think(budget: number | undefined): Promise<void>
   /** Another model or effort for one turn: the first at whose start `isDue` holds. Throws as `choose` does. */
   lend(spec: string, effort: Effort | undefined, isDue: () => boolean): Promise<void>
   /** For side calls that need little skill. The session's model stands in where no smaller one can be used. */
@@ -64,6 +66,8 @@ export async function openLineup(options: SessionOptions, parts: Parts): Promise
   const models = openModels(options, parts)
   const { effort, ...fixedTerms } = cacheTermsOf(options.effort, parts)
 
+  let thinking: CacheTerms = {}
+
   function withinBudget(model: Reachable): Reachable {
     const { maxBudgetUsd, maxBudgetTokens } = options.limits
     if (!models.describe(model).prices && maxBudgetUsd !== undefined && maxBudgetTokens === undefined)
@@ -86,7 +90,7 @@ export async function openLineup(options: SessionOptions, parts: Parts): Promise
       const message = models.warningFor(each)
       if (message) warnOnce(message)
     }
-    const terms = { ...fixedTerms, ...(effort && { effort }) }
+    const terms = { ...fixedTerms, ...thinking, ...(effort && { effort }) }
     return { first, routes: [open(first, terms), ...fallbacks.map((each) => open(each, terms))], terms }
   }
 
@@ -163,6 +167,11 @@ export async function openLineup(options: SessionOptions, parts: Parts): Promise
     resolve: (spec) => models.describe(models.find(spec), fixedTerms),
     async choose(spec, effort) {
       chosen = await choiceOf(models.find(spec), effort)
+    },
+    async think(budget) {
+      thinking = budget === undefined ? {} : { thinkingBudget: budget }
+      ofChildren.clear()
+      chosen = await choiceOf(chosen.first, chosen.terms.effort)
     },
     async lend(spec, effort, isDue) {
       const choice = await choiceOf(models.find(spec), effort ?? chosen.terms.effort)

@@ -4,6 +4,7 @@ import type { Setting } from '../../../config/settings/parse'
 import { withoutRepeats } from '../../../core/event'
 import type { Declared, ExtensionInfo, Plugin } from '../../../core/extension'
 import { formatDuration, localIso, oneLine } from '../../../core/text'
+import { callbackHooks } from '../../../extensions/hooks/callbacks'
 import { type Hook, type Problem, parseHooks } from '../../../extensions/hooks/declarations'
 import type { Site } from '../ports'
 
@@ -101,8 +102,10 @@ export function openRegistry({ options, store, plugins, warn }: Site): Registry 
   }
 
   function rebuild(): void {
-    const active: Hook[] = []
-    idle = []
+    // No setting turns these off: the program that relies on them would never learn of it.
+    const { hooks: active, problems: ofCallbacks } = callbackHooks(options.link?.callbacks ?? [])
+    idle = ofCallbacks.map(rowFor)
+    for (const problem of ofCallbacks) warnOnce(problemLine(problem))
     for (const { declared, plugin, off } of declarations()) {
       const { hooks, problems } = parseHooks(declared, plugin)
       idle.push(...problems.map(rowFor))

@@ -43,7 +43,7 @@ export function details(member: Member): string[] {
     ...field(address?.type ?? 'Runs', target),
     ...(address?.type === 'stdio'
       ? field('Variables', Object.keys(address.env).join(', '))
-      : field('Headers', Object.keys(address?.headers ?? {}).join(', '))),
+      : field('Headers', Object.keys(address && 'headers' in address ? address.headers : {}).join(', '))),
     ...field('Protocol', protocol),
     ...part('Not understood', notesOf(member)),
     ...part('Tools', described('', tools)),

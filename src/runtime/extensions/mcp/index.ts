@@ -5,20 +5,21 @@ import type { InstantCommand } from '../../../core/command'
 import type { CallMcpTool, ExtensionInfo } from '../../../core/extension'
 import type { ServerStatus } from '../../../core/mcp'
 import type { Extension, Host, Site } from '../ports'
+import type { Pool } from './pool'
 import type { Roster } from './roster'
 
 export interface SessionMcp extends Extension {
   callTool: CallMcpTool
   /** For the `init` frame. */
   servers(): { name: string; status: ServerStatus }[]
+  /** Only where a program drives the session. */
+  pool?: Pool
 }
 
 const mayHaveServers = ({ options, plugins }: Site) =>
   !!options.mcpConfigs?.length ||
   plugins.some(({ mcpServers }) => mcpServers.length > 0) ||
   placesOf(options).some(({ file }) => existsSync(file))
-
-const NONE: Roster = { members: [], unreadable: [] }
 
 const mcpCommand = (roster: Roster): InstantCommand => ({
   names: ['mcp'],
@@ -28,8 +29,11 @@ const mcpCommand = (roster: Roster): InstantCommand => ({
 })
 
 export async function openMcp(host: Host): Promise<SessionMcp> {
-  const roster = mayHaveServers(host) ? (await import('./roster')).rosterOf(host) : NONE
+  const roster: Roster = mayHaveServers(host)
+    ? (await import('./roster')).rosterOf(host)
+    : { members: [], unreadable: [] }
   const command = mcpCommand(roster)
+  if (host.options.link) return (await import('./pool')).openPool(host, roster, command)
   if (roster.members.length + roster.unreadable.length > 0)
     return (await import('./session')).join(host, roster, command)
   return {

@@ -104,9 +104,10 @@ function withOwnNames(skills: readonly Skill[], unused: ExtensionInfo[]): Skill[
   })
 }
 
-function overridden(skill: Skill, settings: Settings): Skill[] {
+function overridden(skill: Skill, settings: Settings, only: readonly string[] | undefined): Skill[] {
   const value = settings.all('skillOverrides').findLast(({ name = '' }) => skill.names.includes(name))?.value
   if (value === 'off') return []
+  if (only && !skill.names.some((name) => only.includes(name))) return [{ ...skill, isForModel: false }]
   if (value === 'name-only') return [{ ...skill, description: '' }]
   return [value === 'user-invocable-only' ? { ...skill, isForModel: false } : skill]
 }
@@ -138,7 +139,11 @@ export function openCatalog(site: Site, mayRead: (path: string) => boolean): Cat
   return (check) => {
     const [from, settings] = [onDisk(check), store.current]
     if (last?.from !== from || last.settings !== settings)
-      last = { from, settings, catalog: { ...from, skills: from.skills.flatMap((each) => overridden(each, settings)) } }
+      last = {
+        from,
+        settings,
+        catalog: { ...from, skills: from.skills.flatMap((each) => overridden(each, settings, options.onlySkills)) },
+      }
     return last.catalog
   }
 }

@@ -1,0 +1,96 @@
+/** The framing: one JSON object on each line, and requests that are matched with their replies by id. */
+import { addAbortListener } from 'node:events'
+import { isObject, type JsonObject, objectOf, parseJson } from '../../core/content'
+import { clip, formatBytes, isBlank } from '../../core/text'
+import { readStdin } from '../../host/stdio'
+
+/** Room for images in base64. */
+const MAX_LINE_CHARACTERS = 64_000_000
+/** Enough of a bad line to find its id. */
+const HEAD = 1000
+const GONE = 'the host closed its input before it answered'
+
+export interface Wire {
+  send(frame: JsonObject): void
+  reply(id: unknown, response: JsonObject | undefined): void
+  fail(id: unknown, error: string): void
+  /** Rejects unless the host answers with success. */
+  request(request: JsonObject, signal: AbortSignal): Promise<unknown>
+  /** Reads to the end of the input. It keeps the replies, and hands on all else. */
+  listen(receive: (frame: JsonObject, where: string) => void, onBadLine: (message: string) => void): Promise<void>
+}
+
+/** Of a line over the limit, only the head is kept. */
+async function* stdinLines(): AsyncGenerator<{ text: string; isCut: boolean }> {
+  const decoder = new TextDecoder()
+  let line = { text: '', isCut: false }
+  for await (const chunk of readStdin())
+    for (const [index, piece] of decoder.decode(chunk, { stream: true }).split('\n').entries()) {
+      if (index > 0) {
+        yield line
+        line = { text: '', isCut: false }
+      }
+      if (!line.isCut) line.text += piece
+      if (line.text.length > MAX_LINE_CHARACTERS) line = { text: line.text.slice(0, HEAD), isCut: true }
+    }
+  yield line
+}
+
+export function openWire(out: (text: string) => void): Wire {
+  const pending = new Map<unknown, PromiseWithResolvers<unknown>>()
+  const send = (frame: JsonObject) => out(`${JSON.stringify(frame)}\n`)
+  const fail: Wire['fail'] = (id, error) =>
+    send({ type: 'control_response', response: { subtype: 'error', request_id: id ?? '', error } })
+  let isClosed = false
+
+  function settle({ subtype, request_id, response, error }: JsonObject): void {
+    const answer = pending.get(request_id)
+    if (subtype === 'success') answer?.resolve(response)
+    else answer?.reject(new Error(`the host failed to answer (${error ?? 'no reason given'})`))
+  }
+
+  return {
+    send,
+    fail,
+    reply: (request_id, response) =>
+      send({ type: 'control_response', response: { subtype: 'success', request_id, response } }),
+
+    async request(request, signal) {
+      if (isClosed) throw new Error(GONE)
+      signal.throwIfAborted()
+      const [request_id, answer] = [crypto.randomUUID(), Promise.withResolvers<unknown>()]
+      using _ = addAbortListener(signal, () => {
+        send({ type: 'control_cancel_request', request_id })
+        answer.reject(signal.reason)
+      })
+      pending.set(request_id, answer)
+      send({ type: 'control_request', request_id, request })
+      return await answer.promise.finally(() => pending.delete(request_id))
+    },
+
+    async listen(receive, onBadLine) {
+      let number = 0
+      try {
+        for await (const { text, isCut } of stdinLines()) {
+          const where = `Line ${++number} of the stream-json input`
+          if (isBlank(text) && !isCut) continue
+          const frame = isCut ? undefined : parseJson(text)
+          if (!isObject(frame)) {
+            const fault = isCut
+              ? `is over ${formatBytes(MAX_LINE_CHARACTERS)}.`
+              : `is not a JSON object: ${clip(text, 80)}`
+            // Whichever side waits for this line must not wait for ever.
+            const [, id] = /"request_id"\s*:\s*"([^"\\]*)"/.exec(text.slice(0, HEAD)) ?? []
+            pending.get(id)?.reject(new Error("the host's answer could not be read"))
+            fail(pending.has(id) ? '' : id, `${where} ${fault}`)
+            onBadLine(`${where} ${fault}`)
+          } else if (frame.type === 'control_response') settle(objectOf(frame.response))
+          else if (frame.type !== 'keep_alive') receive(frame, where)
+        }
+      } finally {
+        isClosed = true
+        for (const { reject } of pending.values()) reject(new Error(GONE))
+      }
+    },
+  }
+}

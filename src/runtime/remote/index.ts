@@ -1,0 +1,86 @@
+/** What a program can ask of a session besides prompts. It is loaded at the first such request. */
+import { epochTokens, tokensIn, tokensOf, total, usedTokens } from '../../context/tokens'
+import { type JsonObject, objectOf } from '../../core/content'
+import { UserError } from '../../core/errors'
+import type { Effort } from '../../core/model'
+import type { Grant } from '../../core/permission'
+import { isBlank } from '../../core/text'
+import { BUILT_IN } from '../../extensions/styles/built-in'
+import type { ContextPorts } from '../../loop/ports'
+import type { Host } from '../extensions/ports'
+import type { Session } from '../session'
+import { modelOptions, answer as switchModel } from '../slash/model'
+import type { Workings } from '../slash/workings'
+import { openServers } from './servers'
+
+export type Remote = ReturnType<typeof openRemote>
+
+type Parts = Workings & Pick<Host, 'definitions'> & Pick<Session, 'workplace'> & { context: ContextPorts }
+
+/** The estimates are scaled to add up to the size of the next request. */
+function contextUse({ log: { conversation }, context, status }: Parts) {
+  const { model, context: size } = status()
+  const epoch = context.epochFor(model)
+  const [notices = [], messages = []] = [true, false].map((wanted) =>
+    conversation.messages.filter(({ kind }) => (kind === 'notice') === wanted),
+  )
+  const parts = [
+    { name: 'System prompt', tokens: tokensIn(epoch.system) },
+    { name: 'Tools', tokens: total(epoch.tools, tokensIn) },
+    { name: 'Instructions', tokens: total(notices, tokensOf) },
+    { name: 'Messages', tokens: total(messages, tokensOf) },
+  ]
+  const used = usedTokens(conversation) + (conversation.epoch ? 0 : epochTokens(epoch))
+  const scale = used / total(parts, ({ tokens }) => tokens)
+  return {
+    model,
+    used,
+    window: size.window,
+    compacts: context.tuning().isAuto,
+    parts: parts.map(({ name, tokens }) => ({ name, tokens: Math.round(tokens * scale) })),
+  }
+}
+
+function settingsOf({ store, mask }: Parts): JsonObject {
+  const whole: JsonObject = {}
+  for (const { key, name, value, shape } of store.current.applied) {
+    const path = [...key.split('.'), ...(name === undefined ? [] : [name])]
+    const last = path.pop() ?? key
+    const holder = path.reduce((outer, step) => (outer[step] = objectOf(outer[step])), whole)
+    holder[last] = shape === 'list' || key === 'hooks' ? [holder[last] ?? [], value].flat() : structuredClone(value)
+  }
+  return mask.value(whole)
+}
+
+export function openRemote(parts: Parts) {
+  const { lineup, status, store, gate, extensions, closed } = parts
+  const firstModel = status().model.id
+  return {
+    servers: openServers(parts),
+    agents: () => parts.definitions.all().map(({ name, description }) => ({ name, description })),
+    models: async () => (await modelOptions(parts)).filter(({ asks }) => !asks),
+    /** Without a name, back to the one that the session had. */
+    setModel: (spec: string | undefined, signal: AbortSignal) => switchModel(parts, spec ?? firstModel, signal),
+    setEffort: (effort: Effort | undefined) => lineup.choose(status().model.id, effort),
+    setThinking: lineup.think,
+    grant: (grant: Grant) => gate.grant(grant),
+    contextUse: () => contextUse(parts),
+    settings: () => settingsOf(parts),
+    async styles() {
+      const rows =
+        (await extensions.all
+          .find(({ commands }) => commands?.().some(({ names }) => names.includes('output-style')))
+          ?.report()) ?? []
+      const found = rows.filter(({ status }) => status !== 'fail').map(({ name }) => name)
+      const all = [...new Set([...BUILT_IN.map(({ names }) => names[0]), ...found])]
+      return { chosen: store.current.get('outputStyle') ?? 'default', all }
+    },
+    async rename(title: string) {
+      if (isBlank(title)) throw new UserError('The title is empty.')
+      await (await import('../slash/rename')).answer(parts, title, closed)
+    },
+    stopTask: async (id: string) => (await import('../slash/tasks')).answer(parts, `stop ${id}`),
+    rewindFiles: async (uuid: string, isDry: boolean) =>
+      (await import('./rewind')).rewindFiles(await parts.workplace(), uuid, isDry),
+  }
+}
