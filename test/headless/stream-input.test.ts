@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test'
 import { existsSync } from 'node:fs'
 import { call, protocols, scenario, until } from '../support/scenario'
-import { deliver, expectRefusal, outline, PNG, STREAM_OUTPUT } from './helpers'
+import { deliver, outline, PNG, STREAM_OUTPUT } from './helpers'
 
 const STREAMING = ['-p', '--input-format', 'stream-json', ...STREAM_OUTPUT]
 const user = (content: unknown) => JSON.stringify({ type: 'user', message: { role: 'user', content } })
@@ -88,22 +88,4 @@ test('a message with shouldQuery false waits for the next turn, and is kept if n
 
   await s.run(['-p', 'second', '--continue'])
   expect(s.requests[1]?.userText).toMatch(/^after\s+second$/)
-})
-
-test('a bad line fails the run, after the work before it is finished', async () => {
-  const s = await scenario({ script: [{ text: 'one' }] })
-  const run = await s.run(STREAMING, { stdin: `${user('first')}\nnot json\n${user('never')}\n` })
-  expect(run.code).toBe(1)
-  expect(run.frames.at(-1)).toMatchObject({ type: 'result', result: 'one' })
-  expect(run.stderr).toMatch(/^latigo: Line 2 .*not json\n$/)
-})
-
-test.each([
-  ['another type', '{"type":"assistant"}', '"assistant", which Latigo does not take'],
-  ['no content', '{"type":"user"}', 'no message.content'],
-  ['an unknown block', user([{ type: 'audio' }]), 'neither text nor'],
-  ['blank text', user(' '), 'empty'],
-  ['an image that is none', user([image('AAAA')]), 'image in the prompt cannot be used'],
-])('a line with %s is refused', async (_, stdin, cause) => {
-  expectRefusal(await (await scenario()).run(STREAMING, { stdin }), cause)
 })

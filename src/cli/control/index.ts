@@ -103,7 +103,6 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
     [...answering.values()].some(({ subtype }) => subtype === 'set_model' || subtype === 'apply_flag_settings')
 
   function takeRequest(id: unknown, request: JsonObject): void {
-    if (request.subtype === 'mcp_message') return deliver(id, request)
     // A hook can hold up a change of model, and the turn must not run on meanwhile.
     if (request.subtype === 'interrupt' && isSwitching()) open?.session.interrupt()
     const stop = new AbortController()
@@ -117,12 +116,13 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
   }
 
   function receive(frame: JsonObject, where: string): void {
-    const isFirst = !isLaunched
+    const [isFirst, request] = [!isLaunched, objectOf(frame.request)]
     isLaunched = true
     first.resolve(frame)
     if (isFirst && isInitialize(frame)) return
     if (frame.type === 'user') inTurn(({ inbox }) => inbox.take(frame, where).catch(refusePrompt))
-    else if (frame.type === 'control_request') takeRequest(frame.request_id, objectOf(frame.request))
+    else if (frame.type === 'control_request' && request.subtype === 'mcp_message') deliver(frame.request_id, request)
+    else if (frame.type === 'control_request') takeRequest(frame.request_id, request)
     else if (frame.type === 'control_cancel_request') answering.get(frame.request_id)?.stop.abort()
     else {
       const message = `${where} has the type ${JSON.stringify(frame.type)}, which Latigo does not take.`

@@ -1,0 +1,84 @@
+// Plays a program that speaks the whole control protocol, and answers each of Latigo's requests as it comes.
+import { createInterface } from 'node:readline'
+import { userFrame } from '../approvals/host'
+import { type Scenario, until } from '../support/scenario'
+
+export const STREAMS = ['--input-format', 'stream-json', '--output-format', 'stream-json']
+
+/** By subtype. Undefined is silence, and what is thrown is an error reply. */
+type Answers = Record<string, (request: any) => unknown>
+
+interface Launch {
+  initialize?: object
+  args?: string[]
+  env?: Record<string, string>
+  answers?: Answers
+}
+
+export function host(s: Scenario, { initialize = {}, args = [], env = {}, answers = {} }: Launch = {}) {
+  const latigo = s.start([...STREAMS, '--await-initialize', '--permission-prompt-tool=stdio', ...args], {
+    stdin: 'open',
+    env: { LATIGO_MCP_WAIT_MS: '25000', ...env },
+  })
+  const frames: any[] = []
+  createInterface({ input: latigo.child.stdout! }).on('line', (line) => {
+    const frame = JSON.parse(line)
+    frames.push(frame)
+    if (frame.type !== 'control_request') return
+    const reply = (fields: object) =>
+      latigo.write({ type: 'control_response', response: { request_id: frame.request_id, ...fields } })
+    try {
+      const response = answers[frame.request.subtype]?.(frame.request)
+      if (response !== undefined) reply({ subtype: 'success', response })
+    } catch (error) {
+      reply({ subtype: 'error', error: String(error) })
+    }
+  })
+
+  async function request(subtype: string, fields = {}) {
+    const request_id = crypto.randomUUID()
+    latigo.write({ type: 'control_request', request_id, request: { subtype, ...fields } })
+    const { response } = await latigo.frame((frame) => frame.response?.request_id === request_id)
+    return response.subtype === 'error' ? { error: response.error } : response.response
+  }
+  const say = (text: string, fields = {}) => latigo.write({ ...userFrame(text), ...fields })
+  let taken = 0
+  function result() {
+    const index = taken++
+    return until(() => frames.filter(({ type }) => type === 'result')[index])
+  }
+  return {
+    ...latigo,
+    frames,
+    initialized: request('initialize', initialize),
+    request,
+    say,
+    result,
+    asked: (subtype: string) => frames.flatMap(({ request }) => (request?.subtype === subtype ? request : [])),
+    turn(text = 'go', fields = {}) {
+      say(text, fields)
+      return result()
+    },
+    finish() {
+      latigo.end()
+      return latigo.done
+    },
+  }
+}
+
+/** Answers `mcp_message` as a server with these tools. */
+export const serving =
+  (tools: Record<string, (input: any) => string | undefined>) =>
+  ({ message: { id, method, params } }: any) => {
+    const text = method === 'tools/call' ? tools[params.name]!(params.arguments) : ''
+    const results: Record<string, object> = {
+      initialize: {
+        protocolVersion: '2025-06-18',
+        capabilities: { tools: { listChanged: true } },
+        serverInfo: { name: 'mine', version: '1' },
+      },
+      'tools/list': { tools: Object.keys(tools).map((name) => ({ name, inputSchema: { type: 'object' } })) },
+      'tools/call': { content: [{ type: 'text', text }] },
+    }
+    return text === undefined ? undefined : { mcp_response: { jsonrpc: '2.0', id, result: results[method] ?? {} } }
+  }
