@@ -20,7 +20,13 @@ export interface ModelRequest {
 type Reply = Call | string
 /** Text that comes piece by piece, which only the Messages protocol is given here. */
 type Streamed = AsyncIterable<string>
-export type Answer = (request: ModelRequest) => Reply | Streamed
+/** Text after thinking, also for the Messages protocol alone. */
+interface Thought {
+  thinking: string
+  text: string
+}
+/** A `Response` is sent as it is. */
+export type Answer = (request: ModelRequest) => Reply | Streamed | Thought | Response
 type Event = JsonObject & { type: string }
 
 /** Low and constant, so that no agent compacts. */
@@ -30,7 +36,16 @@ const newId = (prefix: string) => `${prefix}_${crypto.randomUUID().replaceAll('-
 
 function messagesEvents(reply: Reply, model: unknown): Event[] {
   const isText = typeof reply === 'string'
-  const message = { id: newId('msg'), type: 'message', role: 'assistant', model, content: [], usage: USAGE }
+  const message = {
+    id: newId('msg'),
+    type: 'message',
+    role: 'assistant',
+    model,
+    content: [],
+    stop_reason: null,
+    stop_sequence: null,
+    usage: USAGE,
+  }
   const block = isText
     ? { type: 'text', text: '' }
     : { type: 'tool_use', id: newId('toolu'), name: reply.name, input: {} }
@@ -44,6 +59,18 @@ function messagesEvents(reply: Reply, model: unknown): Event[] {
     { type: 'content_block_stop', index: 0 },
     { type: 'message_delta', delta: { stop_reason: isText ? 'end_turn' : 'tool_use' }, usage: USAGE },
     { type: 'message_stop' },
+  ]
+}
+
+function thoughtEvents({ thinking, text }: Thought, model: unknown): Event[] {
+  const [start, ...rest] = messagesEvents(text, model)
+  return [
+    ...(start ? [start] : []),
+    { type: 'content_block_start', index: 0, content_block: { type: 'thinking', thinking: '', signature: '' } },
+    { type: 'content_block_delta', index: 0, delta: { type: 'thinking_delta', thinking } },
+    { type: 'content_block_delta', index: 0, delta: { type: 'signature_delta', signature: 'signed' } },
+    { type: 'content_block_stop', index: 0 },
+    ...rest.map((event) => ('index' in event ? { ...event, index: 1 } : event)),
   ]
 }
 
@@ -98,10 +125,16 @@ export function startModel(answer: Answer) {
       )
       const messages = body.messages ?? body.input ?? []
       const reply = body.tools?.length ? answer({ receivedAt, bytes: plain.length, messages }) : 'Scripted work'
+      if (reply instanceof Response) return reply
       const stream =
         typeof reply === 'object' && Symbol.asyncIterator in reply
           ? streamed(reply, body.model)
-          : eventsFor(reply, body.model).map(encoded).join('')
+          : (typeof reply === 'object' && 'thinking' in reply
+              ? thoughtEvents(reply, body.model)
+              : eventsFor(reply, body.model)
+            )
+              .map(encoded)
+              .join('')
       return new Response(stream, { headers: { 'content-type': 'text/event-stream' } })
     },
   })

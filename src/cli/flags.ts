@@ -16,6 +16,7 @@ import {
   schema,
   sessionName,
   uuid,
+  whole,
   wholePositive,
   windowSize,
 } from './values'
@@ -70,6 +71,10 @@ export interface Flags extends ExtensionFlags {
   model?: string
   fallbackModel?: string[]
   effort?: Effort
+  thinking?: 'adaptive' | 'enabled' | 'disabled'
+  maxThinkingTokens?: number
+  thinkingDisplay?: 'summarized' | 'omitted'
+  betas?: string[]
   verify?: string
   autocompact?: number | 'auto'
   maxTurns?: number
@@ -78,6 +83,7 @@ export interface Flags extends ExtensionFlags {
   continue?: true
   /** True asks for the picker. */
   resume?: string | true
+  resumeSessionAt?: string
   forkSession?: true
   sessionId?: string
   name?: string
@@ -88,6 +94,9 @@ export interface Flags extends ExtensionFlags {
   appendSystemPromptFile?: string
   tools?: string[]
   bare?: true
+  safeMode?: true
+  restricted?: true
+  managedSettings?: string
   permissionPromptTool?: string
   permissionPrompts?: 'host' | 'none'
 }
@@ -146,13 +155,22 @@ const groups = (): Record<string, Option[]> => ({
     option('--fallback-model <models>', 'take over, in order, when the model is unavailable').argParser(names),
     option('--autocompact <tokens>', 'compact as if the window were this small, such as 200k').argParser(windowSize),
     option('--effort <level>', 'how hard the model thinks').choices(EFFORTS),
+    option('--thinking <mode>', 'whether the model thinks').choices(['adaptive', 'enabled', 'disabled']),
+    option('--max-thinking-tokens <count>', 'the budget, for models that take one; 0 for no thinking').argParser(whole),
+    option('--thinking-display <how>', "whether Claude's thinking is sent back").choices(['summarized', 'omitted']),
+    option('--betas <names...>', "beta features to ask Anthropic's API for").argParser(names),
   ],
   'Permissions (reading inside the working directory needs none):': [
     ...permissionOptions(),
     option('--permission-prompt-tool <tool>', 'stdio puts questions to the program on stdin, with stream-json'),
     option('--permission-prompts <who>', '').choices(['host', 'none']).hideHelp(),
   ],
-  'Settings:': settingsOptions(),
+  'Settings:': [
+    ...settingsOptions(),
+    option('--managed-settings <json>', 'restrictions for this run, which no settings file can lift'),
+    option('--restricted', 'no commands, no fetching, no settings files, and no file outside the working directories'),
+    option('--safe-mode', 'load none of your instructions, hooks, skills, agents, plugins or MCP servers'),
+  ],
   'Extensions:': [
     ...extensionOptions(),
     option('--init', 'first run the Setup hooks for init'),
@@ -180,6 +198,7 @@ const groups = (): Record<string, Option[]> => ({
   'Sessions:': [
     option('-c, --continue', "carry on this folder's latest session").conflicts('resume'),
     option('-r, --resume [id or name]', 'carry on this session, or pick one from a list'),
+    option('--resume-session-at <uuid>', 'with either, drop what came after this frame').argParser(uuid),
     option('--fork-session', 'with either, carry on in a copy and leave the original as it is'),
     option('--session-id <uuid>', 'the id for a new session or a copy').argParser(uuid),
     option('-n, --name <name>', 'name the session, for --resume and the list').argParser(sessionName),

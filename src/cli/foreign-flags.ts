@@ -3,42 +3,34 @@ import { Option } from 'commander'
 import { UserError } from '../core/errors'
 
 /** Without these, the run is the same or can do less. */
-const IGNORED = [
-  '--betas <names...>',
-  '--brief',
-  '--chrome',
-  '--exclude-dynamic-system-prompt-sections',
-  '--ide',
-  '--max-thinking-tokens <count>',
-  '--no-chrome',
-  '--plugin-url <url>',
-  '--prompt-suggestions [value]',
-  '--session-mirror',
-  '--system-prompt-snapshot <value>',
-  '--task-budget <tokens>',
-  '--thinking <mode>',
-  '--thinking-display <how>',
-]
+const IGNORED: Record<string, string> = {
+  '--brief': '',
+  '--chrome': '',
+  '--exclude-dynamic-system-prompt-sections': 'Its system prompt has no such sections.',
+  '--ide': '',
+  '--no-chrome': '',
+  '--plugin-url <url>': 'Download the plugin, and pass --plugin-dir.',
+  '--prompt-suggestions [value]': '',
+  '--session-mirror': "Nothing will reach the host's session store.",
+  '--system-prompt-snapshot <value>': 'A resumed session keeps its system prompt anyway.',
+  '--task-budget <tokens>': 'For a limit, use --max-budget-tokens.',
+}
 
 /** Ignoring these would lift a restriction, or put the work somewhere that the user does not expect. */
-const REFUSED = [
-  '--from-pr [pr]',
-  '--managed-settings <json>',
-  '--project-config-root <folder>',
-  '--restricted',
-  '--resume-drops-turn <uuid>',
-  '--resume-session-at <uuid>',
-  '--safe-mode',
-  '--tmux',
-]
+const REFUSED: Record<string, string> = {
+  '--from-pr [pr]': 'Find the session with latigo sessions search, and pass --resume.',
+  '--project-config-root <folder>': "To leave out this folder's own settings, pass --setting-sources user.",
+  '--resume-drops-turn <uuid>': 'Use --resume-session-at with --fork-session, which loses nothing.',
+  '--tmux': 'Start Latigo inside tmux.',
+}
 
 export const foreignOptions = (warn: (message: string) => void): { option: Option; onUse(): void }[] =>
-  [...IGNORED, ...REFUSED].map((flags) => {
+  Object.entries({ ...IGNORED, ...REFUSED }).map(([flags, advice]) => {
     const option = new Option(flags).hideHelp()
+    const say = (outcome: string) => `Latigo does not support ${option.long}, and ${outcome}. ${advice}`.trimEnd()
     function onUse(): void {
-      if (REFUSED.includes(flags))
-        throw new UserError(`Latigo does not support ${option.long}, and ignoring it would not be safe.`)
-      warn(`Latigo does not support ${option.long}, and ignores it.`)
+      if (flags in REFUSED) throw new UserError(say('ignoring it would not be safe'))
+      warn(say('ignores it'))
     }
     return { option, onUse }
   })

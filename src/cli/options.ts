@@ -2,7 +2,9 @@ import { isOn } from '../core/env'
 import { UserError } from '../core/errors'
 import { modeNamed } from '../core/permission'
 import type { ExtensionOptions, PermissionOptions, SessionOptions } from '../runtime'
+import { confinement } from './confinement'
 import type { ExtensionFlags, Flags, PermissionFlags } from './flags'
+import { modelVariables } from './model-variables'
 
 function workingDirectory(): string {
   try {
@@ -53,6 +55,8 @@ function sessionChoice(flags: Flags): SessionOptions['session'] {
   const from = typeof key !== 'string' ? (flags.continue ? 'latest' : 'new') : { key }
   if (id && (from !== 'new' || key) && !fork)
     throw new UserError('A resumed session keeps its id. To give --session-id to a copy, add --fork-session.')
+  if (flags.resumeSessionAt && from === 'new')
+    throw new UserError('--resume-session-at needs --resume with an id, or --continue.')
   return { from, fork, id, name, isEphemeral: !flags.sessionPersistence }
 }
 
@@ -67,18 +71,21 @@ export function sessionOptions(flags: Flags, managedFolders: readonly string[]):
   return {
     ...extensionRequest(flags, managedFolders),
     session: sessionChoice(flags),
+    resumeAt: flags.resumeSessionAt,
     agent: flags.agent,
     isCoordinator: flags.coordinator,
     worktree: flags.worktree,
     model: flags.model,
     fallbackModels: flags.fallbackModel ?? [],
     effort: flags.effort,
+    variables: modelVariables(flags),
     compactWindow: flags.autocompact === 'auto' ? undefined : flags.autocompact,
     limits: { maxTurns: flags.maxTurns, maxBudgetUsd: flags.maxBudgetUsd, maxBudgetTokens: flags.maxBudgetTokens },
     systemPrompt: { replace: flags.systemPrompt, append: flags.appendSystemPrompt },
     systemPromptFiles: { replace: flags.systemPromptFile, append: flags.appendSystemPromptFile },
     tools: flags.tools?.includes('default') ? undefined : flags.tools,
     bare: flags.bare ?? isOn(process.env, 'CLAUDE_CODE_SIMPLE'),
+    ...confinement(flags),
     answerSchema: flags.jsonSchema,
     verify: flags.verify,
     setup: flags.maintenance ? 'maintenance' : (flags.init ?? flags.initOnly) && 'init',

@@ -52,7 +52,11 @@ export function createPrinter(flags: Flags, { out, warn, wait }: Output): Printe
   let hasFailed = false
 
   function send(frame: Frame): void {
-    const stamped = { ...frame, session_id: session?.id ?? crypto.randomUUID(), uuid: crypto.randomUUID() }
+    const stamped = {
+      ...frame,
+      session_id: session?.id ?? crypto.randomUUID(),
+      uuid: frame.uuid ?? crypto.randomUUID(),
+    }
     if (format === 'stream-json') out(`${JSON.stringify(stamped)}\n`)
     else held.push(stamped)
   }

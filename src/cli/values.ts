@@ -15,6 +15,11 @@ export function positive(value: string): number {
   throw new InvalidArgumentError('It must be a number above zero.')
 }
 
+export function whole(value: string): number {
+  if (/^\d{1,15}$/.test(value)) return Number(value)
+  throw new InvalidArgumentError('It must be a whole number.')
+}
+
 export function wholePositive(value: string): number {
   if (Number.isInteger(Number(value)) && Number(value) > 0) return Number(value)
   throw new InvalidArgumentError('It must be a whole number above zero.')

@@ -120,6 +120,6 @@ export interface WorkflowProgress {
   /** `done` counts the calls that have ended, `failed` among them. */
   phases: { name: string; total: number; done: number; failed: number }[]
   spent: Spent
-  /** Set on the last news of a run. */
-  ending?: { status: Ending; summary: string }
+  /** Set on the last news of a run. `journal` is the file that holds each call's result. */
+  ending?: { status: Ending; summary: string; journal: string }
 }

@@ -8,6 +8,18 @@ export interface Frame extends JsonObject {
   type: string
 }
 
+const SHARED_DIGITS = 32
+
+/** A frame's uuid leads back to its entry in the log. The blocks of one reply differ in the last digits. */
+export const frameId = (entry: string, blocksAfter = 0): string =>
+  blocksAfter === 0
+    ? entry
+    : entry.slice(0, SHARED_DIGITS) +
+      (Number.parseInt(entry.slice(SHARED_DIGITS), 16) ^ blocksAfter).toString(16).padStart(4, '0')
+
+export const isFrameOf = (uuid: string, entry: string): boolean =>
+  uuid.slice(0, SHARED_DIGITS) === entry.slice(0, SHARED_DIGITS)
+
 /** As a user would pass it to `--model`: Claude's ids have no provider in front. */
 export const modelName = (id: string): string => id.replace(/^anthropic\/(?!.*\/)/, '')
 

@@ -48,7 +48,7 @@ export async function openFoundation(options: SessionOptions, emit: Emit): Promi
   const warn = (message: string) => emit(warning(message))
   const store = await openSettings(options, warn)
   const plugins = await loadPlugins({ options, store, warn })
-  const env = variablesOf(options.env, store.current)
+  const env = { ...variablesOf(options.env, store.current), ...options.variables }
   const site = { options, env, store, plugins: plugins.enabled, warn }
   const definitions = openDefinitions(site, (path) => mayShow(usersGate.policy(), path))
   // Latigo's own folders go by the environment that it was started with.

@@ -108,6 +108,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   if (log.recovery) warn(log.recovery.message)
   await settleCrash(host, recorder.store, opening.source?.log !== place.log)
   for (const fact of log.recovery?.facts ?? []) log.append(fact)
+  if (options.resumeAt) (await import('./resume-at')).resumeAt(log, options.resumeAt, options.session)
   await worktrees.start(opening.source)
 
   const session = sessionOf(agent, { opening, childEnv, toolset, worktrees, release })

@@ -1,5 +1,6 @@
 import type { SystemPromptChoice } from '../context/system'
 import type { JsonObject } from '../core/content'
+import type { Env } from '../core/env'
 import type { Effort } from '../core/model'
 import type { Ask } from '../core/permission'
 import type { Limits } from '../loop/ports'
@@ -32,6 +33,8 @@ export interface ExtensionOptions extends PermissionOptions {
 
 export interface SessionOptions extends ExtensionOptions, Embedding {
   session: SessionChoice
+  /** The uuid of a frame, after which the stored conversation is dropped. */
+  resumeAt?: string | undefined
 
   /** The kind of agent that the main one is. */
   agent?: string | undefined
@@ -43,6 +46,8 @@ export interface SessionOptions extends ExtensionOptions, Embedding {
   model?: string | undefined
   fallbackModels: string[]
   effort?: Effort | undefined
+  /** They win over the environment and the settings, and no command sees them. */
+  variables?: Env | undefined
   limits: Limits
   /** Compacts as if the window were this small. */
   compactWindow?: number | undefined
@@ -53,6 +58,9 @@ export interface SessionOptions extends ExtensionOptions, Embedding {
   /** The built-in tools to offer, if not all. */
   tools?: string[] | undefined
   bare: boolean
+  /** With `bare`, only the customisations go, and every built-in tool stays. */
+  keepsTools?: boolean | undefined
+  noLanguageServers?: boolean | undefined
   /** A JSON Schema that the final answer must match. */
   answerSchema?: JsonObject | undefined
   /** A command that must pass before a turn completes. */

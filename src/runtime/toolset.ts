@@ -95,7 +95,8 @@ export async function createToolset(host: Host, equipment: readonly Equipment[])
   const mayUse = (name: string) => host.mayUse(name) && (!onlyDelegates || COORDINATOR_TOOLS.includes(name))
   // These two flags choose among the built-in tools alone.
   const isWanted = ({ name, server }: Tool) =>
-    mayUse(name) && (!!server || ((chosen?.includes(name) ?? true) && (!options.bare || BARE.includes(name))))
+    mayUse(name) &&
+    (!!server || ((chosen?.includes(name) ?? true) && (!options.bare || options.keepsTools || BARE.includes(name))))
   const wrapped = (tool: Tool) => sources.reduce((each, { wrap }) => wrap?.(each) ?? each, tool)
   const offered = all.filter((tool) => isWanted(tool) && !isDenied(tool.name)).map(wrapped)
   if (onlyDelegates && !offered.some(({ name }) => name === AGENT_TOOL))

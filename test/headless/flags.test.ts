@@ -26,7 +26,11 @@ test.each([
   [['go', '--session-id', '../x'], /--session-id.*must be a UUID/],
   [['go', '-c', '--session-id', '7c9e6679-7425-40de-944b-e07fc1f90ae7'], 'add --fork-session'],
   [['go', '--name', ' '], /--name.*one line/],
-  [['go', '--restricted'], 'does not support --restricted'],
+  [['go', '--restricted', '--dangerously-skip-permissions'], /bypassPermissions.*turned off.*--restricted/],
+  [['go', '--max-thinking-tokens', '-1'], /--max-thinking-tokens.*whole number/],
+  [['go', '--resume-session-at', '7c9e6679-7425-40de-944b-e07fc1f90ae7'], 'needs --resume'],
+  [['go', '--managed-settings', '{"permissions"'], /--managed-settings is not valid JSON/],
+  [['go', '--managed-settings', '{"sandbox":{"lockDown":true}}'], /"sandbox.lockDown"\. .*will not run without it/],
   [['go', '-w'], 'A worktree needs a git repository'],
 ])('-p %j is refused with its cause, and leaves nothing behind', async (args, cause) => {
   const s = await scenario({ files: { file: '' } })
@@ -59,7 +63,7 @@ test('a prompt may start with a dash after --, and may be several words', async 
 
 test("Claude Code's harmless flags are ignored, with one line each", async () => {
   const s = await scenario({ script: [{ text: 'ok' }] })
-  const flags = ['--ide', '--no-chrome', '--debug-file=log']
+  const flags = ['--ide', '--no-chrome', '--task-budget=5']
   const run = await s.run(['-p', 'go', ...flags])
   expect(run).toMatchObject({ code: 0, stdout: 'ok\n' })
   expect(run.stderr.trimEnd().split('\n')).toEqual(

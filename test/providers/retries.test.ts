@@ -13,8 +13,12 @@ describe.each(adapters)('retries over %s', (protocol) => {
     expect(retriesOf(run)).toMatchObject([
       { attempt: 1, max_retries: 8, error_status: 429, error: 'rate_limit' },
       { attempt: 2, error_status: 529, error: 'overloaded' },
-      { attempt: 3, error_status: 502, error: 'overloaded' },
-      { attempt: 4, error_status: protocol === 'gemini' ? 503 : null, error: 'overloaded' },
+      { attempt: 3, error_status: 502, error: 'server_error' },
+      {
+        attempt: 4,
+        error_status: protocol === 'gemini' ? 503 : null,
+        error: protocol === 'gemini' ? 'server_error' : 'overloaded',
+      },
     ])
     expect(run.stderr).toMatch(/answered 429.* Retry 1 of 8 in \d+ ms/)
     expect(run.stderr.trimEnd().split('\n')).toHaveLength(4)

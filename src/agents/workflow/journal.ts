@@ -31,7 +31,7 @@ export interface StoredRun {
   finished: Finished[]
 }
 
-const fileOf = (folder: string, id: string) => join(folder, `${id}.jsonl`)
+export const fileOf = (folder: string, id: string): string => join(folder, `${id}.jsonl`)
 
 export const newRunId = (): string => `w${crypto.randomUUID().replaceAll('-', '').slice(0, 11)}`
 

@@ -1,7 +1,7 @@
 /** The frames of children and workflows. */
 import type { AgentInfo, Ending, WorkflowProgress } from '../../core/agent'
 import { phaseCount } from '../../core/agent-text'
-import { callsOf, type JsonObject } from '../../core/content'
+import { callsOf, type JsonObject, textOf } from '../../core/content'
 import type { Event } from '../../core/event'
 import { totalTokens } from '../../core/ledger'
 import type { Frame } from '../../core/shapes'
@@ -13,6 +13,7 @@ const LONGEST_SUMMARY = 30_000
 
 /** A child's turns, compactions and modes would pass for the main agent's. */
 const FORWARDED: Event['kind'][] = [
+  'user',
   'request',
   'assistant',
   'tool_start',
@@ -43,6 +44,12 @@ const taskOf = ({ id, callId, description, type }: AgentInfo) => ({
   subagent_type: type,
 })
 
+const promptFrame = (text: string): Frame => ({
+  type: 'user',
+  message: { role: 'user', content: [{ type: 'text', text }] },
+  parent_tool_use_id: null,
+})
+
 function endFrames(task: JsonObject, status: Ending, error: string | undefined, more: JsonObject): Frame[] {
   const patch = { status: status === 'stopped' ? 'killed' : status, end_time: Date.now(), error }
   return [system('task_updated', { ...task, patch }), system('task_notification', { ...task, status, ...more })]
@@ -64,7 +71,7 @@ export function childFrames(session: Session, withText: boolean): (event: Event)
       event.kind === 'assistant' && !withText
         ? { ...event, parts: event.parts.filter(({ type }) => type === 'call') }
         : event
-    return framesOf(shown).map((frame) => ({
+    return (shown.kind === 'user' ? [promptFrame(textOf(shown.content))] : framesOf(shown)).map((frame) => ({
       ...frame,
       agent_id: agent.id,
       ...('parent_tool_use_id' in frame && { parent_tool_use_id, subagent_type: agent.type }),
@@ -80,9 +87,9 @@ export function childFrames(session: Session, withText: boolean): (event: Event)
     if (event.kind !== 'assistant') return frames
     const calls = callsOf(event.parts)
     for (const run of [child, workflows.get(agent.workflow ?? '')]) if (run) run.usage.tool_uses += calls.length
-    if (!isTask(agent)) return frames
+    if (!isTask(agent) || calls.length === 0) return frames
     const progress = { ...taskOf(agent), usage: usageOf(child), last_tool_name: calls.at(-1)?.name }
-    return [...frames, system('task_progress', progress)]
+    return [system('task_progress', progress), ...frames]
   }
 
   function ofWorkflow({ id, name, callId, phases, spent, ending }: WorkflowProgress): Frame[] {
@@ -97,7 +104,7 @@ export function childFrames(session: Session, withText: boolean): (event: Event)
     if (!ending) return frames
     workflows.delete(id)
     const error = ending.status === 'failed' ? ending.summary : undefined
-    const more = { summary: ending.summary, output_file: '', usage: usageOf(run) }
+    const more = { summary: ending.summary, output_file: ending.journal, usage: usageOf(run) }
     return [...frames, ...endFrames(task, ending.status, error, more)]
   }
 

@@ -5,7 +5,8 @@ import { compactionLine } from '../../core/compaction'
 import { type JsonObject, textOf } from '../../core/content'
 import type { Event } from '../../core/event'
 import { NO_USAGE } from '../../core/ledger'
-import { blockShape, ERROR_NAMES, type Frame, messageShape, modelName, resultShape } from '../../core/shapes'
+import type { FailureKind } from '../../core/model'
+import { blockShape, ERROR_NAMES, type Frame, frameId, messageShape, modelName, resultShape } from '../../core/shapes'
 import type { Session } from '../../runtime'
 import { type PartialMessage, partialMessage } from './partial'
 
@@ -28,6 +29,10 @@ const init = (session: Session): Frame =>
     claude_code_version: version,
   })
 
+/** Latigo treats a server's own fault as it does an overload, and scripts tell them apart. */
+const errorName = (kind: FailureKind, status?: number) =>
+  kind === 'overloaded' && status && status >= 500 && status !== 529 ? 'server_error' : ERROR_NAMES[kind]
+
 export function messageFrames(session: Session, withPartials: boolean): (event: Event) => Frame[] {
   let messageId = ''
   /** The size ahead of a compaction's first stage. */
@@ -41,12 +46,13 @@ export function messageFrames(session: Session, withPartials: boolean): (event: 
       case 'request':
         messageId = `msg_${crypto.randomUUID().replaceAll('-', '')}`
         partial = withPartials ? partialMessage(messageId, event.model) : undefined
-        return []
+        return withPartials ? [system('status', { status: 'requesting' })] : []
       case 'delta':
         return partial?.add(event) ?? []
       case 'assistant': {
-        const frames = event.parts.map((part) => ({
+        const frames = event.parts.map((part, index, { length }) => ({
           type: 'assistant',
+          uuid: frameId(event.id, length - 1 - index),
           message: messageShape(messageId, event.model, [blockShape(part)], event.usage),
           parent_tool_use_id: null,
         }))
@@ -69,7 +75,7 @@ export function messageFrames(session: Session, withPartials: boolean): (event: 
         const tool_use_result = event.isError
           ? `Error: ${textOf(event.content)}`
           : (event.details ?? textOf(event.content))
-        return [{ type: 'user', message, parent_tool_use_id: null, tool_use_result }]
+        return [{ type: 'user', uuid: event.id, message, parent_tool_use_id: null, tool_use_result }]
       }
       case 'progress': {
         const { callId, tool, elapsedMs, tail } = event
@@ -92,7 +98,7 @@ export function messageFrames(session: Session, withPartials: boolean): (event: 
             max_retries: maxRetries,
             retry_delay_ms: delayMs,
             error_status: failure.status ?? null,
-            error: ERROR_NAMES[failure.type],
+            error: errorName(failure.type, failure.status),
           }),
         ]
       }
@@ -136,13 +142,16 @@ export function messageFrames(session: Session, withPartials: boolean): (event: 
       }
       case 'turn_end': {
         if (event.outcome.reason !== 'model_error') return []
-        const message = messageShape(
-          messageId,
-          session.models[0].id,
-          [{ type: 'text', text: event.outcome.message }],
-          NO_USAGE,
-        )
-        return [{ type: 'assistant', message, parent_tool_use_id: null, error: ERROR_NAMES[event.outcome.failure] }]
+        const { message: text, failure, status } = event.outcome
+        // No model said this. These are the marks by which scripts know such a message.
+        const message = {
+          ...messageShape(messageId, '<synthetic>', [{ type: 'text', text }], NO_USAGE),
+          stop_reason: 'stop_sequence',
+          stop_sequence: '',
+        }
+        return [
+          { type: 'assistant', uuid: event.id, message, parent_tool_use_id: null, error: errorName(failure, status) },
+        ]
       }
       default:
         return []

@@ -106,6 +106,13 @@ const modelError = (message: string, status?: number) => ({
   result: message,
 })
 
+const success = (terminal_reason: string) => ({
+  subtype: 'success',
+  is_error: false,
+  terminal_reason,
+  api_error_status: null,
+})
+
 function verdict(outcome: Outcome, text: string) {
   switch (outcome.reason) {
     case 'completed': {
@@ -113,18 +120,12 @@ function verdict(outcome: Outcome, text: string) {
         'answer' in outcome
           ? { result: JSON.stringify(outcome.answer), structured_output: outcome.answer }
           : { result: outcome.output ?? text }
-      return { subtype: 'success', is_error: false, terminal_reason: 'completed', ...answer }
+      return { ...success('completed'), ...answer }
     }
     case 'hook_stopped':
-      return { subtype: 'success', is_error: false, terminal_reason: 'hook_stopped', result: outcome.message }
+      return { ...success('hook_stopped'), result: outcome.message }
     case 'deferred':
-      return {
-        subtype: 'success',
-        is_error: false,
-        terminal_reason: 'tool_deferred',
-        result: outcome.message,
-        deferred_tool_use: outcome.call,
-      }
+      return { ...success('tool_deferred'), result: outcome.message, deferred_tool_use: outcome.call }
     case 'model_error':
       return modelError(outcome.message, outcome.status)
     case 'interrupted':
@@ -170,17 +171,26 @@ const receiptShape = ({ filesChanged, checks, editedAfterLastCheck }: Receipt) =
   edited_after_last_check: editedAfterLastCheck,
 })
 
+/** As in Claude Code, the step that would have brought it is counted all the same. */
+const lacksLastReply = (outcome: Outcome) =>
+  outcome.reason === 'max_turns' || outcome.reason === 'model_error' || 'answer' in outcome
+
+function stopReason({ reason }: Outcome, { lastReply }: Tally): string | null {
+  if (reason === 'deferred') return 'tool_deferred'
+  if (reason === 'model_error') return 'stop_sequence'
+  return lastReply ? stopReasonOf(lastReply) : null
+}
+
 export const resultFrame = (tally: Tally, { outcome, receipt = NOTHING_DONE }: TurnEnd, session: Session): Result => ({
   type: 'result',
   ...verdict(outcome, tally.text),
   ...(outcome.reason !== 'completed' &&
     tally.lastReply?.stop === 'output_cap' &&
     tally.text && { partial_result: tally.text }),
-  // As in Claude Code, the step that the limit refused is counted.
-  num_turns: tally.steps + (outcome.reason === 'max_turns' ? 1 : 0),
+  num_turns: tally.steps + (lacksLastReply(outcome) ? 1 : 0),
   duration_ms: Math.round(performance.now() - (tally.startedAt ?? performance.now())),
   duration_api_ms: Math.round(tally.apiMs),
-  stop_reason: outcome.reason === 'deferred' ? 'tool_deferred' : tally.lastReply ? stopReasonOf(tally.lastReply) : null,
+  stop_reason: stopReason(outcome, tally),
   total_cost_usd: sum(session.ledger.values()).cost,
   usage: usageShape(sum(tally.charges).usage),
   modelUsage: modelUsage(session),

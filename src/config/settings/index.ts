@@ -85,6 +85,20 @@ function textOf({ text, file, layer }: Source, stamp: string): string {
   return readUserFile(file, 'the settings file')
 }
 
+/** They come just below the administrator's own. */
+async function withImposed(
+  settings: Setting[],
+  { imposed = {}, cwd }: SettingsRequest,
+  warn: (message: string) => void,
+): Promise<Setting[]> {
+  if (Object.keys(imposed).length === 0) return settings
+  const { imposedSettings } = await import('./imposed')
+  const added = Object.entries(imposed).flatMap(([file, text]) =>
+    imposedSettings({ layer: 'managed', file, anchor: cwd, text }, settings, warn),
+  )
+  return settings.toSpliced(settings.findLastIndex(({ source }) => source.layer !== 'managed') + 1, 0, ...added)
+}
+
 /**
  * `warn` hears each problem once. A file that cannot be parsed at the start is thrown, since its deny rules are
  * unknown. A caller that runs no tools can take it through `onUnreadable`, and get the other files.
@@ -128,7 +142,11 @@ export async function openSettings(
     if (now === previous) return
     version = now
     const files = await Promise.all(present.map(({ source, stamp }) => parse(source, stamp, previous === undefined)))
-    const settings = files.flatMap((file) => file.settings)
+    const settings = await withImposed(
+      files.flatMap((file) => file.settings),
+      request,
+      warnOnce,
+    )
     store.current = combine(
       settings,
       files.flatMap((file) => file.problems),

@@ -30,6 +30,8 @@ export interface SettingsRequest {
   /** `--setting-sources`, if given. */
   settingSources?: readonly string[] | undefined
   trust?: boolean | undefined
+  /** Restrictions as JSON, by the flag that brought them. */
+  imposed?: Record<string, string> | undefined
 }
 
 export const isFromProject = ({ layer }: Source): boolean => layer === 'project' || layer === 'local'

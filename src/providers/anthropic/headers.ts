@@ -2,6 +2,8 @@ import { type Env, variable } from '../../core/env'
 import type { Connection } from '../endpoint'
 import { CLAUDE_PROVIDERS } from '../names'
 
+const BETA = 'anthropic-beta'
+
 /** One `Name: value` to a line. */
 const customHeaders = (env: Env): [name: string, value: string][] =>
   [...(env.ANTHROPIC_CUSTOM_HEADERS ?? '').matchAll(/^([^:\n]*):(.*)$/gm)].map(([, name = '', value = '']) => [
@@ -17,5 +19,10 @@ export function extraHeaders({ env, endpoint: { profile } }: Connection): Record
     profile.name === 'anthropic' || (CLAUDE_PROVIDERS.includes(profile.name) && !holdsKey(value))
   // The SDK reads the process's own variable by itself, and would send it to any provider.
   const inherited = customHeaders(process.env).map(([name]) => [name, null])
-  return Object.fromEntries([...inherited, ...customHeaders(env).filter(belongs)])
+  const custom = customHeaders(env).filter(belongs)
+  const isBeta = ([name]: [string, string]) => name.toLowerCase() === BETA
+  const asked = profile.name === 'anthropic' && variable(env, 'ANTHROPIC_BETAS')
+  if (!asked) return Object.fromEntries([...inherited, ...custom])
+  const betas = [...custom.filter(isBeta).map(([, value]) => value), asked].join()
+  return Object.fromEntries([...inherited, ...custom.filter((header) => !isBeta(header)), [BETA, betas]])
 }

@@ -67,16 +67,18 @@ const markLast = <Item>(items: Item[], cache_control: Anthropic.CacheControlEphe
   items.map((item, index) => (index === items.length - 1 ? { ...item, cache_control } : item))
 
 function reasoning(
-  { model, effort, thinkingBudget }: Connection,
+  { model, effort, thinkingBudget, env }: Connection,
   maxOutput: number,
 ): Pick<Request, 'thinking' | 'output_config'> {
   const level = levelFor(model, effort)
   const config = level && { output_config: { effort: level } }
   if (thinkingBudget === 0) return { ...config }
-  if (model.thinking === 'adaptive') return { ...config, thinking: { type: 'adaptive', display: 'summarized' } }
+  const isOmitted = env.LATIGO_THINKING_DISPLAY === 'omitted'
+  if (model.thinking === 'adaptive')
+    return { ...config, thinking: { type: 'adaptive', display: isOmitted ? 'omitted' : 'summarized' } }
   const budget = Math.min(Math.max(thinkingBudget ?? 0, LEAST_THINKING_BUDGET), maxOutput - 1)
   return thinkingBudget && budget >= LEAST_THINKING_BUDGET
-    ? { ...config, thinking: { type: 'enabled', budget_tokens: budget } }
+    ? { ...config, thinking: { type: 'enabled', budget_tokens: budget, ...(isOmitted && { display: 'omitted' }) } }
     : { ...config }
 }
 

@@ -2,7 +2,7 @@
 import { randomInt } from 'node:crypto'
 import { conduct } from '../../../agents/workflow/conduct'
 import { startInterpreter } from '../../../agents/workflow/interpreter'
-import { type Finished, type JournalLine, newRunId, readRun, record } from '../../../agents/workflow/journal'
+import { type Finished, fileOf, type JournalLine, newRunId, readRun, record } from '../../../agents/workflow/journal'
 import { type Outcome, summaryOf } from '../../../agents/workflow/outcome'
 import { LOG_LINES_KEPT, type Stretch } from '../../../agents/workflow/wire'
 import type { WorkflowProgress } from '../../../core/agent'
@@ -87,7 +87,7 @@ export function attempt(desk: Desk, children: Children, wish: Wish, callId: stri
     const ending = { status: outcome.status, summary: summaryOf(outcome) }
     write({ kind: 'end', ...ending, logs: outcome.logs })
     isRunning = false
-    tell({ ending })
+    tell({ ending: { ...ending, journal: fileOf(folder, id) } })
     return outcome
   }
 

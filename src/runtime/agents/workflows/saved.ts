@@ -17,7 +17,7 @@ export interface Saved extends Home {
 export function savedWorkflows({ options, warn }: Site): () => Saved[] {
   let homes: Home[] | undefined
   const scan = watched((look) => {
-    homes ??= homesOf(options)
+    homes ??= options.bare ? [] : homesOf(options)
     const all = homes.flatMap((home) => {
       const folder = join(home.folder, 'workflows')
       const files = look(folder)?.isDirectory() ? visibleNames(folder, warn).filter((file) => /\.js$/i.test(file)) : []

@@ -37,7 +37,7 @@ export async function openLanguageServers(host: Host): Promise<Extension> {
   // With --bare, every plugin was named by a flag.
   const isWanted = ({ source }: Declaration) =>
     !options.bare || host.plugins.some(({ lspServers }) => lspServers.some(({ file }) => file === source))
-  const declarations = declaredServers(host).filter(isWanted)
+  const declarations = options.noLanguageServers ? [] : declaredServers(host).filter(isWanted)
   const warnOnce = withoutRepeats(host.warn)
   const complain = (declaration: Declaration) =>
     warnOnce(
