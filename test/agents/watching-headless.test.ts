@@ -29,9 +29,11 @@ test.each([false, true])("a child's frames stand under its call (with its text: 
   const callId = frames.find(({ type }) => type === 'assistant').message.content[0].id
   const own = frames.filter((frame) => frame.parent_tool_use_id === callId)
   const calls = ['tool_use', 'tool_result', 'tool_use', 'tool_result']
-  expect(own.map(({ message }) => message.content[0].type)).toEqual(
-    withText ? ['thinking', 'text', ...calls, 'text'] : calls,
-  )
+  expect(own.map(({ message }) => message.content[0].type)).toEqual([
+    'text',
+    ...(withText ? ['thinking', 'text', ...calls, 'text'] : calls),
+  ])
+  expect(own[0]).toMatchObject({ type: 'user', message: { content: [{ text: '[child]' }] } })
   const [started, nested] = frames.filter(({ subtype }) => subtype === 'task_started')
   expect(started).toMatchObject({
     tool_use_id: callId,
@@ -41,11 +43,12 @@ test.each([false, true])("a child's frames stand under its call (with its text: 
   })
   expect(nested).toMatchObject({ parent_task_id: started.task_id, spawn_depth: 2 })
   expect(own[0].agent_id).toBe(started.task_id)
-  const [, first, , last, updated, ended] = frames.filter(({ task_id }) => task_id === started.task_id)
+  const [, first, last, updated, ended] = frames.filter(({ task_id }) => task_id === started.task_id)
   expect(first).toMatchObject({ subtype: 'task_progress', last_tool_name: 'Read', usage: { tool_uses: 1 } })
   expect(updated).toMatchObject({ subtype: 'task_updated', patch: { status: 'completed' } })
   expect(ended).toMatchObject({ subtype: 'task_notification', status: 'completed', summary: 'found' })
-  expect(ended.usage).toMatchObject({ tool_uses: 2, total_tokens: last.usage.total_tokens })
+  expect(ended.usage.tool_uses).toBe(2)
+  expect(ended.usage.total_tokens).toBeGreaterThan(last.usage.total_tokens)
   expect(existsSync(ended.output_file)).toBe(true)
   expect(frames.filter(({ type, subtype }) => type === 'result' || subtype === 'init')).toHaveLength(2)
 })
@@ -70,6 +73,15 @@ test('a workflow is one task', () => {
     { subtype: 'task_updated', patch: { status: 'killed' } },
     { subtype: 'task_notification', status: 'stopped', summary: 'Half.' },
   ])
+})
+
+test("a workflow's notification names its journal", async () => {
+  const s = await scenario({
+    script: [{ calls: [call('Workflow', { script: 'return 1' })] }, { ...DONE, repeat: true }],
+  })
+  const { frames } = await s.run(['-p', 'go', '--dangerously-skip-permissions', ...STREAM])
+  const { output_file } = frames.find(({ subtype }) => subtype === 'task_notification')
+  expect(s.read(output_file)).toContain('"kind":"end","status":"completed"')
 })
 
 /** The child works only once the first turn has ended. */

@@ -1,5 +1,5 @@
 // The script in docs/ci.md, as it is written there.
-import { expect, test } from 'bun:test'
+import { expect } from 'bun:test'
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs'
 import type { ScriptStep } from '../support/fake/types'
 import { call, needs, scenario } from '../support/scenario'
@@ -27,9 +27,7 @@ async function runRecipe(script: ScriptStep[]) {
   return { s, run: await shell(s, 'PATH="$HOME/bin:$PATH" sh ~/recipe.sh').done }
 }
 
-const withTools = test.if(needs('jq') && needs('npm'))
-
-withTools('a mended suite passes, and only what the script allows is done', async () => {
+needs('jq')('a mended suite passes, and only what the script allows is done', async () => {
   const { s, run } = await runRecipe([
     { calls: ['src/answer.txt', 'check.sh', '.env'].map((file_path) => call('Read', { file_path })) },
     {
@@ -55,13 +53,16 @@ withTools('a mended suite passes, and only what the script allows is done', asyn
   expect(['hooked', 'made'].filter((name) => existsSync(s.path(name)))).toEqual([])
 })
 
-withTools.each<[string, ScriptStep]>([
+const FAILURES: [string, ScriptStep][] = [
   ['verify_failed', { text: 'All is well.', repeat: true }],
   ['budget_exhausted', { calls: [call('Read', { file_path: 'check.sh' })], usage: { output: 1_000_000 } }],
   ['api_error', { status: 401 }],
-])('%s fails the job, and is named', async (reason, step) => {
-  const { run } = await runRecipe([step])
-  expect(run.stdout).toStartWith(`Ended: ${reason}\n`)
-  expect(run.stderr).not.toContain('jq:')
-  expect(run.code).toBe(1)
-})
+]
+
+for (const [reason, step] of FAILURES)
+  needs('jq')(`${reason} fails the job, and is named`, async () => {
+    const { run } = await runRecipe([step])
+    expect(run.stdout).toStartWith(`Ended: ${reason}\n`)
+    expect(run.stderr).not.toContain('jq:')
+    expect(run.code).toBe(1)
+  })

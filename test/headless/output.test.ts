@@ -37,6 +37,7 @@ test('json output is one result, with the usage and cost of every step', async (
     type: 'result',
     subtype: 'success',
     is_error: false,
+    api_error_status: null,
     result: 'hi',
     num_turns: 3,
     duration_ms: expect.any(Number),

@@ -109,7 +109,7 @@ test('--restricted runs nothing, reads no settings file and stays in the folder,
   ]
   const s = await scenario({
     files: { 'a.txt': 'a', '../outside.txt': 'b' },
-    script: [{ calls }, { text: 'ok' }, { text: 'ok' }],
+    script: [{ calls }, { text: 'ok' }, { text: 'ok', breaksPrefix: true }],
   })
   s.write(`${s.home}/.latigo/settings.json`, JSON.stringify({ hooks: touching('hooked') }))
   const { frames } = await s.run(['-p', 'go', '--restricted', '--allowedTools=Bash,Read', ...STREAM_OUTPUT])

@@ -1,7 +1,7 @@
 // Holds the tables in docs/cli.md to the executable.
 import { expect, test } from 'bun:test'
 import { readFileSync } from 'node:fs'
-import { INTENDED } from '../../bench/support/frame-differences'
+import { compare, INTENDED } from '../../bench/support/frame-differences'
 import { mainOptions } from '../../src/cli/flags'
 import { foreignOptions } from '../../src/cli/foreign-flags'
 import { scenario } from '../support/scenario'
@@ -82,4 +82,17 @@ test('the benchmark lets frames differ only as the manual says', () => {
   expect(tableUnder("Frames that differ from Claude Code's").map(([name]) => name)).toEqual(
     INTENDED.map(({ name }) => name),
   )
+})
+
+test('the benchmark finds a frame that is missing or out of place, and a field that differs', () => {
+  const [init, result] = [
+    { type: 'system', subtype: 'init' },
+    { type: 'result', num_turns: 1 },
+  ]
+  const found = (ours: Record<string, unknown>[]) => compare('plain reply', [init, result], ours).unexpected
+  expect(found([init, result])).toEqual([])
+  for (const ours of [[result], [result, init]]) expect(found(ours)).toEqual([expect.stringContaining(': order: ')])
+  expect(found([init, { ...result, num_turns: 2 }])).toEqual([
+    expect.stringContaining('num_turns: 1 in Claude Code, 2'),
+  ])
 })
