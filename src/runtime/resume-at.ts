@@ -22,7 +22,7 @@ export function resumeAt(log: Log, uuid: string, { isEphemeral }: SessionChoice)
   let dropsAny = false
   for (const entry of log.history()) {
     end ??= entry
-    if (isFrameOf(uuid, entry.id)) {
+    if (entry.kind === 'assistant' ? isFrameOf(uuid, entry.id) : uuid === entry.id) {
       if (dropsAny) log.rewind(end)
       return
     }
