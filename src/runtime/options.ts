@@ -1,6 +1,7 @@
 import type { SystemPromptChoice } from '../context/system'
 import type { JsonObject } from '../core/content'
 import type { Link } from '../core/link'
+import type { Env } from '../core/env'
 import type { Effort } from '../core/model'
 import type { Ask } from '../core/permission'
 import type { Limits } from '../loop/ports'
@@ -37,6 +38,8 @@ export interface ExtensionOptions extends PermissionOptions {
 
 export interface SessionOptions extends ExtensionOptions, Embedding {
   session: SessionChoice
+  /** The uuid of a frame, after which the stored conversation is dropped. */
+  resumeAt?: string | undefined
 
   /** The kind of agent that the main one is. */
   agent?: string | undefined
@@ -48,6 +51,8 @@ export interface SessionOptions extends ExtensionOptions, Embedding {
   model?: string | undefined
   fallbackModels: string[]
   effort?: Effort | undefined
+  /** They win over the environment and the settings, and no command sees them. */
+  variables?: Env | undefined
   limits: Limits
   /** Compacts as if the window were this small. */
   compactWindow?: number | undefined
@@ -58,6 +63,9 @@ export interface SessionOptions extends ExtensionOptions, Embedding {
   /** The built-in tools to offer, if not all. */
   tools?: string[] | undefined
   bare: boolean
+  /** With `bare`, only the customisations go, and every built-in tool stays. */
+  keepsTools?: boolean | undefined
+  noLanguageServers?: boolean | undefined
   /** A JSON Schema that the final answer must match. */
   answerSchema?: JsonObject | undefined
   /** A command that must pass before a turn completes. */
