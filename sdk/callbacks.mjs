@@ -1,0 +1,97 @@
+/** Answers Latigo's requests with the program's own functions. */
+/** @import { HookCallback, HookEvent, Options } from './types/index.mjs' */
+/** @import { Request, Serve } from './wire.mjs' */
+import { messageOf } from './errors.mjs'
+import { mcpResponder } from './tools.mjs'
+
+const block = (/** @type {string} */ reason) => ({ decision: 'block', reason })
+
+/**
+ * What a hook that throws is taken to say. Where it guards nothing, the error is only reported.
+ * @type {Record<HookEvent, ((reason: string) => object) | undefined>}
+ */
+const REFUSALS = {
+  PreToolUse: block,
+  PermissionRequest: (message) => ({
+    hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'deny', message } },
+  }),
+  UserPromptSubmit: block,
+  PreCompact: block,
+  PostToolUse: undefined,
+  PostToolUseFailure: undefined,
+  Stop: undefined,
+  SubagentStart: undefined,
+  SubagentStop: undefined,
+  PostCompact: undefined,
+}
+
+/** @type {(options: Options, request: Extract<Request, { subtype: 'can_use_tool' }>, signal: AbortSignal) => Promise<object>} */
+async function permission({ canUseTool }, request, signal) {
+  try {
+    const answer = await canUseTool?.(request.tool_name, request.input, {
+      signal,
+      toolUseID: request.tool_use_id,
+      decisionReason: request.decision_reason,
+      suggestions: request.permission_suggestions ?? [],
+      agentID: request.agent_id,
+    })
+    if (answer?.behavior === 'allow' || answer?.behavior === 'deny') return answer
+    throw new Error('it returned no behavior')
+  } catch (error) {
+    return { behavior: 'deny', message: `canUseTool failed: ${messageOf(error)}` }
+  }
+}
+
+/** @type {(hook: HookCallback, request: Extract<Request, { subtype: 'hook_callback' }>, signal: AbortSignal) => Promise<object>} */
+async function runHook(hook, { input, tool_use_id }, signal) {
+  try {
+    // An answer that cannot be sent must fail here, where it still refuses.
+    return JSON.parse(JSON.stringify((await hook(input, tool_use_id, { signal })) ?? {}))
+  } catch (error) {
+    const refusal = REFUSALS[input.hook_event_name]
+    if (refusal) return refusal(`The ${input.hook_event_name} hook failed: ${messageOf(error)}`)
+    throw error
+  }
+}
+
+/**
+ * `declared` is what `initialize` says of the callbacks.
+ * @type {(options: Options) => { declared: object, serve: Serve }}
+ */
+export function callbacksOf(options) {
+  /** @type {Map<string, HookCallback>} */
+  const byId = new Map()
+  const register = (/** @type {unknown} */ hook) => {
+    if (typeof hook !== 'function') throw new TypeError('Each hook must be a function.')
+    const id = `hook_${byId.size}`
+    byId.set(id, /** @type {HookCallback} */ (hook))
+    return id
+  }
+  const hooks = Object.entries(options.hooks ?? {}).map(([event, groups = []]) => {
+    if (!Object.hasOwn(REFUSALS, event))
+      throw new TypeError(`There is no hook event ${event}. The events are ${Object.keys(REFUSALS).join(', ')}.`)
+    const declared = groups.map(({ matcher, timeout, hooks }) => {
+      if (!Array.isArray(hooks)) throw new TypeError(`Give hooks as { ${event}: [{ hooks: [callback] }] }.`)
+      return { matcher, timeout, hookCallbackIds: hooks.map(register) }
+    })
+    return [event, declared]
+  })
+  const servers = new Map(
+    Object.entries(options.mcpServers ?? {}).flatMap(([name, server]) =>
+      server.type === 'sdk' ? [/** @type {const} */ ([name, mcpResponder(server)])] : [],
+    ),
+  )
+
+  return {
+    declared: { hooks: Object.fromEntries(hooks), sdkMcpServers: [...servers.keys()] },
+    async serve(request, signal) {
+      if (request.subtype === 'can_use_tool') return permission(options, request, signal)
+      if (request.subtype === 'elicitation') return { action: 'decline' }
+      const hook = request.subtype === 'hook_callback' && byId.get(request.callback_id)
+      if (hook) return runHook(hook, request, signal)
+      const respond = request.subtype === 'mcp_message' && servers.get(request.server_name)
+      if (respond) return { mcp_response: await respond(request.message, signal) }
+      throw new Error(`The SDK cannot answer this ${request.subtype} request.`)
+    },
+  }
+}

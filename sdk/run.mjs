@@ -1,0 +1,151 @@
+/** One query's life: start Latigo, feed it, hand on its messages, and see it gone. */
+/** @import { Options, Prompt, SDKMessage } from './types/index.mjs' */
+/** @import { Connection } from './connection.mjs' */
+/** @import { News } from './wire.mjs' */
+import { callbacksOf } from './callbacks.mjs'
+import { connect } from './connection.mjs'
+import { ownExecutable } from './executable.mjs'
+import { argumentsOf, configurationOf } from './options.mjs'
+import { frameOf, promptsIn } from './prompts.mjs'
+import { trackWork } from './work.mjs'
+
+/**
+ * Throws if the options are wrong, and starts nothing until it is used.
+ * @param {Prompt | AsyncIterable<Prompt>} prompt
+ * @param {Options} options
+ */
+export function openRun(prompt, options) {
+  const args = argumentsOf(options)
+  const { declared, serve } = callbacksOf(options)
+  const initialize = { subtype: 'initialize', ...configurationOf(options), ...declared }
+  const { signal } = options
+  const work = trackWork()
+  /** @type {SDKMessage[]} */
+  const inbox = []
+  /** @type {Promise<Connection> | undefined} */
+  let started
+  /** @type {Connection | undefined} */
+  let connection
+  /** @type {Awaited<Connection['exited']> | undefined} */
+  let exit
+  /** @type {{ error: unknown } | undefined} */
+  let failure
+  let isStopped = false
+  let isFed = false
+  let wake = () => {}
+
+  function stop() {
+    isStopped = true
+    signal?.removeEventListener('abort', abort)
+    connection?.stop()
+    wake()
+  }
+
+  /** @param {unknown} error */
+  function fail(error) {
+    if (!isStopped) failure = { error }
+    stop()
+  }
+
+  function abort() {
+    inbox.length = 0
+    fail(signal?.reason)
+  }
+
+  /** @param {News} news */
+  function receive(news) {
+    const message = work.take(news)
+    if (message && !isStopped) inbox.push(message)
+    wake()
+  }
+
+  async function launch() {
+    signal?.throwIfAborted()
+    if (!isStopped) signal?.addEventListener('abort', abort)
+    const executable = options.pathToLatigoExecutable ?? (await ownExecutable())
+    if (isStopped) throw failure?.error ?? new Error('The query has ended.')
+    connection = connect(executable, args, options, { serve, receive, fail })
+    connection.exited.then((how) => {
+      exit = how
+      wake()
+    })
+    // No prompt goes out until the hooks that guard it are in place.
+    await connection.request(initialize)
+    return connection
+  }
+
+  function start() {
+    started ??= launch().catch((error) => {
+      // The result of a run that could not start only repeats the error.
+      inbox.length = 0
+      fail(error)
+      throw error
+    })
+    return started
+  }
+
+  /** @param {ReturnType<typeof promptsIn>} prompts */
+  async function feed(prompts) {
+    const { send } = await start()
+    while (!isStopped) {
+      const next = await prompts.next()
+      if (next.done || isStopped) break
+      const frame = frameOf(next.value, options.verbatimPrompts)
+      work.expect(frame.uuid)
+      await send(frame)
+    }
+    isFed = true
+    wake()
+  }
+
+  async function close() {
+    stop()
+    await started?.catch(() => {})
+    await connection?.exited
+  }
+
+  /** @returns {AsyncGenerator<SDKMessage, void>} */
+  async function* messages() {
+    const prompts = promptsIn(prompt)
+    let hasEndedInput = false
+    let hasFailedTurn = false
+    feed(prompts).catch(fail)
+    try {
+      while (!isStopped || failure) {
+        const message = inbox.shift()
+        if (message) {
+          if (message.type === 'result') hasFailedTurn = message.is_error
+          yield message
+        } else if (failure) throw failure.error
+        else if (exit) {
+          // A turn that failed has said so in its result.
+          if (hasEndedInput && (exit.code === 0 || (exit.code === 1 && hasFailedTurn))) return
+          throw exit.error
+        } else {
+          // Not before: answers need the input, and so does a program that rewinds on seeing the last result.
+          if (isFed && work.isDone() && !hasEndedInput) {
+            hasEndedInput = true
+            connection?.end()
+          }
+          await new Promise((resolve) => {
+            wake = () => resolve(undefined)
+          })
+        }
+      }
+    } finally {
+      // Not awaited, since it queues behind a prompt that may never come.
+      Promise.resolve(prompts.return?.()).catch(() => {})
+      await close()
+    }
+  }
+
+  return {
+    messages: messages(),
+    close,
+    /** @param {object} request */
+    async request(request) {
+      if (isStopped) throw new Error('The query has ended.')
+      return (await start()).request(request)
+    },
+  }
+}
