@@ -4,25 +4,21 @@
 import { messageOf } from './errors.mjs'
 import { mcpResponder } from './tools.mjs'
 
-const block = (/** @type {string} */ reason) => ({ decision: 'block', reason })
-
 /**
- * What a hook that throws is taken to say. Where it guards nothing, the error is only reported.
- * @type {Record<HookEvent, ((reason: string) => object) | undefined>}
+ * What follows when a hook throws, times out or answers wrongly.
+ * @type {Record<HookEvent, 'block' | 'continue'>}
  */
-const REFUSALS = {
-  PreToolUse: block,
-  PermissionRequest: (message) => ({
-    hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'deny', message } },
-  }),
-  UserPromptSubmit: block,
-  PreCompact: block,
-  PostToolUse: undefined,
-  PostToolUseFailure: undefined,
-  Stop: undefined,
-  SubagentStart: undefined,
-  SubagentStop: undefined,
-  PostCompact: undefined,
+const ON_FAILURE = {
+  PreToolUse: 'block',
+  PermissionRequest: 'block',
+  UserPromptSubmit: 'block',
+  PreCompact: 'block',
+  PostToolUse: 'continue',
+  PostToolUseFailure: 'continue',
+  Stop: 'continue',
+  SubagentStart: 'continue',
+  SubagentStop: 'continue',
+  PostCompact: 'continue',
 }
 
 /** @type {(options: Options, request: Extract<Request, { subtype: 'can_use_tool' }>, signal: AbortSignal) => Promise<object>} */
@@ -42,18 +38,6 @@ async function permission({ canUseTool }, request, signal) {
   }
 }
 
-/** @type {(hook: HookCallback, request: Extract<Request, { subtype: 'hook_callback' }>, signal: AbortSignal) => Promise<object>} */
-async function runHook(hook, { input, tool_use_id }, signal) {
-  try {
-    // An answer that cannot be sent must fail here, where it still refuses.
-    return JSON.parse(JSON.stringify((await hook(input, tool_use_id, { signal })) ?? {}))
-  } catch (error) {
-    const refusal = REFUSALS[input.hook_event_name]
-    if (refusal) return refusal(`The ${input.hook_event_name} hook failed: ${messageOf(error)}`)
-    throw error
-  }
-}
-
 /**
  * `declared` is what `initialize` says of the callbacks.
  * @type {(options: Options) => { declared: object, serve: Serve }}
@@ -68,11 +52,14 @@ export function callbacksOf(options) {
     return id
   }
   const hooks = Object.entries(options.hooks ?? {}).map(([event, groups = []]) => {
-    if (!Object.hasOwn(REFUSALS, event))
-      throw new TypeError(`There is no hook event ${event}. The events are ${Object.keys(REFUSALS).join(', ')}.`)
+    if (!Object.hasOwn(ON_FAILURE, event))
+      throw new TypeError(`There is no hook event ${event}. The events are ${Object.keys(ON_FAILURE).join(', ')}.`)
     const declared = groups.map(({ matcher, timeout, hooks }) => {
       if (!Array.isArray(hooks)) throw new TypeError(`Give hooks as { ${event}: [{ hooks: [callback] }] }.`)
-      return { matcher, timeout, hookCallbackIds: hooks.map(register) }
+      // Latigo would only warn of a broken pattern, and run on without the hook.
+      if (matcher && matcher !== '*') new RegExp(matcher)
+      const onFailure = ON_FAILURE[/** @type {HookEvent} */ (event)]
+      return { matcher, timeout, onFailure, hookCallbackIds: hooks.map(register) }
     })
     return [event, declared]
   })
@@ -88,7 +75,7 @@ export function callbacksOf(options) {
       if (request.subtype === 'can_use_tool') return permission(options, request, signal)
       if (request.subtype === 'elicitation') return { action: 'decline' }
       const hook = request.subtype === 'hook_callback' && byId.get(request.callback_id)
-      if (hook) return runHook(hook, request, signal)
+      if (hook) return (await hook(request.input, request.tool_use_id, { signal })) ?? {}
       const respond = request.subtype === 'mcp_message' && servers.get(request.server_name)
       if (respond) return { mcp_response: await respond(request.message, signal) }
       throw new Error(`The SDK cannot answer this ${request.subtype} request.`)

@@ -23,12 +23,11 @@ const GRACE_MS = 5000
  * @param {{ onLine(line: string): void, onStderr(text: string): void }} readers
  * @returns {Child}
  */
-export function startChild(executable, args, { cwd, env }, { onLine, onStderr }) {
+export function startChild(executable, args, { cwd, env = process.env }, { onLine, onStderr }) {
   // The system would blame the executable.
   if (cwd !== undefined && !existsSync(cwd)) throw new Error(`The working directory ${cwd} does not exist.`)
   const program = executable.includes('/') ? resolve(executable) : executable
-  // Bun's default is the environment as it was at start.
-  const child = spawn(program, args, { cwd, env: env ?? process.env })
+  const child = spawn(program, args, { cwd, env: { ...env, CLAUDE_CODE_SDK_READS_SESSION_STATE: '1' } })
 
   // Not readline, which also breaks lines at U+2028.
   let partial = ''

@@ -7,7 +7,6 @@ import { connect } from './connection.mjs'
 import { ownExecutable } from './executable.mjs'
 import { argumentsOf, configurationOf } from './options.mjs'
 import { frameOf, promptsIn } from './prompts.mjs'
-import { trackWork } from './work.mjs'
 
 /**
  * Throws if the options are wrong, and starts nothing until it is used.
@@ -19,7 +18,6 @@ export function openRun(prompt, options) {
   const { declared, serve } = callbacksOf(options)
   const initialize = { subtype: 'initialize', ...configurationOf(options), ...declared }
   const { signal } = options
-  const work = trackWork()
   /** @type {SDKMessage[]} */
   const inbox = []
   /** @type {Promise<Connection> | undefined} */
@@ -32,6 +30,8 @@ export function openRun(prompt, options) {
   let failure
   let isStopped = false
   let isFed = false
+  /** Results cannot be counted: a prompt may join a turn, and a child's report may start one. */
+  let isBusy = false
   let wake = () => {}
 
   function stop() {
@@ -54,8 +54,8 @@ export function openRun(prompt, options) {
 
   /** @param {News} news */
   function receive(news) {
-    const message = work.take(news)
-    if (message && !isStopped) inbox.push(message)
+    if (news.type === 'system' && news.subtype === 'session_state_changed') isBusy = news.state !== 'idle'
+    else if (!isStopped) inbox.push(news)
     wake()
   }
 
@@ -86,14 +86,14 @@ export function openRun(prompt, options) {
 
   /** @param {ReturnType<typeof promptsIn>} prompts */
   async function feed(prompts) {
-    const { send } = await start()
+    const { send, request } = await start()
     while (!isStopped) {
       const next = await prompts.next()
       if (next.done || isStopped) break
-      const frame = frameOf(next.value, options.verbatimPrompts)
-      work.expect(frame.uuid)
-      await send(frame)
+      await send(frameOf(next.value, options.verbatimPrompts))
     }
+    // Lines take effect in order, so by any reply the last prompt has made Latigo busy. If it has died, its exit says so.
+    await request({ subtype: 'get_binary_version' }).catch(() => {})
     isFed = true
     wake()
   }
@@ -114,7 +114,7 @@ export function openRun(prompt, options) {
       while (!isStopped || failure) {
         const message = inbox.shift()
         if (message) {
-          if (message.type === 'result') hasFailedTurn = message.is_error
+          if (message.type === 'result') hasFailedTurn ||= message.is_error
           yield message
         } else if (failure) throw failure.error
         else if (exit) {
@@ -123,7 +123,7 @@ export function openRun(prompt, options) {
           throw exit.error
         } else {
           // Not before: answers need the input, and so does a program that rewinds on seeing the last result.
-          if (isFed && work.isDone() && !hasEndedInput) {
+          if (isFed && !isBusy && !hasEndedInput) {
             hasEndedInput = true
             connection?.end()
           }

@@ -27,9 +27,7 @@ export type Serve = (request: Request, signal: AbortSignal) => Promise<object>
 
 /** Any frame but a control frame. */
 export type News =
-  | SDKMessage
-  | { type: 'system'; subtype: 'session_state_changed'; state: 'running' | 'requires_action' | 'idle' }
-  | { type: 'command_lifecycle'; command_uuid: string; state: string }
+  SDKMessage | { type: 'system'; subtype: 'session_state_changed'; state: 'running' | 'requires_action' | 'idle' }
 
 export type Frame =
   | News

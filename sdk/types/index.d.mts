@@ -97,9 +97,11 @@ export type Options<Output = unknown> = { [Name in keyof AllOptions<Output>]?: A
 
 export interface RewindFilesResult {
   canRewind: boolean
-  /** Why not. */
+  /** Why not, in a dry run. A real one rejects. */
   error?: string
   filesChanged?: string[]
+  /** Those that cannot be put back. */
+  filesLeft?: { path: string; reason: string }[]
   insertions?: number
   deletions?: number
 }

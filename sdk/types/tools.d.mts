@@ -18,7 +18,7 @@ export interface StandardSchema<Value = unknown> {
   }
 }
 
-export interface JsonSchema {
+interface JsonSchema {
   readonly type?: string | readonly string[]
   readonly '~standard'?: never
   readonly [keyword: string]: unknown

@@ -97,9 +97,16 @@ test('hooks see their calls and add context, and one that throws ahead of a call
     },
   })
   expect(readdirSync(s.repo)).toEqual(['a.txt'])
-  expect(results[1].text).toContain('The PreToolUse hook failed: it broke')
-  expect(results[2].text).toContain('The PermissionRequest hook failed: it broke')
+  expect(results[1].text).toContain('it broke')
+  expect(results[2].text).toContain('it broke')
   expect(s.requests[1].text).toContain('saw Write')
+})
+
+test('a hook that never answers denies its call', async () => {
+  const hooks = { PreToolUse: [{ timeout: 0.1, hooks: [() => new Promise<void>(() => {})] }] }
+  const { s, results } = await run([write('a.txt')], { allowedTools: ['Edit'], hooks })
+  expect(results[0].isError).toBe(true)
+  expect(readdirSync(s.repo)).toEqual([])
 })
 
 test('a prompt whose hook throws never reaches the model', async () => {

@@ -118,5 +118,6 @@ test('wrong options and prompts are refused', async () => {
   expect(given({ disallowedTools: 'Bash' })).toThrow('must be an array')
   expect(given({ trust: 'false' })).toThrow('must be true or false')
   expect(given({ hooks: { PreTooluse: [] } })).toThrow('There is no hook event PreTooluse.')
+  expect(given({ hooks: { PreToolUse: [{ matcher: 'Bash(', hooks: [] }] } })).toThrow(SyntaxError)
   await expect(all(ask(s, ' '))).rejects.toThrow('A prompt is empty.')
 })

@@ -5,7 +5,7 @@ import { MODELS, type Scenario } from '../support/scenario'
 import { afterThisTest } from '../support/setup'
 import { scratchFolder } from '../support/system'
 
-export const CHECKOUT = join(import.meta.dir, '../..')
+const CHECKOUT = join(import.meta.dir, '../..')
 
 export const RUNTIMES = { Node: 'node', Bun: process.execPath }
 
