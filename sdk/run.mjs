@@ -111,6 +111,7 @@ export function openRun(prompt, options) {
     let hasFailedTurn = false
     feed(prompts).catch(fail)
     try {
+      await start().catch(fail)
       while (!isStopped || failure) {
         const message = inbox.shift()
         if (message) {
