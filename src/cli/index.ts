@@ -45,6 +45,7 @@ async function run(
     const isPrompt = saysPrint(args)
     if (args[0] === 'help' && !isPrompt)
       return await run(isCommand(args[1]) ? [...args.slice(1), '--help'] : ['--help'], output, signals, managedFolders)
+    if (args[0] === 'acp') return await (await import('./acp')).runAcp(args, output, halted, managedFolders)
     if (isCommand(args[0])) {
       const { runCommand } = await import('./commands')
       return await Promise.race([runCommand(args, output, managedFolders), halted.then(({ code }) => code)])

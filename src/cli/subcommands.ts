@@ -1,9 +1,8 @@
 /** Tells a command from a prompt, so that a mistaken command is never sent to a model and paid for. */
 import { UserError } from '../core/errors'
 
-const OWN = 'auth completions config doctor mcp models permissions plugin plugins redo sessions trust undo usage'.split(
-  ' ',
-)
+const OWN =
+  'acp auth completions config doctor mcp models permissions plugin plugins redo sessions trust undo usage'.split(' ')
 /** Claude Code's, for what Latigo does not have. */
 const FOREIGN = 'agents attach import install logs purge rm setup-token stop update upgrade'.split(' ')
 

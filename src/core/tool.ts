@@ -63,6 +63,8 @@ export interface ToolContext {
   mayShow(path: string): boolean
   /** The user's reply, for a call whose effect is a question. */
   answer?: JsonObject | undefined
+  /** By real path: what an editor holds of a file, where that is not saved. It stands in for the disk's content. */
+  unsaved?: ReadonlyMap<string, Buffer>
   signal: AbortSignal
 }
 
@@ -79,6 +81,8 @@ export interface Tool<Input = unknown> extends ToolSpec {
   effects(input: Input, context: ToolContext): Effect[]
   /** What `run` would do, for whoever is asked to approve it. It changes nothing, and throws what `run` would. */
   preview?(input: Input, context: ToolContext): Promise<View>
+  /** For an approved call that may write. It comes ahead of the checkpoint, so what it saves is not the call's change. */
+  prepare?(input: Input, context: ToolContext): Promise<void>
   run(input: Input, context: ToolContext): ToolOutput | Promise<ToolOutput>
 }
 

@@ -2,6 +2,7 @@
 import { callsOf, type ToolCall } from '../core/content'
 import { abandon } from '../core/conversation'
 import type { AssistantMessage, Outcome, ToolResult } from '../core/entry'
+import { messageOf } from '../core/errors'
 import type { Event } from '../core/event'
 import { authorize } from './authorize'
 import { lostFolder } from './lost-folder'
@@ -45,6 +46,16 @@ const onlySpawns = ({ effects }: Plan) =>
 const runsAlone = (planned: Plan | Finished | undefined) => hasEffects(planned) && !onlySpawns(planned)
 
 const isCommand = (planned: Plan | undefined) => !!planned?.effects.some(({ kind }) => kind === 'exec')
+
+async function prepared(turn: Turn, planned: Plan | Finished): Promise<Plan | Finished> {
+  if ('result' in planned || !planned.tool.prepare || turn.signal.aborted) return planned
+  try {
+    await planned.tool.prepare(planned.input, turn.toolContext(planned.call.id))
+    return planned
+  } catch (error) {
+    return refuse(planned.call, messageOf(error))
+  }
+}
 
 const deferral = ({ id, name, input }: ToolCall): Outcome => ({
   reason: 'deferred',
@@ -102,7 +113,8 @@ export function createScheduler(turn: Turn): Scheduler {
     if ('result' in planned) return { finished: planned }
     const authorized = await authorize(turn, planned)
     if ('result' in authorized) return { finished: authorized }
-    const { decision, outcome } = authorized
+    const { decision } = authorized
+    const outcome = await prepared(turn, authorized.outcome)
     const mayWrite = 'ruling' in outcome && runsAlone(outcome) && !turn.signal.aborted
     const recording = mayWrite ? await turn.record(call.id, outcome.effects, turn.signal) : undefined
     for (const changes of recording?.earlier ?? []) yield turn.append(changes)

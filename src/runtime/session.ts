@@ -37,6 +37,7 @@ export interface Session {
   mode(): UserMode
   /** Throws if the mode is forbidden. */
   setMode(mode: UserMode): void
+  mayHaveMode(mode: UserMode): boolean
   /** On to the next mode that the user may have. */
   cycleMode(): void
   /** What is wrong with the text as an allow rule, if anything. */

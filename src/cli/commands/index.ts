@@ -1,6 +1,7 @@
 /** The subcommands, which need no model and start no session. */
 import { newProgram } from '../flags'
 import type { Output } from '../printer'
+import { addAcp } from './acp'
 import { addAuth } from './auth'
 import { addCompletions } from './completions'
 import { addDoctor } from './doctor'
@@ -28,6 +29,7 @@ export async function runCommand(args: string[], output: Output, managedFolders:
   const context: Context = { ...output, managedFolders, fail }
   const program = newProgram(output)
   for (const add of [
+    addAcp,
     addAuth,
     addCompletions,
     addConfig,

@@ -32,7 +32,7 @@ export function openTarget(filePath: string, context: ToolContext): Target {
   if (!stats) return { path, real }
   if (stats.size > MAX_BYTES)
     throw new Error(`${path} is ${formatBytes(stats.size)}, and files over ${formatBytes(MAX_BYTES)} cannot be edited.`)
-  const bytes = readFileSync(real)
+  const bytes = context.unsaved?.get(real) ?? readFileSync(real)
   const file = decodeText(bytes)
   if (!file) throw new Error(`${path} is a binary file, and cannot be edited as text.`)
   const lastSeen = context.seen.get(real)

@@ -4,7 +4,7 @@ import * as z from 'zod/mini'
 import { text } from '../../core/content'
 import { formatBytes } from '../../core/text'
 import type { ToolContext, ToolOutput } from '../../core/tool'
-import { locate } from '../../host/paths'
+import { locate, realPath } from '../../host/paths'
 import { looksBinary } from '../../host/text-file'
 import { atLeast, defineTool, nonEmpty, optional } from '../define'
 import { notFound, statFile } from '../files'
@@ -33,7 +33,9 @@ async function readByKind(
   range: Range & { pages: string | undefined },
   context: ToolContext,
 ): Promise<ToolOutput> {
+  const unsaved = context.unsaved?.get(realPath(path))
   const whole = () => {
+    if (unsaved) return unsaved
     if (size <= MAX_WHOLE_BYTES) return readFileSync(path)
     throw new Error(
       `${path} is ${formatBytes(size)}, and the limit for this kind of file is ${formatBytes(MAX_WHOLE_BYTES)}.`,
@@ -46,7 +48,7 @@ async function readByKind(
     return (await import('./binary')).readBinary({ path, size, start, whole }, context.blobs)
   const notebook =
     path.endsWith('.ipynb') && (await (await import('./notebook')).readNotebook(path, whole(), range, context.blobs))
-  return notebook || readText(path, size, range, context.signal)
+  return notebook || readText(path, size, range, context.signal, unsaved)
 }
 
 export const read = defineTool({

@@ -79,9 +79,22 @@ async function scan(
   }
 }
 
-export async function readText(path: string, size: number, range: Range, signal: AbortSignal): Promise<ToolOutput> {
+function scanHeld(bytes: Buffer, window: ReturnType<typeof createWindow>): string {
+  window.feed(decoderFor(bytes).decode(bytes))
+  window.end()
+  return hasher().update(bytes).digest('hex')
+}
+
+/** `unsaved` is read in the file's place. */
+export async function readText(
+  path: string,
+  size: number,
+  range: Range,
+  signal: AbortSignal,
+  unsaved?: Buffer,
+): Promise<ToolOutput> {
   const window = createWindow(range)
-  const digest = await scan(path, size, window, signal)
+  const digest = unsaved ? scanHeld(unsaved, window) : await scan(path, size, window, signal)
   const { lines, total, clipped } = window
   const last = range.first + lines.length - 1
   const isCounted = digest !== undefined || !window.isFull

@@ -1,0 +1,90 @@
+/** JSON-RPC lines on the standard streams. The SDK's own reader ends the connection at an oversized line, and ignores some bad ones. */
+import { type AnyMessage, RequestError, type Stream } from '@agentclientprotocol/sdk'
+import { isObject, parseJson } from '../core/content'
+import { formatBytes, isBlank } from '../core/text'
+import { readStdin } from '../host/stdio'
+
+const MAX_LINE_BYTES = 32_000_000
+const LINE_FEED = 10
+
+export interface Wire {
+  stream: Stream
+  /** Resolves when the editor has closed its end. The stream stays open, for the last replies. */
+  ended: Promise<void>
+  /** Resolves once the reply to this request has been written. */
+  replied(id: unknown): Promise<void>
+  allReplied(): Promise<unknown>
+}
+
+/** Undefined stands for a line over the limit, which is not held. */
+async function* linesIn(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string | undefined> {
+  let held: Uint8Array[] = []
+  let size = 0
+  function take(): string | undefined {
+    const line = size > MAX_LINE_BYTES ? undefined : new TextDecoder().decode(Buffer.concat(held))
+    held = []
+    size = 0
+    return line
+  }
+  for await (const chunk of chunks)
+    for (let from = 0; from < chunk.length; ) {
+      const end = chunk.indexOf(LINE_FEED, from)
+      const piece = chunk.subarray(from, end < 0 ? undefined : end)
+      size += piece.length
+      if (size <= MAX_LINE_BYTES) held.push(piece)
+      if (end >= 0) yield take()
+      from += piece.length + 1
+    }
+  if (size > 0) yield take()
+}
+
+function messageIn(line: string | undefined): AnyMessage | RequestError {
+  if (line === undefined)
+    return RequestError.invalidRequest(undefined, `a message may have ${formatBytes(MAX_LINE_BYTES)} at most`)
+  const value = parseJson(line)
+  if (value === undefined) return RequestError.parseError(undefined, 'each line must be one JSON value')
+  if (isObject(value) && value.jsonrpc === '2.0') {
+    const isIdFit = !('id' in value) || value.id === null || ['string', 'number'].includes(typeof value.id)
+    const isReply = 'id' in value && ('result' in value || 'error' in value)
+    if (isIdFit && ('method' in value ? typeof value.method === 'string' : isReply)) return value as AnyMessage
+  }
+  return RequestError.invalidRequest(undefined, 'each line must be one JSON-RPC 2.0 request, notification or reply')
+}
+
+/** `out` queues without limit, so a slow reader holds nothing up and misses nothing. */
+export function openWire(out: (text: string) => void): Wire {
+  const unanswered = new Map<unknown, PromiseWithResolvers<void>>()
+  const ended = Promise.withResolvers<void>()
+  const send = (message: object) => out(`${JSON.stringify(message)}\n`)
+
+  async function read(controller: ReadableStreamDefaultController<AnyMessage>): Promise<void> {
+    for await (const line of linesIn(readStdin())) {
+      if (line !== undefined && isBlank(line)) continue
+      const message = messageIn(line)
+      if (message instanceof RequestError) {
+        send({ jsonrpc: '2.0', id: null, error: message.toErrorResponse() })
+        continue
+      }
+      if ('method' in message && 'id' in message && !unanswered.has(message.id))
+        unanswered.set(message.id, Promise.withResolvers())
+      controller.enqueue(message)
+    }
+  }
+
+  function write(message: AnyMessage): void {
+    send(message)
+    if ('method' in message) return
+    unanswered.get(message.id)?.resolve()
+    unanswered.delete(message.id)
+  }
+
+  return {
+    stream: {
+      readable: new ReadableStream({ start: (controller) => void read(controller).then(ended.resolve, ended.reject) }),
+      writable: new WritableStream({ write }),
+    },
+    ended: ended.promise,
+    replied: async (id) => unanswered.get(id)?.promise,
+    allReplied: () => Promise.all([...unanswered.values()].map(({ promise }) => promise)),
+  }
+}

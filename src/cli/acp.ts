@@ -1,0 +1,28 @@
+/** `latigo acp`. */
+import { addAcp } from './commands/acp'
+import { type Flags, newProgram } from './flags'
+import { sessionOptions } from './options'
+import type { Output } from './printer'
+
+/** Beyond this, a timer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1
+
+export async function runAcp(
+  args: string[],
+  output: Output,
+  halted: Promise<{ code: number }>,
+  managedFolders: readonly string[],
+): Promise<number> {
+  const program = newProgram(output)
+  const command = addAcp(program)
+  program.parse(args, { from: 'user' })
+  const flags = command.opts<Flags & { answerTimeout: number; login?: true }>()
+  if (flags.login) {
+    const { runCommand } = await import('./commands')
+    return Promise.race([runCommand(['auth', 'login'], output, managedFolders), halted.then(({ code }) => code)])
+  }
+  const options = sessionOptions(flags, managedFolders)
+  const { serve } = await import('../acp')
+  await serve({ options, answerMs: Math.min(flags.answerTimeout * 1000, LONGEST_TIMER_MS), output, halted })
+  return 0
+}
