@@ -98,8 +98,10 @@ export function openCalls({ can, update }: Pick<Editor, 'can' | 'update'>, cwd: 
   function print(toolCallId: string, output: string): void {
     const [call, text] = [open.get(toolCallId), inert(clip(output.replace(/\r\n?/g, '\n'), SHOWN_CHARACTERS))]
     if (!call || !text || text === call.printed) return
-    if (call.printed === undefined)
-      return change({ toolCallId, content: [...(call.script ?? []), prose(fenced(text))] })
+    if (call.printed === undefined) {
+      change({ toolCallId, content: [...(call.script ?? []), prose(fenced(text))] })
+      return
+    }
     const data = text.startsWith(call.printed) ? text.slice(call.printed.length) : CLEAR_TERMINAL + text
     call.printed = text
     change({ toolCallId, _meta: { terminal_output: { terminal_id: toolCallId, data } } })

@@ -84,11 +84,14 @@ export async function openThread(options: SessionOptions, folder: string, connec
       return 'end_turn'
     }
     last.outcome = undefined
+    const earlier = session.tasks().map(({ id }) => id)
     const ticket = await session.prompt(input)
     // The cancellation came ahead of the turn.
     if (signal.aborted) session.interrupt()
-    // Background children start more turns, and an editor listens only while its prompt is open.
-    await unlessAborted(session.settled(), signal)
+    await unlessAborted(session.idle(), signal)
+    // The background work of this prompt starts more turns, and some editors listen only while a prompt is open.
+    if (earlier.length === 0 || session.tasks().some(({ id }) => !earlier.includes(id)))
+      await unlessAborted(session.settled(), signal)
     return ticket.wasRefused() ? 'refusal' : stopReasonOf(last.outcome, last.stop)
   }
 

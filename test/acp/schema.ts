@@ -17,8 +17,8 @@ export function violations(sent: any[], received: any[]): string[] {
       : message.error
         ? ['Error', message.error]
         : [definitionOf(answered?.method ?? '?', true), message.result]
-    const validate = name && message.jsonrpc === '2.0' && ajv.getSchema(`acp#/$defs/${name}`)
-    if (validate && validate(value)) return []
+    const validate = name && message.jsonrpc === '2.0' ? ajv.getSchema(`acp#/$defs/${name}`) : undefined
+    if (validate?.(value)) return []
     return `${JSON.stringify(message).slice(0, 500)}: ${validate ? ajv.errorsText(validate.errors).slice(0, 500) : 'not in the protocol'}`
   })
 }

@@ -167,3 +167,33 @@ test('cancelling ends a reply or a question, and the session goes on', async () 
   expect(await e.prompt(sessionId, 'again')).toBe('end_turn')
   expect(existsSync(s.path('a'))).toBe(false)
 })
+
+test('a child outlives a cancelled prompt, holds up no later one, and its turn comes between prompts', async () => {
+  const held = Promise.withResolvers<void>()
+  const agent = call('Agent', { description: 'wait', prompt: '[kid] wait', run_in_background: true })
+  const s = await scenario({
+    script: [{ calls: [agent] }, { text: 'Waiting.' }, { text: 'Meanwhile.' }, { text: 'It reported.' }],
+    threads: { '[kid]': [() => held.promise.then(() => ({ text: 'waited' }))] },
+  })
+  const e = await openEditor(s)
+  const sessionId = await e.open()
+  const prompt = e.prompt(sessionId, 'go')
+  await until(() => e.text().includes('Waiting.') && s.logEntries().some(({ kind }) => kind === 'turn_end'))
+  e.send({ method: 'session/cancel', params: { sessionId } })
+  expect(await prompt).toBe('cancelled')
+  expect(await e.prompt(sessionId, 'and now')).toBe('end_turn')
+  held.resolve()
+  await until(() => e.text().includes('It reported.'))
+})
+
+test("a long command's output is shown while it runs", async () => {
+  const command = 'echo early; until [ -e go ]; do sleep 0.05; done; echo late'
+  const s = await scenario({ script: [{ calls: [call('Bash', { command })] }, { text: 'ok' }] })
+  const e = await openEditor(s, { args: BYPASS, can: { _meta: { terminal_output: true } } })
+  const printed = () => e.updates('tool_call_update').flatMap(({ _meta }) => _meta?.terminal_output?.data ?? [])
+  const prompt = e.prompt(await e.open(), 'go')
+  await until(() => printed().length > 0)
+  s.write('go', '')
+  await prompt
+  expect(printed().join('')).toBe('early\nlate')
+})
