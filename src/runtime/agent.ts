@@ -10,7 +10,7 @@ import { briefing, type NoticeSource } from './briefing'
 import { type CatchUp, catchingUp, type Watchers } from './catch-up'
 import type { SessionRecorder } from './checkpoints'
 import { contextPorts } from './context'
-import { createDriver, type Driver } from './driver'
+import { createDriver, type Driver, type Task } from './driver'
 import { epochMaker } from './epoch'
 import type { AgentHooks } from './extensions/hooks'
 import type { Equipment, Host } from './extensions/ports'
@@ -35,6 +35,8 @@ interface Parts {
   isWork(path: string): boolean
   /** A child must hold one for each step. */
   seat?: Seat
+  /** For a guest, which has a loop and a context of its own. */
+  loop?: Task | undefined
   /** Hears its events. */
   publish: Emit
 }
@@ -97,7 +99,7 @@ export function assemble(parts: Parts): Agent {
     toolset.notices,
     ...parts.equipment.flatMap(({ notices }) => notices ?? []),
   ])
-  const { reception, forStep, forCommand } = catchingUp(conversation, hooks, toolset, due)
+  const { reception, forStep, forCommand } = catchingUp(conversation, hooks, toolset, parts.loop ? async () => [] : due)
   const recording = recorder.join()
   const above = () => parent?.lineage() ?? []
   function interrupt(): void {
@@ -130,6 +132,7 @@ export function assemble(parts: Parts): Agent {
       parts.publish(event)
     },
     createTurn,
+    loop: parts.loop,
     jobChanges: recorder.background,
     isWork,
     reception,

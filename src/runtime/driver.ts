@@ -10,7 +10,7 @@ import { runTurn } from '../loop/turn'
 import type { Log } from '../session/log'
 import { receiptOf } from '../session/receipt'
 
-type Task = (turn: Turn) => AsyncGenerator<Event, Outcome>
+export type Task = (turn: Turn) => AsyncGenerator<Event, Outcome>
 
 /** For something that was queued. */
 export interface Ticket {
@@ -83,6 +83,8 @@ interface Parts {
   /** Whether a changed file belongs in the receipt. */
   isWork(path: string): boolean
   createTurn(inputs: Pick<Turn, 'signal' | 'takeInput'>): Turn
+  /** In place of the usual one. */
+  loop?: Task | undefined
 }
 
 const internalError = (error: unknown): Outcome => ({
@@ -101,7 +103,16 @@ const skipped: Task = async function* () {
   return { reason: 'interrupted', during: 'sampling' }
 }
 
-export function createDriver({ log, emit, brief, reception, jobChanges, isWork, createTurn }: Parts): Driver {
+export function createDriver({
+  log,
+  emit,
+  brief,
+  reception,
+  jobChanges,
+  isWork,
+  createTurn,
+  loop = runTurn,
+}: Parts): Driver {
   const inbox: Parcel[] = []
   /** Tasks, and the prompts that came after one. */
   const waiting: (Errand | Parcel)[] = []
@@ -179,7 +190,7 @@ export function createDriver({ log, emit, brief, reception, jobChanges, isWork, 
     if (turn.signal.aborted && inbox.some(isUnscreened)) return { reason: 'interrupted', during: 'sampling' }
     if (refusals.length > 0 && due.size === 0) return { reason: 'hook_stopped', message: refusals.join('\n') }
     yield* refusals.map(warning)
-    return yield* runTurn(turn)
+    return yield* loop(turn)
   }
 
   async function play(task: Task): Promise<Outcome> {

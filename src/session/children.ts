@@ -2,6 +2,7 @@
 import { mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AgentInfo, Ending, Worktree } from '../core/agent'
+import type { Checkpoint } from '../core/change'
 import { isObject, type JsonObject, parseJson } from '../core/content'
 import type { Effort } from '../core/model'
 import { namesIn } from '../host/paths'
@@ -25,6 +26,8 @@ export interface ChildRecord extends Omit<AgentInfo, 'logPath'> {
   slot?: string | undefined
   /** While it has one. */
   worktree?: Worktree | undefined
+  /** For another program: its session's id, what that has cost in US dollars, and the files as they were while it runs. */
+  guest?: { session?: string; cost?: number; checkpoint?: Checkpoint | undefined }
 }
 
 export const childrenFolder = ({ folder }: SessionPlace): string => join(folder, 'subagents')

@@ -49,7 +49,7 @@ export function rightsOf(definition: Partial<AgentDefinition> = {}): Rights {
   return {
     tools: definition.tools?.filter((tool) => !TEAM_TOOLS.includes(tool)),
     limits: [...(definition.disallowedTools ?? []), ...written('permissionMode', 'leavesProjectAlone')],
-    others: written('hooks', 'mcpServers').sort().join(),
+    others: written('hooks', 'mcpServers', 'acp').sort().join(),
   }
 }
 

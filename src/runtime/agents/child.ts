@@ -1,6 +1,7 @@
 /** Makes a child out of its parent: the same ports, each narrowed or given to it alone. */
+import type { Kind } from '../../agents/guests/kind'
 import childPrompt from '../../agents/prompts/child.md' with { type: 'text' }
-import type { AgentDefinition, AgentInfo } from '../../core/agent'
+import type { AgentInfo } from '../../core/agent'
 import type { Emit } from '../../core/event'
 import type { WrittenRule } from '../../permissions/rules/parse'
 import type { ChildRecord } from '../../session/children'
@@ -21,7 +22,7 @@ interface Parts {
   self: AgentInfo
   record: ChildRecord
   /** None for a fork. */
-  definition: AgentDefinition | undefined
+  definition: Kind | undefined
   lent: readonly WrittenRule[]
   isolation: Isolation | undefined
   lineup: Lineup
@@ -55,7 +56,7 @@ function optionsOf(parent: Agent, { self, record, definition }: Parts): SessionO
 }
 
 export async function openChild(parent: Agent, parts: Parts): Promise<Agent & { close(): Promise<void> }> {
-  const { self, definition, isolation, lineup, log, hear } = parts
+  const { self, record, definition, isolation, lineup, log, hear } = parts
   const { tree, host: above } = parent
   const { store } = above
   const options = optionsOf(parent, parts)
@@ -101,6 +102,8 @@ export async function openChild(parent: Agent, parts: Parts): Promise<Agent & { 
   const { refreshSettings } = tree.extensions.hooks
   const equipment = await Promise.all(tree.extensions.all.flatMap(({ forChild }) => forChild?.(host) ?? []))
   const surroundings = [placeNotice(gate.folder(), tree.commands.shellPath), ...(isolation?.notices ?? [])]
+  const acp = definition?.acp
+  const guests = acp && (await import('./guests'))
   const agent = assemble({
     host,
     tree,
@@ -114,6 +117,7 @@ export async function openChild(parent: Agent, parts: Parts): Promise<Agent & { 
     epochFor: definition ? undefined : parent.context.epochFor,
     surroundings: () => surroundings,
     isWork: parent.isWork,
+    loop: guests && ((turn) => guests.guestTurn(turn, { host, parent: above, record, acp })),
     publish: hear,
   })
 

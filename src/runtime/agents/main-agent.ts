@@ -1,4 +1,5 @@
 /** Makes a kind of agent the main one. Flags win over its definition. */
+import type { Kind } from '../../agents/guests/kind'
 import groundRules from '../../agents/prompts/main-role.md' with { type: 'text' }
 import type { AgentDefinition } from '../../core/agent'
 import type { Conversation } from '../../core/conversation'
@@ -36,7 +37,8 @@ export function mainDefinition(
   const name = options.agent ?? resumed ?? setting?.value
   if (name === undefined) return undefined
   try {
-    const found = definitions.find(name)
+    const found: Kind = definitions.find(name)
+    if (found.acp) throw new UserError(`The agent ${found.name} is another program, so it can only be a child.`)
     return found.source === BUILT_IN && found.name === GENERAL_PURPOSE ? undefined : found
   } catch (error) {
     if (options.agent !== undefined) throw error

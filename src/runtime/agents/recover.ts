@@ -15,6 +15,11 @@ async function settleLog(record: ChildRecord, place: SessionPlace, store: () => 
   const log = openLog({ place, cwd: '', source: place })
   using _ = { [Symbol.dispose]: log.close }
   const facts = await crashFacts(log.conversation, store)
+  const checkpoint = !record.worktree && record.guest?.checkpoint
+  if (checkpoint) {
+    const { files, gaps } = (await store()).since(checkpoint)
+    facts.unshift({ kind: 'changes', files, gaps, uncertain: 'crash' })
+  }
   for (const fact of facts) log.append(fact)
   // The session's store cannot see into a worktree, which keeps the work in any case.
   return record.worktree ? [] : facts.flatMap((fact) => deedOf(record, fact) ?? [])
@@ -48,7 +53,11 @@ export async function recoverChildren(
     } catch (error) {
       warn(`Undo may miss the last call of the agent ${id} (${description}), which was cut off: ${messageOf(error)}`)
     }
-    saveChild(session, { ...record, status: 'failed' })
+    saveChild(session, {
+      ...record,
+      status: 'failed',
+      ...(record.guest && { guest: { ...record.guest, checkpoint: undefined } }),
+    })
     const where = worktree ? ` Its work is in ${worktree.path}.` : ''
     if (!parent && !purpose && !workflow)
       news.push(

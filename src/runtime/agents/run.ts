@@ -39,7 +39,7 @@ function lineupFor({ host }: Agent, { record, definition }: Start) {
 export async function startRun(parent: Agent, start: Start): Promise<Running> {
   const { host, tree } = parent
   const { record, definition } = start
-  const { status: _, createdAt, model, effort, answerSchema, isolation: wish, worktree, ...known } = record
+  const { status: _, createdAt, model, effort, answerSchema, isolation: wish, worktree, guest, ...known } = record
   const place = childPlace(host.place, record.id)
   const self: AgentInfo = { ...known, logPath: place.log }
   const [tally, startedAt] = [newTally(), Date.now()]

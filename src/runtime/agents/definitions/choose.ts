@@ -1,4 +1,5 @@
 /** Which agent gets each name, and what one from an untrusted folder goes without. */
+import type { Kind } from '../../../agents/guests/kind'
 import type { AgentDefinition } from '../../../core/agent'
 import type { ExtensionInfo } from '../../../core/extension'
 import { type Found, SCOPES } from './sources'
@@ -31,7 +32,7 @@ export function choose(found: readonly Found[], builtIn: readonly AgentDefinitio
   const leaveOut = ({ name, source }: { name: string; source: string }, status: 'warn' | 'fail', detail: string) =>
     unused.push({ kind: 'agent', name, source, status, detail })
   const holderOf = ({ name }: AgentDefinition) => kinds.find((kind) => isNamed(kind, name))
-  const held: AgentDefinition[] = []
+  const held: Kind[] = []
 
   for (const each of SCOPES.flatMap((scope) => found.filter((item) => item.scope === scope))) {
     if ('fault' in each) leaveOut(each, 'fail', each.fault)
@@ -44,7 +45,8 @@ export function choose(found: readonly Found[], builtIn: readonly AgentDefinitio
   const broken = found.flatMap((each) => ('fault' in each && each.scope !== 'project' ? each : []))
   for (const definition of held) {
     const holder = holderOf(definition) ?? broken.find(({ name }) => isNamed(definition, name))
-    if (!holder) kinds.push(disarmed(definition))
+    if (definition.acp) leaveOut(definition, 'fail', `it would start a program, and ${TO_TRUST}`)
+    else if (!holder) kinds.push(disarmed(definition))
     else leaveOut(definition, 'fail', `it would replace ${holder.name}, from ${holder.source}, and ${TO_TRUST}`)
   }
   return { kinds, unused }

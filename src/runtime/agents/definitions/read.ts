@@ -1,4 +1,6 @@
 /** One agent's Markdown, as a definition. A limit that is not understood disables the agent, or it would fail open. */
+import { commandLine } from '../../../agents/guests/calls'
+import type { Kind } from '../../../agents/guests/kind'
 import { type Frontmatter, parseFrontmatter, splitHeader } from '../../../config/frontmatter'
 import type { AgentDefinition } from '../../../core/agent'
 import { isObject, type JsonObject } from '../../../core/content'
@@ -11,9 +13,11 @@ import { prefixOf } from '../../../extensions/mcp/names'
 import { toolNamed } from '../../../permissions/rules/parse'
 
 const FIELDS = `name description tools disallowedTools model effort permissionMode maxTurns skills mcpServers memory
-  background initialPrompt omitClaudeMd color hooks isolation`.split(/\s+/)
+  background initialPrompt omitClaudeMd color hooks isolation acp acpEnv`.split(/\s+/)
 /** Common, and meant for people. */
 const REMARKS = 'version license author tags category metadata'.split(' ')
+/** Another program has its own. */
+const NOT_FOR_GUESTS = 'model effort skills mcpServers memory initialPrompt omitClaudeMd'.split(' ')
 const COLORS = 'red blue green yellow purple orange pink cyan'.split(' ')
 const NAME = /^[\p{L}\p{N}][\p{L}\p{M}\p{N}_. -]{0,63}$/u
 const TOOL = /^([\w*-]+)\s*(\(.*\))?$/s
@@ -82,8 +86,31 @@ function turnsIn(header: Frontmatter): number | undefined {
   return written ? Number(written) : undefined
 }
 
+function guestIn(header: Frontmatter, plugin?: Plugin): Kind['acp'] {
+  if (!header.has('acp')) {
+    if (header.has('acpEnv')) throw new UserError('it has acpEnv, but no command in acp')
+    return undefined
+  }
+  const expand = (text: string) => plugin?.expand(text) ?? text
+  const written = header.structure('acp') ?? header.text('acp')
+  const isList = Array.isArray(written) && written.every((word) => typeof word !== 'object')
+  const command = isList
+    ? commandLine(written.map(String).map(expand))
+    : typeof written === 'string' && expand(written).trim()
+  if (!command || command.startsWith('['))
+    throw new UserError('acp must be a command, such as "latigo acp", or a list of its words')
+  const variables = header.list('acpEnv', splitList)
+  // What is there may be a key, so it is not shown.
+  if (variables.some((name) => !/^[A-Za-z_]\w*$/.test(name)))
+    throw new UserError('acpEnv must list the names of variables, without values')
+  const idle = NOT_FOR_GUESTS.filter((key) => header.has(key))
+  if (idle.length > 0)
+    throw new UserError(`another program cannot be given ${idle.join(', ')}. Use its own flags, in acp`)
+  return { command, variables }
+}
+
 /** Throws with the cause. */
-export function readDefinition(text: string, source: string, plugin?: Plugin): AgentDefinition {
+export function readDefinition(text: string, source: string, plugin?: Plugin): Kind {
   const header = parseFrontmatter(text, [...FIELDS, ...REMARKS])
   const { problems, unknown } = header
   const [name, description] = [header.text('name')?.normalize(), header.text('description')]
@@ -92,7 +119,8 @@ export function readDefinition(text: string, source: string, plugin?: Plugin): A
   if (!NAME.test(name) || name === 'fork')
     throw new UserError(`it cannot be named ${quoted(name)}. Use up to 64 letters, digits, - and _, but not "fork"`)
   const prompt = header.body.trim()
-  if (!prompt) throw new UserError('it has no prompt')
+  const acp = guestIn(header, plugin)
+  if (!prompt && !acp) throw new UserError('it has no prompt')
   refuseLostLimits(text, header)
   if (unknown.length > 0) problems.push(`Latigo has no field ${unknown.join(', ')}`)
 
@@ -122,6 +150,7 @@ export function readDefinition(text: string, source: string, plugin?: Plugin): A
     color: oneOf(header, 'color', COLORS),
     hooks: header.object('hooks'),
     isolation: oneOf(header, 'isolation', ['worktree'], true),
+    acp,
     problems,
   }
 }

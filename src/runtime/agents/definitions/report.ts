@@ -1,4 +1,5 @@
 /** The kinds of agent as `/agents`, `/context` and `latigo doctor` show them. */
+import type { Kind } from '../../../agents/guests/kind'
 import { tokensIn } from '../../../context/tokens'
 import type { AgentDefinition } from '../../../core/agent'
 import type { ExtensionInfo } from '../../../core/extension'
@@ -32,12 +33,16 @@ export function rowsOf(definitions: Definitions, pick = (kinds: AgentDefinition[
 
 const toolsOf = ({ tools }: AgentDefinition) => (tools ? tools.join(', ') || 'none' : 'all')
 
-function fieldsOf(kind: AgentDefinition): string[] {
-  const { name: _, description, source, prompt, plugin, problems, hooks, mcpServers, ...plain } = kind
+const modelOf = ({ acp, model }: Kind) => (acp ? "its program's" : (model ?? 'inherit'))
+
+function fieldsOf(kind: Kind): string[] {
+  const { name: _, description, source, prompt, plugin, problems, hooks, mcpServers, acp, ...plain } = kind
   // A hook's command or a server's entry may hold a key.
   const fields = {
     ...plain,
-    model: kind.model ?? 'inherit',
+    acp: acp?.command,
+    acpEnv: acp?.variables,
+    model: modelOf(kind),
     tools: toolsOf(kind),
     hooks: hooks && Object.keys(hooks),
     mcpServers: mcpServers && [...mcpServers.named, ...Object.keys(mcpServers.inline)],
@@ -67,7 +72,7 @@ export function answer({ definitions, definition: main, options: { cwd, env } }:
       .all()
       .flatMap((kind) => [
         `${heading(kind)}${kind.name === main?.name ? ', the main agent' : ''}: ${oneLine(kind.description, 100)}`,
-        `  model: ${kind.model ?? 'inherit'}; tools: ${toolsOf(kind)}`,
+        `  model: ${modelOf(kind)}; tools: ${toolsOf(kind)}`,
         ...problemsOf(kind),
       ]),
     ...definitions.unused().flatMap((row) => [`${heading(row)}: not loaded`, `  problem: ${row.detail}`]),
