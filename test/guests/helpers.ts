@@ -24,7 +24,11 @@ export const heard = (s: Scenario, key: string): any[] =>
     (line) => JSON.parse(line)[key] ?? [],
   )
 
-type Options = Parameters<typeof invite>[1] & { args?: string[]; env?: Record<string, string>; files?: Record<string, string> }
+type Options = Parameters<typeof invite>[1] & {
+  args?: string[]
+  env?: Record<string, string>
+  files?: Record<string, string>
+}
 
 export async function visit(moves: object[], { args = MAY_START, env, files, ...kind }: Options = {}) {
   const s = await scenario({ files, script: [{ calls: [guest(moves)] }, DONE] })

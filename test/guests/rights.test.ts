@@ -94,7 +94,14 @@ test('its requests are judged by the rules, and never get an "always"', async ()
     [{ ...runs('npm test'), options: ['allow_always', 'reject_always'] }, 'cancelled'],
   ]
   const { s, result } = await visit([...cases.map(([move]) => move), { say: 'over' }], {
-    args: [...MAY_START, 'Bash(npm test)', 'Edit(src/**)', 'WebFetch(domain:a.test)', '--disallowedTools', 'Read(secret)'],
+    args: [
+      ...MAY_START,
+      'Bash(npm test)',
+      'Edit(src/**)',
+      'WebFetch(domain:a.test)',
+      '--disallowedTools',
+      'Read(secret)',
+    ],
   })
   expect(heard(s, 'answer')).toEqual(cases.map(([, answer]) => answer))
   expect(JSON.stringify(result.permission_denials)).toContain('npm publish')

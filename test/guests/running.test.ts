@@ -40,7 +40,12 @@ test('its frames are those of any child, and a cost that it does not report is u
 
 test.each([
   ['is missing', { command: 'no-such-program' }, [], /code 127\. Install the program.*no-such-program/s],
-  ['hangs', { command: 'echo $$ > pid; echo Sign in; exec sleep 600', env: { LATIGO_ACP_START_MS: '3000' } }, [], /had not started a session.*Sign in/s],
+  [
+    'hangs',
+    { command: 'echo $$ > pid; echo Sign in; exec sleep 600', env: { LATIGO_ACP_START_MS: '3000' } },
+    [],
+    /had not started a session.*Sign in/s,
+  ],
   ['prints garbage', { command: 'echo $$ > pid; exec yes garbage' }, [], /over 100 lines.*garbage/s],
   ['never ends a line', { command: 'echo $$ > pid; exec cat /dev/zero' }, [], /a message of over 10/],
   ['floods its errors', { command: 'echo $$ > pid; exec yes >&2' }, [], /printed over 100/],
@@ -48,7 +53,12 @@ test.each([
   ['is signed out', { trait: 'signed-out' }, [], /Sign in with the program itself/],
   ['gives up', {}, [{ say: 'half', stop: 'refusal' }], /^half.*reason "refusal"/s],
   ['makes too many calls', { more: 'maxTurns: 2' }, [touches('read', 'a'), touches('read', 'b')], /max-turns 2/],
-  ['dies', {}, [touches('read', 'a'), { say: 'half', write: 'made', dies: 'out of luck' }], /^half.*code 3.*out of luck.*Read.*made/s],
+  [
+    'dies',
+    {},
+    [touches('read', 'a'), { say: 'half', write: 'made', dies: 'out of luck' }],
+    /^half.*code 3.*out of luck.*Read.*made/s,
+  ],
 ])('a program that %s gives a report with the cause, and leaves no process', async (_, options, moves, cause) => {
   const { s, report } = await visit(moves, { ...options, args: [ALL] })
   expect(report).toMatch(cause)
@@ -71,7 +81,10 @@ test('TaskStop ends one that ignores it, with what that has started', async () =
 })
 
 test('a kill leaves no process, and its changes are found afterwards', async () => {
-  const s = await scenario({ files: { 'a.txt': 'old' }, script: [{ calls: [guest([{ write: 'a.txt', isDeaf: true }])] }] })
+  const s = await scenario({
+    files: { 'a.txt': 'old' },
+    script: [{ calls: [guest([{ write: 'a.txt', isDeaf: true }])] }],
+  })
   invite(s)
   const run = s.start(['-p', 'go', ALL])
   await until(() => heard(s, 'sleeper')[0])
@@ -81,7 +94,10 @@ test('a kill leaves no process, and its changes are found afterwards', async () 
 
   s.script([DONE])
   await s.run(['-p', 'again', '-c'])
-  expect(s.logEntries().find(({ kind }) => kind === 'changes')).toMatchObject({ uncertain: 'crash', files: [{ path: 'a.txt' }] })
+  expect(s.logEntries().find(({ kind }) => kind === 'changes')).toMatchObject({
+    uncertain: 'crash',
+    files: [{ path: 'a.txt' }],
+  })
 })
 
 test.each([
@@ -129,7 +145,9 @@ test('a message to one that is running is its next prompt', async () => {
 })
 
 gitTest('it can have a worktree', async () => {
-  const s = await repository({ script: [{ calls: [guest([{ write: 'made', say: 'over' }], { isolation: 'worktree' })] }, DONE] })
+  const s = await repository({
+    script: [{ calls: [guest([{ write: 'made', say: 'over' }], { isolation: 'worktree' })] }, DONE],
+  })
   invite(s, { command: s.path('toy') })
   await s.run(['-p', 'go', ALL])
   const [{ worktree }] = childRecords(s)

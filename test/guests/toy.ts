@@ -43,15 +43,27 @@ agent()
       if (move.call) await update({ sessionUpdate: 'tool_call', toolCallId, title: 'a call', ...move.call })
       if (move.asks) {
         const options = (move.options ?? KINDS).map((kind: string) => ({ kind, optionId: kind, name: kind }))
-        const { outcome } = await client.request('session/request_permission', { sessionId, toolCall: { toolCallId }, options })
+        const { outcome } = await client.request('session/request_permission', {
+          sessionId,
+          toolCall: { toolCallId },
+          options,
+        })
         const answer = outcome.outcome === 'selected' ? outcome.optionId : outcome.outcome
         note({ answer })
         if (answer === 'cancelled' && !move.options) return { stopReason: 'cancelled' }
         if (answer !== 'allow_once') continue
       }
-      if (move.write) note({ wrote: await Promise.try(() => writeFileSync(move.write, 'new')).then(() => true, () => false) })
-      if (move.call) await update({ sessionUpdate: 'tool_call_update', toolCallId, status: 'completed', rawOutput: 'its output' })
-      if (move.cost) await update({ sessionUpdate: 'usage_update', used: 1, size: 2, cost: { amount: move.cost, currency: 'USD' } })
+      if (move.write)
+        note({
+          wrote: await Promise.try(() => writeFileSync(move.write, 'new')).then(
+            () => true,
+            () => false,
+          ),
+        })
+      if (move.call)
+        await update({ sessionUpdate: 'tool_call_update', toolCallId, status: 'completed', rawOutput: 'its output' })
+      if (move.cost)
+        await update({ sessionUpdate: 'usage_update', used: 1, size: 2, cost: { amount: move.cost, currency: 'USD' } })
       if (move.until) while (!(await Bun.file(move.until).exists())) await Bun.sleep(10)
       if (move.isDeaf) {
         process.on('SIGTERM', () => {})
