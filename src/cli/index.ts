@@ -46,6 +46,7 @@ async function run(
     if (args[0] === 'help' && !isPrompt)
       return await run(isCommand(args[1]) ? [...args.slice(1), '--help'] : ['--help'], output, signals, managedFolders)
     if (isCommand(args[0])) {
+      if (args[0] === 'attach') signals.release()
       const { runCommand } = await import('./commands')
       return await Promise.race([runCommand(args, output, managedFolders), halted.then(({ code }) => code)])
     }
@@ -53,6 +54,8 @@ async function run(
     if (!isPrompt) refuseCommand(args[0])
     const { flags, words } = parseFlags(args, output)
     if (!isPrompt) refuseCommand(words[0])
+    if (flags.bg)
+      return await (await import('./background')).runBackground({ args, flags, words, output, halted, managedFolders })
     if (isInteractive(flags)) {
       const options = sessionOptions(flags, managedFolders)
       const { runTerminal } = await import('../tui')

@@ -1,11 +1,11 @@
 /** Tells a command from a prompt, so that a mistaken command is never sent to a model and paid for. */
 import { UserError } from '../core/errors'
 
-const OWN = 'auth completions config doctor mcp models permissions plugin plugins redo sessions trust undo usage'.split(
-  ' ',
-)
+const OWN =
+  `agents attach auth completions config doctor logs mcp models permissions plugin plugins redo rm sessions stop
+  trust undo usage`.split(/\s+/)
 /** Claude Code's, for what Latigo does not have. */
-const FOREIGN = 'agents attach import install logs purge rm setup-token stop update upgrade'.split(' ')
+const FOREIGN = 'import install purge setup-token update upgrade'.split(' ')
 
 export const isCommand = (word = ''): boolean => OWN.includes(word)
 

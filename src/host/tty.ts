@@ -28,6 +28,8 @@ export interface Tty {
   close(): Promise<void>
 }
 
+export type OpenTty = typeof openTty
+
 /** `lastWords` are written by another process, should this one die before `close`, even by `kill -9`. */
 export function openTty({ onText, onResize, onInterrupt, onEnd }: Listener, lastWords = ''): Tty {
   const { stdin, stdout } = process

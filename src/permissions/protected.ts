@@ -47,6 +47,8 @@ export const secretPatterns = (latigoHome: string, claudeHome: string): string[]
   `/${latigoHome}/mcp.json`,
   `/${latigoHome}/mcp/auth`,
   `/${latigoHome}/plugins/secrets.json`,
+  // With a run's token, a command could answer that run's questions.
+  `/${latigoHome}/background`,
   // They hold copies of files such as `.env`.
   `/${latigoHome}/checkpoints`,
   `/${latigoHome}/projects/*/*/originals`,

@@ -2,6 +2,7 @@
 import type { CommandInfo } from '../core/command'
 import type { Env } from '../core/env'
 import { isBlank } from '../core/text'
+import type { OpenTty } from '../host/tty'
 import type { Preferences } from '../runtime'
 import type { Draft } from './composer'
 import type { Action } from './input/keymap'
@@ -117,4 +118,8 @@ export interface Host {
   chat(): Chat | undefined
   preferences(): Preferences
   exit(code?: number): void
+  /** `exit` only lets go of the terminal, and the session goes on. */
+  detaches?: true
+  /** For a terminal that is not this process's own. */
+  openTty?: OpenTty
 }

@@ -25,7 +25,7 @@ const HANDOVER_MS = 50
 const MOST_OPTIONS = 20
 
 export function openPlain(host: Host): Display {
-  const tty = openTty({ onText, onResize() {}, onInterrupt, onEnd: () => host.exit() })
+  const tty = (host.openTty ?? openTty)({ onText, onResize() {}, onInterrupt, onEnd: () => host.exit() })
   let typed = ''
   let timer: Timer | undefined
   let isPrompting = false
@@ -186,7 +186,8 @@ export function openPlain(host: Host): Display {
     finished: (message) => tty.write(notification(message, host.preferences().notifications, host.env)),
     copy: (text) => tty.write(clipboardRequest(text)),
     keyFor: (action) =>
-      ({ 'chat:cancel': 'ctrl+c', 'app:toggleTranscript': '/transcript' })[action as string] ?? '(no key)',
+      ({ 'chat:cancel': 'ctrl+c', 'app:suspend': 'ctrl+z', 'app:toggleTranscript': '/transcript' })[action as string] ??
+      '(no key)',
     unsent: () => typed,
     async close() {
       await tty.recall()

@@ -2,6 +2,7 @@
 import { newProgram } from '../flags'
 import type { Output } from '../printer'
 import { addAuth } from './auth'
+import { addBackground } from './background'
 import { addCompletions } from './completions'
 import { addDoctor } from './doctor'
 import { addPermissions } from './explain'
@@ -29,6 +30,7 @@ export async function runCommand(args: string[], output: Output, managedFolders:
   const program = newProgram(output)
   for (const add of [
     addAuth,
+    addBackground,
     addCompletions,
     addConfig,
     addDoctor,

@@ -4,6 +4,7 @@ import type { Outcome } from '../../core/entry'
 import { messageOf } from '../../core/errors'
 import type { Event } from '../../core/event'
 import type { Waiting } from '../../core/model'
+import type { Answer, Question } from '../../core/permission'
 import { shortened } from '../../core/text'
 import { milestones } from '../../core/waiting'
 import { userHome } from '../../host/app'
@@ -23,6 +24,7 @@ import { closing, opening } from './margins'
 import { createOutbox, textOf, typedOf } from './outbox'
 import { trackProgress } from './progress'
 import { openStatusLine } from './status-line'
+import { joinUnwatched } from './unwatched'
 
 /** How long a turn gets to stop and log its end. */
 const CLOSING_MS = 2000
@@ -39,8 +41,21 @@ const KEY_COMMANDS = {
 export interface OpenChat extends Chat, Pick<Session, 'childEnv'> {
   /** Nothing is printed until this. */
   begin(): void
+  session: Session
   preferences(): Preferences
+  /** For when a terminal has come or gone. */
+  refresh(): void
+  /** Resolves when all that was submitted has been done, with the work that it started. */
+  settled(): Promise<void>
   close(reason: Parameters<Session['end']>[0]): Promise<void>
+}
+
+/** Follows a chat that may have no terminal. */
+export interface Watcher {
+  isWatched(): boolean
+  take(event: Event): void
+  /** Returns what to call when the question is closed. */
+  asking(question: Question): () => void
 }
 
 const viewingFor = ({ cwd, env }: SessionOptions, display: Display): Viewing => ({
@@ -52,12 +67,15 @@ const viewingFor = ({ cwd, env }: SessionOptions, display: Display): Viewing => 
 export async function openChat(
   options: SessionOptions,
   shell: Pick<App, 'display' | 'exit' | 'switchTo'>,
+  watcher?: Watcher,
 ): Promise<OpenChat> {
   const { display } = shell
   const viewing = viewingFor(options, display)
   const feed = createFeed(display.print, viewing, true)
   const progress = trackProgress()
   const crew = trackCrew(feed.printBrief, display.hasLiveRows)
+  const isWatched = () => watcher?.isWatched() ?? true
+  const events = joinUnwatched(take, isWatched)
   let early: Event[] | undefined = []
   const { preferencesOf } = await loadPreferences()
   const milestone = milestones(4)
@@ -66,16 +84,19 @@ export async function openChat(
     const line = (news.bytes || !progress.work) && milestone(news)
     if (line) feed.print(remark(line))
   }
-  const session = await openSession(
-    { ...options, ask: async (question, signal) => (await import('../dialogs/ask')).ask(question, signal, app) },
-    (event) => {
-      if (event.kind === 'waiting') announce(event)
-      return early ? early.push(event) : take(event)
-    },
-  )
+  async function ask(question: Question, signal: AbortSignal): Promise<Answer> {
+    const dialogs = await import('../dialogs/ask')
+    const onClosed = watcher?.asking(question)
+    return dialogs.ask(question, signal, app).finally(onClosed)
+  }
+  const session = await openSession({ ...options, ask }, (event) => {
+    watcher?.take(event)
+    if (event.kind === 'waiting') announce(event)
+    return early ? early.push(event) : events.take(event)
+  })
   const outbox = createOutbox(session)
   const preferences = () => preferencesOf(session.settings())
-  const setting = () => preferences().statusLine
+  const setting = () => (isWatched() ? preferences().statusLine : undefined)
   const statusLine = openStatusLine({
     session,
     tally: progress.tally,
@@ -84,6 +105,7 @@ export async function openChat(
   })
   /** Work beside the turn, such as a side question. */
   const asides = new Map<Work, AbortController>()
+  const submitted = new Set<Promise<unknown>>()
   let showsTodos = true
   let spinner: Timer | undefined
 
@@ -143,7 +165,8 @@ export async function openChat(
   }
 
   function submit(message: Message): void {
-    void carryOut(message)
+    const work: Promise<unknown> = carryOut(message).finally(() => submitted.delete(work))
+    submitted.add(work)
   }
 
   /** For while the turn has the spinner. */
@@ -174,7 +197,16 @@ export async function openChat(
   return {
     submit,
     act,
+    session,
     preferences,
+    refresh() {
+ events.flush()
+ statusLine.refresh()
+},
+    async settled() {
+      while (submitted.size > 0) await Promise.all(submitted)
+      await session.settled()
+    },
     childEnv: session.childEnv,
     commands: () => commandsOf(session),
     isBusy: () => !!progress.work || asides.size > 0,

@@ -27,7 +27,7 @@ const WATCHING_MS = 5000
 export function openInline(host: Host, keymap: Keymap): Display {
   const { env } = host
   const endings = { onInterrupt: () => host.exit(130), onEnd: () => host.exit(129) }
-  const tty = openTty({ onText: createDecoder(onKeys), onResize, ...endings }, MODES_OFF)
+  const tty = (host.openTty ?? openTty)({ onText: createDecoder(onKeys), onResize, ...endings }, MODES_OFF)
   // COLORFGBG ends with the background's number, where a terminal sets it.
   const ownTheme = /;(7|15)$/.test(env.COLORFGBG ?? '') ? 'light' : 'dark'
   const screen = openScreen(tty, () => themeNamed(host.preferences().theme ?? ownTheme, !variable(env, 'NO_COLOR')))

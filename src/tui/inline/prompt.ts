@@ -73,7 +73,8 @@ export function createPrompt(host: Host, display: Pick<Display, 'print' | 'redra
     }
     const stops = action === 'app:interrupt' || action === 'chat:cancel'
     const tasks = chat?.taskCount() ?? 0
-    const exit = tasks > 0 ? `exit, and stop ${count(tasks, 'background task')}` : 'exit'
+    const ending = tasks > 0 ? `exit, and stop ${count(tasks, 'background task')}` : 'exit'
+    const exit = host.detaches ? 'detach' : ending
     if (stops && chat?.isBusy()) chat.interrupt()
     else if (action === 'chat:cancel' && composer.isEmpty()) twice('go back', () => chat?.act('rewind'))
     else if (action === 'chat:cancel') twice('clear', composer.clear)
