@@ -64,7 +64,7 @@ test('a reply that is under way is shown whole, and a client that has stopped re
   const [mayGoOn, goOn] = latch()
   const rest = Array.from({ length: 4000 }, (_, at) => `Paragraph ${at} ${'of the reply '.repeat(8)}\n\n`).join('')
   const { s, latigo, launch, attach, isQuiet } = await world({
-    script: [{ text: ['The start.\n\n', rest], pause: { after: 'delta', until: mayGoOn }, ...TOUCH }, DONE],
+    script: [{ text: ['The start.\n\n', rest], pause: { after: 'first_delta', until: mayGoOn }, ...TOUCH }, DONE],
   })
   const id = await launch('go', '--allowedTools', 'Bash')
   await until(() => s.requests.length === 1)
