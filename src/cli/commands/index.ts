@@ -3,6 +3,7 @@ import { newProgram } from '../flags'
 import type { Output } from '../printer'
 import { addAcp } from './acp'
 import { addAuth } from './auth'
+import { addBackground } from './background'
 import { addCompletions } from './completions'
 import { addDoctor } from './doctor'
 import { addPermissions } from './explain'
@@ -31,6 +32,7 @@ export async function runCommand(args: string[], output: Output, managedFolders:
   for (const add of [
     addAcp,
     addAuth,
+    addBackground,
     addCompletions,
     addConfig,
     addDoctor,
