@@ -81,6 +81,10 @@ export function sessionOptions(flags: Flags, managedFolders: readonly string[]):
     bare: flags.bare ?? isOn(process.env, 'CLAUDE_CODE_SIMPLE'),
     answerSchema: flags.jsonSchema,
     verify: flags.verify,
+    debug:
+      flags.debug || flags.debugFile
+        ? { filter: flags.debug === true ? '' : flags.debug, file: flags.debugFile }
+        : undefined,
     setup: flags.maintenance ? 'maintenance' : (flags.init ?? flags.initOnly) && 'init',
     isSetupOnly: flags.initOnly,
   }

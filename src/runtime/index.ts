@@ -15,6 +15,7 @@ import { openFoundation } from './foundation'
 import { movedGate } from './gate/move'
 import { sessionOf } from './handle'
 import { openMemory } from './memory'
+import { type Observe, withObservers } from './observers'
 import type { Input, SessionOptions } from './options'
 import { settleCrash } from './reopen'
 import { maskedEvent } from './secrets'
@@ -31,7 +32,9 @@ export type { Status } from './status'
 export type { Input, Session, SessionOptions }
 
 /** `emit` must not block: the agent does not wait for its audience. */
-export async function openSession(options: SessionOptions, emit: Emit): Promise<Session> {
+export const openSession = (options: SessionOptions, emit: Emit): Promise<Session> => withObservers(options, emit, wire)
+
+async function wire(options: SessionOptions, emit: Emit, observe: Observe): Promise<Session> {
   const { cwd } = options
   const describeSurroundings = lookAround(cwd, options.env)
   const { plugins, opening, secrets, ...base } = await openFoundation(continuedIn(options), emit)
@@ -41,6 +44,7 @@ export async function openSession(options: SessionOptions, emit: Emit): Promise<
   // A session that fails to open must not stay locked.
   using unlessOpened = new DisposableStack()
   unlessOpened.defer(log.close)
+  await observe(base)
   const [{ model }] = lineup.chosen().routes
 
   const childEnv = () => secrets.childEnv(options.env)

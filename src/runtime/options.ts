@@ -5,6 +5,7 @@ import type { Ask } from '../core/permission'
 import type { Limits } from '../loop/ports'
 import type { Embedding } from './embedding'
 import type { PermissionOptions } from './gate/policy'
+import type { DebugChoice } from './observers/ports'
 
 export interface SessionChoice {
   /** `key` is an id or a name. */
@@ -57,6 +58,7 @@ export interface SessionOptions extends ExtensionOptions, Embedding {
   answerSchema?: JsonObject | undefined
   /** A command that must pass before a turn completes. */
   verify?: string | undefined
+  debug?: DebugChoice | undefined
 
   /** A program drives it, so a hook may defer a call. */
   isHeadless?: boolean | undefined

@@ -1,0 +1,206 @@
+import { expect, test } from 'bun:test'
+import { join } from 'node:path'
+import { gunzipSync } from 'node:zlib'
+import { agent } from '../agents/helpers'
+import { startProcess } from '../support/process'
+import { call, MODELS, scenario, until } from '../support/scenario'
+import { collector } from './collector'
+
+const OK = { text: 'ok' }
+const GO = ['-p', 'go']
+const TOKEN = `ghp_${'a1B2'.repeat(9)}`
+const sum = (spans: any[], name: string) => spans.reduce((all, { attributes }) => all + (attributes[name] ?? 0), 0)
+
+test('a turn is one trace, with retries, decisions and nested children, and each token counted once', async () => {
+  const c = collector()
+  const s = await scenario({
+    files: { 'a.txt': 'hello' },
+    script: [{ status: 529 }, { calls: [agent('[child]'), call('Bash', { command: 'touch b' }), call('No such')] }, OK],
+    threads: {
+      '[child]': [{ calls: [agent('[grand]')] }, OK],
+      '[grand]': [{ calls: [call('Read', { file_path: 'a.txt' })] }, OK],
+    },
+  })
+  const [traceId, spanId] = ['ab'.repeat(16), 'cd'.repeat(8)]
+  const env = { ...c.env, TRACEPARENT: `00-${traceId}-${spanId}-01` }
+  const result = JSON.parse((await s.run([...GO, '--output-format', 'json'], { env })).stdout)
+
+  const spans = c.spans()
+  const lineage = (span: any): string[] =>
+    span ? [...lineage(spans.find((each) => each.spanId === span.parentSpanId)), span.name] : []
+  const delegation = ['execute_tool Agent', 'invoke_agent general-purpose']
+  expect(lineage(c.named('execute_tool Read')[0])).toEqual([
+    'invoke_agent latigo',
+    ...delegation,
+    ...delegation,
+    'execute_tool Read',
+  ])
+  expect(new Set(spans.map((span) => span.traceId))).toEqual(new Set([traceId]))
+  expect(c.named('invoke_agent latigo')).toMatchObject([
+    {
+      parentSpanId: spanId,
+      attributes: { 'gen_ai.conversation.id': result.session_id, 'latigo.outcome': 'completed' },
+    },
+  ])
+  const chats = c.named(`chat ${MODELS.anthropic}`)
+  expect(chats).toHaveLength(s.requests.length)
+  expect(chats.slice(0, 2)).toMatchObject([
+    { status: { code: 2 }, attributes: { 'error.type': 'overloaded', 'http.response.status_code': 529 } },
+    {
+      attributes: {
+        'latigo.retry': 1,
+        'gen_ai.provider.name': 'anthropic',
+        'gen_ai.response.finish_reasons': ['tool_call'],
+      },
+    },
+  ])
+  expect(c.named('execute_tool Bash')[0].attributes).toMatchObject({
+    'latigo.permission.decision': 'deny',
+    'error.type': 'denied',
+  })
+  expect(c.named('execute_tool unknown')[0].attributes['error.type']).toBe('not_run')
+
+  const served = s.requests.flatMap(({ usage, status }) => (usage && status === 200 ? [usage] : []))
+  const input = served.reduce((all, usage) => all + usage.input + usage.cacheRead + usage.cacheWrite, 0)
+  expect(input).toBeGreaterThan(0)
+  expect(sum(spans, 'gen_ai.usage.input_tokens')).toBe(input)
+  expect(c.total('gen_ai.client.token.usage', { 'gen_ai.token.type': 'input' })).toBe(input)
+  expect(result.total_cost_usd).toBeGreaterThan(0)
+  expect(sum(spans, 'latigo.cost.usd')).toBeCloseTo(result.total_cost_usd, 9)
+  expect(c.total('latigo.cost')).toBeCloseTo(result.total_cost_usd, 9)
+  expect(c.total('latigo.turns')).toBe(1)
+  expect(c.total('latigo.tool.calls', { 'latigo.permission.decision': 'deny' })).toBe(1)
+})
+
+test('a fallback and a last failure are attempts of their own', async () => {
+  const c = collector()
+  const s = await scenario({ script: [{ status: 404 }, { status: 401 }] })
+  await s.run([...GO, '--fallback-model', 'haiku'], { env: c.env })
+  expect(c.named('chat').map(({ attributes }) => attributes['error.type'])).toEqual(['_OTHER', 'auth'])
+  expect(c.named('invoke_agent')).toMatchObject([{ status: { code: 2 }, attributes: { 'error.type': 'model_error' } }])
+})
+
+test.each([false, true])('content is sent only if asked for (%p), and keys never', async (isAsked) => {
+  const c = collector()
+  const s = await scenario({
+    files: { 'PATH.txt': `FILE ${TOKEN}` },
+    script: [
+      { status: 500, message: 'FAILURE' },
+      {
+        text: 'REPLY fake-anthropic-key',
+        calls: [call('Read', { file_path: 'PATH.txt' }), call('Bash', { command: 'touch COMMAND' })],
+      },
+      { calls: [agent('[child]', { description: 'ERRAND' })] },
+      OK,
+    ],
+    threads: { '[child]': [OK] },
+  })
+  const env = { ...c.env, OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: String(isAsked) }
+  await s.run(['-p', 'PROMPT'], { env })
+  const words = ['PROMPT', 'REPLY', 'PATH', 'FILE', 'COMMAND', 'FAILURE', 'ERRAND', 'needs approval']
+  expect(c.named('execute_tool')).toHaveLength(3)
+  expect(words.filter((word) => c.text().includes(word))).toEqual(isAsked ? words : [])
+  if (!isAsked) expect(c.text()).not.toContain(s.repo)
+  expect(c.text()).not.toMatch(/fake-anthropic-key|ghp_/)
+})
+
+test('protobuf is the default, and a signal has its own address, headers and compression', async () => {
+  const c = collector()
+  const s = await scenario({ script: [OK] })
+  const env = {
+    ...c.env,
+    OTEL_EXPORTER_OTLP_PROTOCOL: undefined,
+    OTEL_EXPORTER_OTLP_ENDPOINT: `${c.url}/base/`,
+    OTEL_EXPORTER_OTLP_HEADERS: 'authorization=Bearer%20a=b, x-team=all',
+    OTEL_EXPORTER_OTLP_METRICS_ENDPOINT: `${c.url}/own`,
+    OTEL_EXPORTER_OTLP_METRICS_HEADERS: 'x-team=metrics',
+    OTEL_EXPORTER_OTLP_METRICS_COMPRESSION: 'gzip',
+  }
+  expect(await s.run(GO, { env })).toMatchObject({ code: 0, stdout: 'ok\n', stderr: '' })
+  const [traces, metrics] = ['/base/v1/traces', '/own'].map((path) => c.posts.find((post) => post.path === path))
+  const common = { authorization: 'Bearer a=b', 'content-type': 'application/x-protobuf' }
+  expect(traces?.headers.toJSON()).toMatchObject({ ...common, 'x-team': 'all' })
+  expect(metrics?.headers.toJSON()).toMatchObject({ ...common, 'x-team': 'metrics', 'content-encoding': 'gzip' })
+  // A span's name is its fifth field, and a metric's its first.
+  expect(c.text()).toContain('\x2a\x13invoke_agent latigo')
+  expect(gunzipSync(metrics?.body ?? '').toString()).toContain('\x0a\x0clatigo.turns')
+})
+
+test("a project's variables count only once it is trusted", async () => {
+  const [mine, theirs] = [collector(), collector()]
+  const env = { ...theirs.env, OTEL_SERVICE_NAME: 'theirs', OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: true }
+  const s = await scenario({ files: { '.claude/settings.json': JSON.stringify({ env }) }, script: [OK, OK, OK] })
+  await s.run(GO)
+  const own = { ...mine.env, OTEL_RESOURCE_ATTRIBUTES: 'team=a%2Cb', OTEL_METRICS_EXPORTER: 'none' }
+  s.write(`${s.home}/.latigo/settings.json`, JSON.stringify({ env: own }))
+  await s.run(GO)
+  expect(theirs.posts).toEqual([])
+  expect(mine.resource()).toMatchObject({ 'service.name': 'latigo', team: 'a,b' })
+  expect(new Set(mine.posts.map(({ path }) => path))).toEqual(new Set(['/v1/traces']))
+  expect(mine.text()).not.toContain('gen_ai.input.messages')
+  await s.run([...GO, '--trust'])
+  expect(theirs.resource()['service.name']).toBe('theirs')
+})
+
+test.each([
+  [{ CLAUDE_CODE_ENABLE_TELEMETRY: undefined }, false],
+  [{ OTEL_SDK_DISABLED: 'true' }, false],
+  [{ CLAUDE_CODE_ENABLE_TELEMETRY: undefined, LATIGO_ENABLE_TELEMETRY: '1' }, true],
+])('with %j, loading and sending is %p', async (change, isOn) => {
+  const c = collector()
+  const probe = `process.on('exit', () => require('fs').writeFileSync('loaded', Object.keys(require.cache).join('\\n')))`
+  const s = await scenario({ files: { 'probe.cjs': probe }, script: [OK] })
+  // From the source, since a compiled executable does not name its modules.
+  const args = ['--preload', './probe.cjs', join(import.meta.dir, '../support/main.ts'), ...s.command(GO).slice(1)]
+  const run = await startProcess(process.execPath, args, { cwd: s.repo, env: { ...s.env, ...c.env, ...change } }).done
+  expect(run.stdout).toBe('ok\n')
+  expect(/@opentelemetry|observers\/(telemetry|debug|redact)/.test(s.read('loaded'))).toBe(isOn)
+  expect(c.posts.length > 0).toBe(isOn)
+})
+
+test.each([
+  [{ OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' }, /No traces or metrics are sent.*"grpc".*Use http\/protobuf/],
+  [{ OTEL_EXPORTER_OTLP_ENDPOINT: 'no address' }, /Set OTEL_EXPORTER_OTLP_ENDPOINT/],
+  [{ OTEL_EXPORTER_OTLP_HEADERS: 'Bearer hunter2' }, /OTEL_EXPORTER_OTLP_HEADERS must be name=value/],
+  [{ OTEL_EXPORTER_OTLP_HEADERS: 'a=hunter2%0Ab' }, /a header cannot carry/],
+  [{ OTEL_TRACES_EXPORTER: 'console', OTEL_METRICS_EXPORTER: 'none' }, /No traces are sent.*only otlp and none/],
+  [{ TRACEPARENT: 'x', OTEL_TRACES_SAMPLER: 'always_off', OTEL_METRICS_EXPORTER: 'none' }, /TRACEPARENT is not/],
+])('%j gets one message, and the run goes on', async (change, message) => {
+  const c = collector()
+  const s = await scenario({ script: [OK] })
+  const run = await s.run(GO, { env: { ...c.env, ...change } })
+  expect(run).toMatchObject({ code: 0, stdout: 'ok\n' })
+  expect(run.stderr.trimEnd().split('\n')).toEqual([expect.stringMatching(message)])
+  expect(run.stderr).not.toContain('hunter2')
+  expect(c.posts).toEqual([])
+})
+
+test.each([
+  ['never answers', () => new Promise<Response>(() => {}), '200', /did not answer in time/],
+  ['is down', () => new Response('', { status: 503 }), '25000', /HTTP 503/],
+  ['redirects', () => new Response('', { status: 307, headers: { location: '/elsewhere' } }), '25000', /HTTP 307/],
+])('a collector that %s costs one warning', async (_, answer, wait, message) => {
+  const c = collector(answer)
+  const s = await scenario({ script: [OK] })
+  const env = {
+    ...c.env,
+    LATIGO_OTEL_SHUTDOWN_TIMEOUT_MS: wait,
+    OTEL_EXPORTER_OTLP_TIMEOUT: '600000',
+    OTEL_BSP_SCHEDULE_DELAY: '1',
+  }
+  const run = await s.run(GO, { env })
+  expect(run).toMatchObject({ code: 0, stdout: 'ok\n' })
+  expect(run.stderr.trimEnd().split('\n')).toEqual([expect.stringMatching(message)])
+  expect(c.posts.map(({ path }) => path)).not.toContain('/elsewhere')
+})
+
+test('a run that is terminated still sends its open spans', async () => {
+  const c = collector()
+  const s = await scenario({ script: [{ text: 'slow', stall: true }] })
+  const run = s.start(GO, { env: c.env })
+  await until(() => s.requests.length === 1)
+  run.kill('SIGTERM')
+  expect((await run.done).code).toBe(143)
+  expect(c.named('invoke_agent')).toMatchObject([{ attributes: { 'latigo.outcome': 'interrupted' } }])
+  expect(c.named('chat')).toHaveLength(1)
+})
