@@ -1,7 +1,7 @@
 import type { SystemPromptChoice } from '../context/system'
 import type { JsonObject } from '../core/content'
-import type { Link } from '../core/link'
 import type { Env } from '../core/env'
+import type { Link } from '../core/link'
 import type { Effort } from '../core/model'
 import type { Ask } from '../core/permission'
 import type { Limits } from '../loop/ports'

@@ -89,7 +89,10 @@ test('a waiting run says for what, and holds no timer, even with a status line',
 
 test("stop ends the run, its child and its child's command", async () => {
   const { s, latigo, launch, runs, isQuiet } = await world({
-    script: [{ calls: [call('Agent', { description: 'nap', prompt: '[nap]', subagent_type: 'general-purpose' })] }, { text: 'ok', optional: true }],
+    script: [
+      { calls: [call('Agent', { description: 'nap', prompt: '[nap]', subagent_type: 'general-purpose' })] },
+      { text: 'ok', optional: true },
+    ],
     threads: { '[nap]': [{ calls: [call('Bash', { command: 'echo $$ > pid; sleep 600' })] }] },
   })
   const id = await launch('go', '--dangerously-skip-permissions')

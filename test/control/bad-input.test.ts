@@ -47,7 +47,10 @@ test('silence is a no, and so is an answer that cannot be read', async () => {
   const { request_id } = await garbled.frame(({ type }) => type === 'control_request')
   garbled.write(`{"type":"control_response","response":{"request_id":"${request_id}","response":{"behavior":"allow"`)
   await garbled.result()
-  expect(told(s)).toEqual([expect.stringContaining('did not answer within'), expect.stringContaining('could not be read')])
+  expect(told(s)).toEqual([
+    expect.stringContaining('did not answer within'),
+    expect.stringContaining('could not be read'),
+  ])
   expect(made(s, 'a', 'b')).toEqual([])
 })
 

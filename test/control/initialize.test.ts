@@ -14,7 +14,11 @@ test('its fields shape the session, and the reply describes it', async () => {
       'kit/skills/wanted/SKILL.md': skill('wanted'),
       'kit/skills/unwanted/SKILL.md': skill('unwanted'),
     },
-    script: [{ calls: [bash('touch a')] }, { calls: [call('StructuredOutput', { n: 1 })] }, { ...DONE, optional: true }],
+    script: [
+      { calls: [bash('touch a')] },
+      { calls: [call('StructuredOutput', { n: 1 })] },
+      { ...DONE, optional: true },
+    ],
   })
   const h = host(s, {
     initialize: {
@@ -32,7 +36,12 @@ test('its fields shape the session, and the reply describes it', async () => {
   expect((await h.turn()).structured_output).toEqual({ n: 1 })
   const reply = await h.initialized
   expect(h.frames[0].type).toBe('control_response')
-  expect(reply).toMatchObject({ output_style: 'Concise', mcp_servers_applied: true, settings_applied: true, pid: h.pid })
+  expect(reply).toMatchObject({
+    output_style: 'Concise',
+    mcp_servers_applied: true,
+    settings_applied: true,
+    pid: h.pid,
+  })
   expect(reply.agents).toContainEqual({ name: 'poet', description: 'Writes verse' })
   expect(reply.available_output_styles).toContain('default')
   expect(reply.commands.map(({ name }: any) => name)).toContain('kit:wanted')

@@ -51,7 +51,11 @@ test('the TypeScript SDK: turns, canUseTool, a hook, an in-process tool, an inte
     canRewind: true,
     afterRewind: null,
   })
-  expect(told(s).slice(1, 4)).toEqual(['sum 5', expect.stringContaining('not that'), expect.stringContaining('crashed')])
+  expect(told(s).slice(1, 4)).toEqual([
+    'sum 5',
+    expect.stringContaining('not that'),
+    expect.stringContaining('crashed'),
+  ])
   expect(made(s, 'forbidden', 'crash', 'interrupted')).toEqual([])
   expect(s.requests[0].system).toBe('')
   expect(s.requests[6].text).toContain('add 2 and 3')

@@ -28,7 +28,9 @@ test('files go back to before a message, by the id that its echo gave, also afte
   await h.finish()
 
   const again = host(s, { args: ['--resume', session_id] })
-  expect(await again.request('rewind_files', { user_message_id: 'x', dry_run: true })).toMatchObject({ canRewind: false })
+  expect(await again.request('rewind_files', { user_message_id: 'x', dry_run: true })).toMatchObject({
+    canRewind: false,
+  })
   expect((await again.request('rewind_files', { user_message_id: 'x' })).error).toContain('no user message')
   await again.request('rewind_files', { user_message_id: 'mine' })
   expect(made(s, 'first')).toEqual([])
@@ -98,21 +100,36 @@ const rules = (type: string, destination: string, ...contents: string[]) => ({
 test.each([
   ['session', [rules('addRules', 'session', 'touch *'), rules('removeRules', 'session', 'touch *')], []],
   ['a file', [rules('addRules', 'userSettings', 'touch *'), rules('removeRules', 'userSettings', 'touch *')], []],
-  ['a replaced list', [rules('addRules', 'localSettings', 'touch *'), rules('replaceRules', 'localSettings', 'mkdir *')], []],
-  ['a flag', [rules('addRules', 'session'), rules('removeRules', 'cliArg', 'touch *')], ['--allowedTools=Bash(touch *)']],
+  [
+    'a replaced list',
+    [rules('addRules', 'localSettings', 'touch *'), rules('replaceRules', 'localSettings', 'mkdir *')],
+    [],
+  ],
+  [
+    'a flag',
+    [rules('addRules', 'session'), rules('removeRules', 'cliArg', 'touch *')],
+    ['--allowedTools=Bash(touch *)'],
+  ],
 ])('an allow rule is taken back from %s', async (_, updates, args) => {
   const s = await scenario({ script: oneByOne(write('w1'), bash('touch a'), write('w2'), bash('touch b')) })
   const left = [...updates]
-  const can_use_tool = ({ tool_name }: any) => (tool_name === 'Write' ? { ...ALLOW, updatedPermissions: [left.shift()] } : DENY)
+  const can_use_tool = ({ tool_name }: any) =>
+    tool_name === 'Write' ? { ...ALLOW, updatedPermissions: [left.shift()] } : DENY
   await host(s, { args, answers: { can_use_tool } }).turn()
   expect(made(s, 'a', 'b')).toEqual(['a'])
 })
 
 test('a folder is taken back', async () => {
   const read = (name: string) => call('Read', { file_path: `../outside/${name}` })
-  const s = await scenario({ files: { '../outside/a': 'a', '../outside/b': 'b' }, script: oneByOne(read('a'), write('w'), read('b')) })
+  const s = await scenario({
+    files: { '../outside/a': 'a', '../outside/b': 'b' },
+    script: oneByOne(read('a'), write('w'), read('b')),
+  })
   const updatedPermissions = [{ type: 'removeDirectories', destination: 'cliArg', directories: [s.path('../outside')] }]
-  const h = host(s, { args: ['--add-dir=../outside'], answers: { can_use_tool: () => ({ ...ALLOW, updatedPermissions }) } })
+  const h = host(s, {
+    args: ['--add-dir=../outside'],
+    answers: { can_use_tool: () => ({ ...ALLOW, updatedPermissions }) },
+  })
   await h.turn()
   expect(h.asked('can_use_tool').map(({ tool_name }) => tool_name)).toEqual(['Write', 'Read'])
 })
@@ -135,21 +152,17 @@ test('what is queued outlives an interrupt, unless it is cancelled', async () =>
 })
 
 test('"now" stops the turn, "later" gets a turn of its own, and the state ends as idle', async () => {
-  const s = await scenario({ script: [STALLED, { calls: [write('a')] }, { text: 'urgent done' }, { text: 'later done' }] })
+  const s = await scenario({
+    script: [STALLED, { calls: [write('a')] }, { text: 'urgent done' }, { text: 'later done' }],
+  })
   const h = host(s, { env: { CLAUDE_CODE_SDK_READS_SESSION_STATE: '1' }, answers: YES })
   h.say('first')
   await until(() => s.requests[0])
   h.say('someday', { priority: 'later' })
   h.say('urgent', { priority: 'now' })
   await h.frame(({ state }) => state === 'idle')
-  expect(h.frames.flatMap(({ state, type, result }) => state ?? (type === 'result' ? (result ?? 'stopped') : []))).toEqual([
-    'running',
-    'stopped',
-    'requires_action',
-    'running',
-    'urgent done',
-    'later done',
-    'idle',
-  ])
+  expect(
+    h.frames.flatMap(({ state, type, result }) => state ?? (type === 'result' ? (result ?? 'stopped') : [])),
+  ).toEqual(['running', 'stopped', 'requires_action', 'running', 'urgent done', 'later done', 'idle'])
   expect(s.requests.map(({ text }) => text.includes('someday'))).toEqual([false, false, false, true])
 })

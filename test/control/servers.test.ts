@@ -50,7 +50,10 @@ test('an interrupt cancels a call that the host does not answer', async () => {
 
 test("servers are replaced, turned off and reconnected, and the user's own stay", async () => {
   const ping = mcp('ping', {}, 'late')
-  const s = await scenario({ files: { [USER]: declaring({ own: stdio() }) }, script: [...oneByOne(ping), ...oneByOne(ping)] })
+  const s = await scenario({
+    files: { [USER]: declaring({ own: stdio() }) },
+    script: [...oneByOne(ping), ...oneByOne(ping)],
+  })
   const answers = { mcp_message: serving({ ping: () => 'pong' }), can_use_tool: () => ALLOW }
   const h = host(s, { initialize: { mcpServers: { early: stdio() } }, answers })
   const servers = { late: { type: 'sdk', name: 'late' }, broken: { command: 'no-such-program' }, own: stdio() }

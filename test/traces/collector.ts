@@ -1,8 +1,8 @@
 // An OTLP collector on a loopback port of its own.
 import { afterThisTest } from '../support/setup'
 
-const valueOf = (value: any): any => value.arrayValue?.values.map(valueOf) ?? Object.values(value)[0]
-const flat = (attributes: any[] = []) => Object.fromEntries(attributes.map(({ key, value }) => [key, valueOf(value)]))
+const unwrapped = (value: any): any => value.arrayValue?.values.map(unwrapped) ?? Object.values(value)[0]
+const flat = (attributes: any[] = []) => Object.fromEntries(attributes.map(({ key, value }) => [key, unwrapped(value)]))
 
 export function collector(answer: () => Response | Promise<Response> = () => Response.json({})) {
   const posts: { path: string; headers: Headers; body: Buffer }[] = []

@@ -30,4 +30,5 @@ export function endingOf(outcome: Outcome | undefined): Standing {
 }
 
 /** From the logged prompt, in which keys are masked. */
-export const titleIn = (event: Event): string => event.kind === 'user' ? oneLine(markedText(event.content), LONGEST) : ''
+export const titleIn = (event: Event): string =>
+  event.kind === 'user' ? oneLine(markedText(event.content), LONGEST) : ''

@@ -200,9 +200,9 @@ export async function openChat(
     session,
     preferences,
     refresh() {
- events.flush()
- statusLine.refresh()
-},
+      events.flush()
+      statusLine.refresh()
+    },
     async settled() {
       while (submitted.size > 0) await Promise.all(submitted)
       await session.settled()

@@ -26,7 +26,10 @@ function open(options) {
       model,
       enableFileCheckpointing: true,
       stderr: (text) => process.stderr.write(text),
-      mcpServers: { calc: createSdkMcpServer({ name: 'calc', version: '1.0.0', tools: [add] }), toy: JSON.parse(external) },
+      mcpServers: {
+        calc: createSdkMcpServer({ name: 'calc', version: '1.0.0', tools: [add] }),
+        toy: JSON.parse(external),
+      },
       agents: { poet: { description: 'Writes verse', prompt: 'You write verse.' } },
       hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [guard] }] },
       async canUseTool(name, input) {
