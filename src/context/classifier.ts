@@ -46,7 +46,7 @@ export function classifierCase(
   const topics = new Set<string>()
   const lines = messages.toReversed().flatMap((message): object[] => {
     if (message.kind === 'user')
-      return [{ [message.origin === 'agent' ? 'task_from_agent' : 'user']: textOf(message.content) }]
+      return [{ [message.origin === 'owner' ? 'user' : `task_from_${message.origin}`]: textOf(message.content) }]
     if (message.kind === 'notice' && message.topic === 'environment') return [{ environment: message.text }]
     // Only each file's newest form.
     if (message.kind === 'notice' && labelIn(message.topic) && !topics.has(message.topic) && topics.add(message.topic))

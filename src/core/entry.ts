@@ -21,10 +21,12 @@ export interface Epoch {
 
 export type Outfit = 'patch' | 'compact'
 
+/** Only the owner's words can authorise anything. A child's task comes from an agent, and a stranger is any other person. */
+export type Origin = 'owner' | 'agent' | 'stranger' | 'schedule' | 'webhook'
+
 export interface UserMessage {
   kind: 'user'
-  /** Only the owner's words can authorise anything. A child's task comes from an agent. */
-  origin: 'owner' | 'agent'
+  origin: Origin
   content: Content[]
   /** The id that a host program gave it. */
   uuid?: string

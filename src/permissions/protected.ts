@@ -49,6 +49,7 @@ export const secretPatterns = (latigoHome: string, claudeHome: string): string[]
   `/${latigoHome}/plugins/secrets.json`,
   // With a run's token, a command could answer that run's questions.
   `/${latigoHome}/background`,
+  `/${latigoHome}/gateway`,
   // They hold copies of files such as `.env`.
   `/${latigoHome}/checkpoints`,
   `/${latigoHome}/projects/*/*/originals`,

@@ -72,7 +72,7 @@ export async function openCommands({
     variables: () =>
       secrets.childEnv({ ...secrets.passedOn(options.env), ...without(settingsEnv(store.current), WITHHELD) }),
     mask: secrets.mask,
-    autoBackgroundSeconds: () => store.current.get('autoBackgroundSeconds'),
+    autoBackgroundSeconds: () => store.current.get('autoBackgroundSeconds') ?? options.backgroundSeconds,
     watchChecks: async (script) =>
       (await import('../permissions/shell/checks')).watchChecks(script, {
         patterns: store.current.list('checks'),

@@ -10,6 +10,10 @@ export interface Embedding {
   toolSources?: readonly ToolSource[]
   /** The calls come from elsewhere, so the session opens without a key. */
   needsNoModel?: boolean
+  /** The program's own, by name. They are masked as keys are. */
+  secrets?: Readonly<Record<string, string>>
+  /** Stands in for `autoBackgroundSeconds`, where no setting has one. */
+  backgroundSeconds?: number
   /** Gets the means to run tasks of its own, before the session is returned. */
   onOpen?(parts: { driver: Driver; log: Log }): void
 }

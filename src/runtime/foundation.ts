@@ -82,6 +82,7 @@ export async function openFoundation(options: SessionOptions, emit: Emit): Promi
   // A resume keeps its model, which the user may have changed, unless it is given an agent anew.
   const wish = options.model || (resumed && options.agent === undefined) ? undefined : definition?.model
   const lineup = await lineupOn(wish, (model = options.model) => openLineup({ ...inRole, model }, parts))
+  for (const [name, secret] of Object.entries(options.secrets ?? {})) lineup.models.keyring.hold(name, secret)
   const secrets = secretsOf(lineup.models.keyring, () => store.current)
   const { mask } = secrets
   const log = maskedLog(unmasked, mask)

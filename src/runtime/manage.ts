@@ -1,6 +1,9 @@
 /** What the runtime offers outside a session. */
+export { parseJsonObject } from '../config/jsonc'
+export { readUserFile } from '../config/user-file'
 export type { Auth, KeyStatus } from './auth'
 export type { ShownSetting } from './configure'
+export type { Driver } from './driver'
 export { explain } from './explain'
 export type { PermissionOptions } from './gate/policy'
 export type { ImportReport } from './import'

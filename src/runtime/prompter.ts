@@ -21,10 +21,11 @@ interface Parts {
 
 export function prompter(parts: Parts): Session['prompt'] {
   const { blobs, gate, driver, slashCommands, instructions, warn } = parts
-  return async (input, { startsTurn = true, isLiteral = false, uuid } = {}) => {
-    const message = { ...(await userMessage(input, blobs)), ...(uuid && { uuid }) }
+  return async (input, { startsTurn = true, uuid, origin = 'owner', ...how } = {}) => {
+    const isLiteral = how.isLiteral || origin !== 'owner'
+    const message = { ...(await userMessage(input, blobs)), origin, ...(uuid && { uuid }) }
     const text = textOf(message.content)
-    parts.keepInHistory(text)
+    if (origin === 'owner') parts.keepInHistory(text)
     const { command, argument = '' } = (!isLiteral && findCommand(slashCommands(), text)) || {}
     if (command && !('expand' in command))
       return driver.perform(text.trim(), (turn) => perform(command, argument, turn))

@@ -1,6 +1,6 @@
 import type { Settings } from '../config/settings'
 import type { CommandInfo, InstantCommand } from '../core/command'
-import type { Entry } from '../core/entry'
+import type { Entry, Origin } from '../core/entry'
 import type { Env } from '../core/env'
 import type { JobInfo } from '../core/event'
 import type { Plugin } from '../core/extension'
@@ -25,6 +25,8 @@ interface Delivery {
   isLiteral?: boolean
   /** The sender's id for it, which is logged. */
   uuid?: string | undefined
+  /** Whose words they are, if not the owner's. Those are literal too. */
+  origin?: Origin
 }
 
 /** What a surface holds. */

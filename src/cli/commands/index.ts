@@ -7,6 +7,7 @@ import { addBackground } from './background'
 import { addCompletions } from './completions'
 import { addDoctor } from './doctor'
 import { addPermissions } from './explain'
+import { addGateway } from './gateway'
 import { addMcp } from './mcp'
 import { addModels } from './models'
 import { addPlugin } from './plugin'
@@ -36,6 +37,7 @@ export async function runCommand(args: string[], output: Output, managedFolders:
     addCompletions,
     addConfig,
     addDoctor,
+    addGateway,
     addMcp,
     addModels,
     addPermissions,

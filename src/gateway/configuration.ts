@@ -1,0 +1,108 @@
+/** Reads `config.json`. Without one, there is an agent named `main`, and no channel. */
+import { existsSync } from 'node:fs'
+import * as z from 'zod/mini'
+import en from 'zod/v4/locales/en.js'
+import { type Env, variable } from '../core/env'
+import { refuseVersion, UserError } from '../core/errors'
+import { USER_MODES } from '../core/permission'
+import { parseJsonObject, readUserFile } from '../runtime'
+import { gatewayPath } from './database'
+
+const VERSION = 1
+export const MAIN_AGENT = 'main'
+
+const word = z.string().check(z.minLength(1))
+const words = z._default(z.array(word), [])
+const name = z.string().check(z.regex(/^[\p{L}\p{N}_-]+$/u, 'A name takes letters, digits, - and _'))
+/** A number too large for JSON to hold exactly would be another person's id. */
+const id = z.pipe(z.union([word, z.int()], 'Write an id in quotes'), z.transform(String))
+const ids = z._default(z.array(id), [])
+const amount = (usual: number) => z._default(z.number().check(z.gt(0), z.lte(1_000_000)), usual)
+
+const agent = z.strictObject({
+  workspace: z.optional(word),
+  model: z.optional(word),
+  permissionMode: z.optional(z.enum(USER_MODES)),
+  allow: words,
+  deny: words,
+})
+
+/** Its other keys are its service's. */
+const channel = z.looseObject({
+  service: z.optional(name),
+  owners: ids,
+  approvers: ids,
+  allow: ids,
+  groups: ids,
+  strangers: z._default(z.enum(['refuse', 'pair']), 'refuse'),
+})
+
+const route = z.strictObject({
+  agent: name,
+  service: z.optional(name),
+  account: z.optional(name),
+  group: z.optional(id),
+  person: z.optional(id),
+})
+
+const CONFIG = z.strictObject({
+  version: z.optional(z.int()),
+  port: z._default(z.int().check(z.gte(0), z.lte(65_535)), 7373),
+  drainSeconds: amount(60),
+  idleSeconds: amount(300),
+  approvalMinutes: amount(30),
+  maxSessions: amount(256),
+  agents: z._default(z.record(name, agent), {}),
+  channels: z._default(z.record(name, channel), {}),
+  routes: z._default(z.array(route), []),
+})
+
+export type AgentConfig = z.output<typeof agent>
+export type ChannelConfig = z.output<typeof channel> & { service: string }
+
+export interface Config extends Omit<z.output<typeof CONFIG>, 'channels'> {
+  /** By the name of the account. */
+  channels: Record<string, ChannelConfig>
+  /** The variables that it names, and their values. No agent gets them. */
+  secrets: Record<string, string>
+}
+
+/** `subject` names the value in the error. */
+export function checked<Schema extends z.ZodMiniType>(schema: Schema, value: unknown, subject: string) {
+  const parsed = schema.safeParse(value, { error: en().localeError })
+  if (parsed.success) return parsed.data
+  const problems = parsed.error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '))
+  throw new UserError(`${subject} is not valid. ${problems.slice(0, 5).join('; ')}.`)
+}
+
+export function readConfig(env: Env): Config {
+  const file = gatewayPath(env, 'config.json')
+  const written = existsSync(file) ? parseJsonObject(readUserFile(file, "the gateway's settings"), file) : {}
+  refuseVersion(file, written.version ?? VERSION, VERSION)
+  const secrets: Config['secrets'] = {}
+  const expanded = JSON.parse(JSON.stringify(written), (_, value) => {
+    const named = typeof value === 'string' && /^\$\{(\w+)\}$/.exec(value.trim())?.[1]
+    if (!named) return value
+    const secret = variable(env, named)
+    if (!secret) throw new UserError(`${file} needs the variable ${named}, which is not set.`)
+    secrets[named] = secret
+    return secret
+  })
+  const config = checked(CONFIG, expanded, file)
+  const agents = { [MAIN_AGENT]: agent.parse({}), ...config.agents }
+  for (const each of config.routes) {
+    if (!Object.hasOwn(agents, each.agent))
+      throw new UserError(`${file} has a route to "${each.agent}", which is not in agents.`)
+    if (each.account && !Object.hasOwn(config.channels, each.account))
+      throw new UserError(`${file} has a route from "${each.account}", which is not in channels.`)
+    if ((each.person || each.group) && !each.account)
+      throw new UserError(
+        `${file} has a route for a person or a group with no account. An id means nothing without one.`,
+      )
+  }
+  const channels = Object.entries(config.channels).map(([key, each]) => [
+    key,
+    { ...each, service: each.service ?? key },
+  ])
+  return { ...config, agents, channels: Object.fromEntries(channels), secrets }
+}

@@ -1,0 +1,18 @@
+/** The gateway's folder, which no agent can read, and its database. */
+import { join } from 'node:path'
+import type { Env } from '../core/env'
+import { latigoHome } from '../host/app'
+import { openStore, type Store } from '../host/store'
+import core from './schema/core.sql' with { type: 'text' }
+
+const MIGRATIONS = [[core].join('\n')]
+
+export const gatewayPath = (env: Env, name = ''): string => join(latigoHome(env), 'gateway', name)
+
+export const openDatabase = (env: Env): Store =>
+  openStore(gatewayPath(env, 'gateway.db'), {
+    title: "The gateway's database",
+    without: 'no pairings and no waiting messages',
+    migrations: MIGRATIONS,
+    isDurable: true,
+  })

@@ -1,0 +1,195 @@
+/** One open session: it gets its mail from the inbox, and its mail is closed when its work is over. */
+import { readFileSync } from 'node:fs'
+import { notice } from '../core/entry'
+import { messageOf } from '../core/errors'
+import type { Event } from '../core/event'
+import { NOTHING_DONE } from '../core/receipt'
+import { type Driver, type Input, openSession, type Session } from '../runtime'
+import type { Conversation } from './conversations'
+import type { Mail } from './inbox'
+import { optionsFor } from './outfit'
+import type { Gateway } from './ports'
+import { tracesOf } from './recovery'
+import { openReplies } from './replies'
+
+/** A turn that kills the gateway each time must not do so for ever. */
+const MOST_RESUMES = 10
+
+const RESUME =
+  'The gateway was restarted during this turn. Carry on with what was asked, and do not repeat what is done already.'
+
+export interface Runner {
+  session: Session
+  /** Hands over the mail that is new. In a turn, it steers. */
+  pump(): void
+  isWorking(): boolean
+  /** When it last had a turn, a job or a child. */
+  lastActive(): number
+  /** Stops the turn, and closes its mail. */
+  interrupt(): Promise<void>
+  /** Mail that is still open is taken up by the next runner. */
+  close(): Promise<void>
+}
+
+const inputOf = ({ text, images }: Mail): Input => [
+  { type: 'text', text },
+  ...images.map((path) => ({ type: 'image' as const, bytes: readFileSync(path) })),
+]
+
+/** Closes mail that cannot be run, and tells its sender. Its text stays in the inbox. */
+export function refuseMail(
+  { inbox, outbox, store }: Gateway,
+  conversation: Conversation,
+  mails: Mail[],
+  message: string,
+) {
+  store.atomically(() => {
+    if (mails[0]) openReplies(outbox, conversation).post(`${mails[0].id}/refused`, message)
+    inbox.settle(mails, { text: '', outcome: { reason: 'command_failed', message }, receipt: NOTHING_DONE })
+  })
+}
+
+export async function openRunner(gateway: Gateway, conversation: Conversation): Promise<Runner> {
+  const { inbox, approvals, bus } = gateway
+  const { session: id, isUnattended } = conversation
+  const replies = openReplies(gateway.outbox, conversation)
+  const handed = new Map<string, Mail>()
+  let driver: Driver | undefined
+  let handing = Promise.resolve()
+  let working: Promise<void> | undefined
+  let lastActive = Date.now()
+  let isResumed = false
+  let isClosing = false
+
+  function observe(event: Event): void {
+    bus.tell({ type: 'event', session: id, event })
+    void gateway.guard(() => {
+      if (event.kind === 'warning') gateway.warn(`Session ${id}: ${event.message}`)
+      if (event.kind === 'turn_start') watch()
+      // Nobody is at a keyboard to ask how it went.
+      if (event.kind === 'job_end' && event.status !== 'stopped') driver?.prompt([], true)
+      if (event.kind === 'assistant' && isResumed) inbox.noteResume(id, false)
+      if (event.kind === 'assistant') isResumed = false
+      replies.observe(event)
+    })
+  }
+
+  const options = await optionsFor(gateway, conversation)
+  const session: Session = await openSession(
+    {
+      ...options,
+      ask: isUnattended ? undefined : approvals.askerFor(id, () => session.cwd),
+      onOpen(parts) {
+        driver = parts.driver
+        options.onOpen?.(parts)
+      },
+    },
+    observe,
+  )
+  const hasBackgroundWork = () => session.tasks().length + session.status().jobs.length > 0
+
+  function settle(): void {
+    gateway.store.atomically(() => {
+      inbox.settle([...handed.values()], replies.takeResult())
+      if (!hasBackgroundWork()) approvals.withdraw(id)
+    })
+    handed.clear()
+  }
+
+  async function work(): Promise<void> {
+    bus.tell({ type: 'activity', session: id, isWorking: true })
+    try {
+      for (let awaited: unknown; awaited !== handing || driver?.isBusy(); await session.idle()) {
+        awaited = handing
+        await awaited
+      }
+      // With nobody to read a later reply, the result is what comes last.
+      if (!isClosing && !(isUnattended && hasBackgroundWork())) settle()
+    } finally {
+      working = undefined
+      lastActive = Date.now()
+      bus.tell({ type: 'activity', session: id, isWorking: false })
+    }
+  }
+
+  function watch(): void {
+    working ??= gateway.guard(work)
+  }
+
+  async function hand(mail: Mail): Promise<void> {
+    try {
+      inbox.hand(mail)
+      await session.prompt(inputOf(mail), { uuid: mail.id, origin: mail.origin })
+    } catch (error) {
+      refuseMail(gateway, conversation, [mail], messageOf(error))
+    }
+  }
+
+  function pump(): void {
+    for (const mail of isClosing ? [] : inbox.openIn(id)) {
+      if (handed.has(mail.id)) continue
+      handed.set(mail.id, mail)
+      handing = handing.then(() => gateway.guard(() => hand(mail)))
+      watch()
+    }
+  }
+
+  function recover(): void {
+    const left = inbox.openIn(id).filter(({ state }) => state === 'handed')
+    const { logged, entries, isUnfinished } = tracesOf(left, session.history())
+    for (const entry of entries) replies.observe(entry)
+    // A command leaves no prompt in the log, so it may have run.
+    const commands = left.filter(
+      ({ id, origin, text }) => !logged.has(id) && origin === 'owner' && /^\/[\w:-]+(\s|$)/.test(text),
+    )
+    refuseMail(
+      gateway,
+      conversation,
+      commands,
+      'The gateway stopped around that command. If it did not run, send it again.',
+    )
+    const taken = left.filter(({ id }) => logged.has(id))
+    if (isUnfinished && taken.some(({ resumes }) => resumes >= MOST_RESUMES)) {
+      const message = `The gateway stopped ${MOST_RESUMES} times at the same point of a turn, which is not tried again.`
+      refuseMail(gateway, conversation, taken, message)
+      gateway.alert(`Session ${id}: ${message}`)
+      return
+    }
+    for (const mail of taken) handed.set(mail.id, mail)
+    if (isUnfinished) {
+      inbox.noteResume(id, true)
+      isResumed = true
+      driver?.prompt([notice('restart', RESUME)], true)
+    }
+    if (taken.length > 0) watch()
+  }
+
+  try {
+    recover()
+  } catch (error) {
+    session.close()
+    throw error
+  }
+  return {
+    session,
+    pump,
+    isWorking: () => !!working,
+    lastActive: () => (working || hasBackgroundWork() ? Date.now() : lastActive),
+    async interrupt() {
+      await handing
+      session.interrupt()
+      await session.idle()
+      settle()
+    },
+    async close() {
+      isClosing = true
+      try {
+        await handing
+        await session.end('other')
+        await session.idle()
+      } finally {
+        session.close()
+      }
+    },
+  }
+}

@@ -1,0 +1,94 @@
+/** A SQLite file that several processes share, with numbered migrations. */
+import { mkdirSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { codeOf, messageOf, refuseVersion, UserError } from '../core/errors'
+import { type Database, isDatabaseError, openDatabase } from './sqlite'
+
+type Value = string | number | null
+
+export interface Store {
+  query<Row>(sql: string, ...values: Value[]): Row[]
+  /** All of it or none, while every other process waits. Within another, it is part of that one. */
+  atomically<Result>(work: () => Result): Result
+  /** The same, but nothing of it is kept. */
+  rehearse<Result>(work: () => Result): Result
+  close(): void
+}
+
+interface Layout {
+  /** As an error's subject, such as "The team's file". */
+  title: string
+  /** What is lost with it, should it be damaged. */
+  without: string
+  /** The first makes version 1, and so on. A released one never changes. */
+  migrations: readonly string[]
+  /** Each commit survives a power cut too. */
+  isDurable?: boolean
+}
+
+const versionOf = (db: Database) => Number(db.query('PRAGMA user_version').values()[0]?.[0])
+
+function migrate(db: Database, migrations: readonly string[], attemptsLeft = 50): void {
+  try {
+    db.run('PRAGMA journal_mode = WAL')
+    db.transaction(() => {
+      for (let version = versionOf(db); version < migrations.length; version++)
+        db.run(`${migrations[version]?.replace(/;\s*$/, '')}; PRAGMA user_version = ${version + 1}`)
+    }).immediate()
+  } catch (error) {
+    // When two processes change the journal mode at once, one is refused without the usual wait.
+    if (!codeOf(error)?.startsWith('SQLITE_BUSY') || attemptsLeft === 0) throw error
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10)
+    migrate(db, migrations, attemptsLeft - 1)
+  }
+}
+
+export function openStore(file: string, { title, without, migrations, isDurable }: Layout): Store {
+  function explaining<Result>(work: () => Result): Result {
+    try {
+      return work()
+    } catch (error) {
+      if (!isDatabaseError(error) && !codeOf(error)) throw error
+      const isDamaged = /^SQLITE_(NOTADB|CORRUPT)/.test(codeOf(error) ?? '')
+      const next = isDamaged ? `Move it away to start with ${without}.` : 'Nothing was changed.'
+      throw new UserError(`${title} ${file} cannot be used: ${messageOf(error)}. ${next}`)
+    }
+  }
+
+  const db = explaining(() => {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+    const db = openDatabase(file)
+    try {
+      db.run('PRAGMA busy_timeout = 30000')
+      if (versionOf(db) < migrations.length) migrate(db, migrations)
+      refuseVersion(file, versionOf(db), migrations.length)
+      db.run(`PRAGMA synchronous = ${isDurable ? 'FULL' : 'NORMAL'}`)
+      return db
+    } catch (error) {
+      db.close()
+      throw error
+    }
+  })
+
+  const transaction =
+    (end: 'COMMIT' | 'ROLLBACK') =>
+    <Result>(work: () => Result) =>
+      explaining(() => {
+        if (db.inTransaction && end === 'COMMIT') return work()
+        db.run('BEGIN IMMEDIATE')
+        try {
+          const result = work()
+          db.run(end)
+          return result
+        } finally {
+          if (db.inTransaction) db.run('ROLLBACK')
+        }
+      })
+
+  return {
+    query: <Row>(sql: string, ...values: Value[]) => explaining(() => db.query<Row, Value[]>(sql).all(...values)),
+    atomically: transaction('COMMIT'),
+    rehearse: transaction('ROLLBACK'),
+    close: () => db.close(),
+  }
+}
