@@ -1,5 +1,6 @@
 /** What lives in the program that drives a session, and is reached by asking that program. */
 import type { JsonObject } from './content'
+import type { Ask } from './permission'
 
 /** To one MCP server in that program. */
 export interface Channel {
@@ -23,4 +24,6 @@ export interface Callback {
 export interface Link {
   callbacks: readonly Callback[]
   channel(server: string): Channel
+  /** For an MCP server's question, which a program may answer although it judges no calls. */
+  elicit?: Ask | undefined
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'bun:test'
-import { ALLOW, bash, DONE, made, oneByOne, told, userFrame } from '../approvals/host'
-import { alive, scenario, until } from '../support/scenario'
+import { ALLOW, bash, DONE, made, oneByOne, host as plainHost, told, userFrame } from '../approvals/host'
+import { alive, type Scenario, scenario, until } from '../support/scenario'
 import { host, STREAMS } from './host'
 
 const user = (content: unknown) => JSON.stringify({ type: 'user', message: { role: 'user', content } })
@@ -32,7 +32,7 @@ test.each([
 test('an unknown or refused request gets an error, and is no fault of the run', async () => {
   const h = host(await scenario())
   expect((await h.request('constructor')).error).toBe('Latigo does not support the control request "constructor".')
-  expect((await h.request('mcp_call', { tool: 'mcp__a__b' })).error).toContain('without the permission rules')
+  expect((await h.request('reload_plugins')).error).toContain('Resume it in a new process')
   expect((await h.finish()).code).toBe(0)
 })
 
@@ -54,15 +54,37 @@ test('silence is a no, and so is an answer that cannot be read', async () => {
   expect(made(s, 'a', 'b')).toEqual([])
 })
 
-test('a host that dies during a quiet command leaves no process', async () => {
-  const s = await scenario({ script: [{ calls: [bash('echo $$ > tmp; mv tmp pid; exec sleep 600')] }] })
-  const h = host(s, { answers: { can_use_tool: () => ALLOW } })
-  h.say('go')
+const QUIET = 'echo $$ > tmp; mv tmp pid; exec sleep 600'
+
+async function die(s: Scenario, latigo: Pick<ReturnType<typeof host>, 'child' | 'done'>) {
   await until(() => made(s, 'pid')[0])
-  h.child.stdout!.destroy()
-  h.child.stdin!.destroy()
-  expect((await h.done).code).toBe(141)
+  latigo.child.stdout!.destroy()
+  latigo.child.stdin!.destroy()
+  expect((await latigo.done).code).toBe(141)
   await until(() => !alive(Number(s.read('pid'))))
+}
+
+test.each([
+  ['has sent initialize', (s: Scenario) => host(s, { args: ['--allowedTools=Bash'] })],
+  ['has not', (s: Scenario) => plainHost(s, ['--allowedTools=Bash'])],
+])('a host that %s, and dies during a quiet command, leaves no process', async (_, start) => {
+  const s = await scenario({ script: [{ calls: [bash(QUIET)] }] })
+  const h = start(s)
+  h.say('go')
+  await die(s, h)
+})
+
+test('a host that dies while the session is starting leaves no process', async () => {
+  const s = await scenario()
+  const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: QUIET }] }] }
+  await die(s, host(s, { initialize: { settings: { hooks } } }))
+})
+
+test('a yes whose rewritten input is no object is a no', async () => {
+  const s = await scenario({ script: oneByOne(bash('touch a')) })
+  await host(s, { answers: { can_use_tool: () => ({ ...ALLOW, updatedInput: '{"command":"true"}' }) } }).turn()
+  expect(told(s)[0]).toContain('updatedInput is not an object')
+  expect(made(s, 'a')).toEqual([])
 })
 
 test('a host that reads nothing for a while is still heard, and loses no frame', async () => {

@@ -13,13 +13,18 @@ interface Launch {
   args?: string[]
   env?: Record<string, string>
   answers?: Answers
+  /** Whether permission questions go to it. */
+  judges?: boolean
 }
 
-export function host(s: Scenario, { initialize = {}, args = [], env = {}, answers = {} }: Launch = {}) {
-  const latigo = s.start([...STREAMS, '--await-initialize', '--permission-prompt-tool=stdio', ...args], {
-    stdin: 'open',
-    env: { LATIGO_MCP_WAIT_MS: '25000', ...env },
-  })
+export function host(s: Scenario, { initialize = {}, args = [], env = {}, answers = {}, judges = true }: Launch = {}) {
+  const latigo = s.start(
+    [...STREAMS, '--await-initialize', ...(judges ? ['--permission-prompt-tool=stdio'] : []), ...args],
+    {
+      stdin: 'open',
+      env: { LATIGO_MCP_WAIT_MS: '25000', ...env },
+    },
+  )
   const frames: any[] = []
   createInterface({ input: latigo.child.stdout! }).on('line', (line) => {
     const frame = JSON.parse(line)

@@ -49,7 +49,7 @@ test('its fields shape the session, and the reply describes it', async () => {
   expect(s.requests[0].system).toBe('One.\n\nTwo.\n\nThree.')
   expect(s.requests[0].text).toContain('about wanted')
   expect(s.requests[0].text).not.toContain('about unwanted')
-  expect(s.requests[0].text).toContain('mcp__toy__')
+  expect(s.requests[0].toolNames).toContain('mcp__toy__echo')
   expect(told(s)[0]).toContain('Bash(touch *)')
   expect((await h.request('get_settings')).effective.permissions).toEqual({ deny: ['Bash(touch *)'] })
   await h.finish()
@@ -64,6 +64,7 @@ test.each(protocols)("the SDK's default is an empty system prompt (%s)", async (
 
 test.each([
   [{ hooks: { PreToolUse: [{ matcher: 'Bash' }] } }, 'hooks.PreToolUse.0.hookCallbackIds'],
+  [{ hooks: guard({ matcher: 'Bash(' }) }, 'would guard nothing'],
   [{ toolAliases: { Bash: 'mcp__remote__bash' } }, 'toolAliases'],
   [{ agents: { poet: 3 } }, 'poet'],
 ])('%j is refused, and nothing runs', async (initialize, cause) => {

@@ -117,3 +117,29 @@ test('a file cannot declare a server in the host', async () => {
   expect(run.stderr).toContain('not "sdk"')
   expect(run.stdout).not.toContain('mcp_message')
 })
+
+test('the host calls a tool without a turn or a question, unless a rule denies it', async () => {
+  const h = host(await scenario(), {
+    initialize: { mcpServers: { toy: stdio({ tools: ['echo', 'fail'] }), banned: stdio() } },
+    args: ['--disallowedTools=mcp__banned'],
+  })
+  const called = (tool: string, fields = {}) => h.request('mcp_call', { tool, ...fields })
+  expect(JSON.stringify((await called('mcp__toy__echo', { arguments: { text: 'hello' } })).content)).toContain('hello')
+  expect(await called('mcp__toy__fail')).toEqual({ error: 'no luck' })
+  expect(await called('mcp__toy__fail', { soft_error_result: true })).toMatchObject({ isError: true })
+  expect((await called('mcp__banned__echo')).error).toContain('is denied')
+  expect((await called('mcp__toy__none')).error).toContain('No connected MCP server has')
+  expect((await called('mcp__toy__echo', { check_permissions: true })).error).toContain('does not take')
+})
+
+test("a server's question reaches a host that judges no calls", async () => {
+  const s = await scenario({ script: oneByOne(mcp('ask')) })
+  const h = host(s, {
+    initialize: { mcpServers: { toy: stdio({ tools: ['ask'] }) } },
+    args: ['--allowedTools=mcp__toy'],
+    judges: false,
+    answers: { elicitation: () => ({ action: 'accept', content: { city: 'Oslo', room: 'single' } }) },
+  })
+  await h.turn()
+  expect(told(s)[0]).toContain('Oslo')
+})

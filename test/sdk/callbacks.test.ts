@@ -142,3 +142,12 @@ test.each([
   expect((await all(q)).at(-1)).toMatchObject({ terminal_reason: 'aborted_tools' })
   expect(existsSync(s.path('a.txt'))).toBe(false)
 })
+
+test('a malformed deny rule is reported, and closes its whole tool', async () => {
+  const s = await scenario({ script: [{ calls: [call('Bash', { command: 'touch a' })] }, { text: 'done' }] })
+  let said = ''
+  const stderr = (text: string) => (said += text)
+  await all(ask(s, 'go', { allowedTools: ['Bash'], disallowedTools: ['Bash(rm'], stderr }))
+  expect(said).toContain('Bash(rm')
+  expect(existsSync(s.path('a'))).toBe(false)
+})

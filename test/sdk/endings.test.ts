@@ -96,7 +96,6 @@ test.each<[string, Options, string | RegExp]>([
   ['a bad value', { maxTurns: -1 }, 'whole number above zero'],
   ['a value that looks like a flag', { resume: '--version' }, /session.*--version/is],
   ['a refused flag', { extraArgs: { 'no-such-flag': null } }, 'unknown option'],
-  ['a bad rule', { disallowedTools: ['Bash(rm'] }, 'Bash(rm'],
   ['a missing folder', { cwd: '/no/such/folder' }, 'The working directory /no/such/folder does not exist.'],
   ['a missing executable', { pathToLatigoExecutable: '/no/such/latigo' }, 'Cannot start /no/such/latigo'],
   ['another program', { pathToLatigoExecutable: 'echo' }, 'not part of the protocol'],

@@ -3,6 +3,8 @@ import * as z from 'zod/mini'
 import type { JsonObject } from '../../core/content'
 import { UserError } from '../../core/errors'
 
+export type Serve = (request: JsonObject, signal: AbortSignal) => Promise<JsonObject | undefined>
+
 export const anyObject = z.record(z.string(), z.unknown())
 
 export function fieldsOf<Shape extends z.core.$ZodLooseShape>(request: JsonObject, shape: Shape) {

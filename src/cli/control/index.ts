@@ -5,14 +5,16 @@ import type { Event } from '../../core/event'
 import type { Ask } from '../../core/permission'
 import type { Session, SessionOptions } from '../../runtime'
 import type { Flags } from '../flags'
+import { answerer } from '../options'
 import type { Output, Printer } from '../printer'
 import { openActivity } from './activity'
 import { openChannels } from './channels'
-import { anyObject, fieldsOf } from './fields'
+import { anyObject, fieldsOf, type Serve } from './fields'
 import { type Inbox, openInbox } from './inbox'
 import { callbacksOf, flagsWith, initializeReply, readInitialize, shapesSession } from './initialize'
 import { askHost } from './questions'
-import { isSlow, requestServer, type Serve, setPermissionMode } from './requests'
+import { isSlow, requestServer, setPermissionMode } from './requests'
+import { openMeter } from './usage'
 import { openWire } from './wire'
 
 /** How long the start waits for an `initialize` that nothing has announced. */
@@ -57,7 +59,8 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
 
   const tell = (frame: JsonObject) =>
     wire.send({ ...frame, session_id: open?.session.id, uuid: frame.uuid ?? crypto.randomUUID() })
-  const activity = openActivity(tell)
+  const [activity, meter] = [openActivity(tell), openMeter()]
+  const ask = activity.watching(askHost(wire, warn))
   function complain(message: string): void {
     hadBadInput = true
     warn(message)
@@ -143,8 +146,16 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
   const opening = isInitialize(frame) ? frame : undefined
   let isAnswered = !opening
 
+  // The end of the input may be the host's death, which only a failed write can show. A plain pipe of prompts has no host.
+  let probe: Timer | undefined
+  if (opening || answerer(given) === 'stdio')
+    void listening.then(() => {
+      if (!isClosed) probe = setInterval(() => wire.send({ type: 'keep_alive' }), KEEP_ALIVE_MS)
+    })
+
   function close(error?: unknown): void {
     isClosed = true
+    clearInterval(probe)
     if (error && !isAnswered) wire.fail(opening?.request_id, messageOf(error))
   }
 
@@ -154,30 +165,29 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
     return {
       flags: flagsWith(initialization, given),
       options: {
-        link: { callbacks: callbacksOf(initialization, wire), channel: channels.channel },
+        link: { callbacks: callbacksOf(initialization, wire), channel: channels.channel, elicit: opening && ask },
         onlySkills: initialization.skills ?? undefined,
       },
-      ask: activity.watching(askHost(wire, warn)),
+      ask,
       async attach(session, printer) {
         const echo = given.replayUserMessages && tell
         const inbox = openInbox({ session, isBusy: activity.isBusy, echo, refuse: refusePrompt })
-        open = { session, printer, inbox, serve: requestServer(session, inbox, warn) }
+        open = { session, printer, inbox, serve: requestServer({ session, inbox, meter, warn }) }
         if (opening) wire.reply(opening.request_id, await initializeReply(session, true))
         isAnswered = true
       },
       observe(event) {
+        meter.observe(event)
         if (open && event.kind === 'turn_start') activity.begin(open.session, open.inbox)
         else open?.inbox.catchUp()
       },
       async serve() {
         if (open) serving.resolve(open)
         await listening
-        // The end of the input may be the host's death, which only a failed write can show.
-        const probe = opening && setInterval(() => wire.send({ type: 'keep_alive' }), KEEP_ALIVE_MS)
         await lane
         await Promise.all([...slow, activity.done()])
         await open?.session.settled()
-        clearInterval(probe)
+        close()
         return !hadBadInput
       },
       close,

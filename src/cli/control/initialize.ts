@@ -31,7 +31,7 @@ const SHAPE = {
       }),
     ),
   ),
-  agents: z.nullish(anyObject),
+  agents: byName(anyObject),
   sdkMcpServers: texts,
   sdkMcpServerConfigs: byName(z.object({ timeout: z.nullish(z.number()), tools: z.nullish(z.array(z.unknown())) })),
   sdkMcpServerManifests: byName(anyObject),

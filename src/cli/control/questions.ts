@@ -26,6 +26,9 @@ function answerOf({ tool }: Question, response: unknown, warn: Warn): Answer {
       message: typeof message === 'string' ? message : undefined,
       interrupt: interrupt === true,
     }
+  // The host meant some other call to run, so the original must not.
+  if (updatedInput != null && !isObject(updatedInput))
+    return { verdict: 'deny', message: 'the host failed to answer (its updatedInput is not an object)' }
   const grants = objectsIn(updatedPermissions).flatMap((update) => {
     const grant = grantOf(update)
     if (!grant) warn(`Latigo cannot apply the permission update ${JSON.stringify(update)}.`)

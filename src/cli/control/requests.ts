@@ -6,31 +6,35 @@ import { UserError } from '../../core/errors'
 import { modeNamed } from '../../core/permission'
 import { modelName } from '../../core/shapes'
 import type { Session } from '../../runtime'
-import { anyObject, fieldsOf } from './fields'
+import { anyObject, fieldsOf, type Serve } from './fields'
+import { fileRequests } from './file-requests'
 import { flagSettings } from './flag-settings'
 import type { Inbox } from './inbox'
 import { commandsShape, modelsShape } from './initialize'
-
-export type Serve = (request: JsonObject, signal: AbortSignal) => Promise<JsonObject | undefined>
+import { serverRequests } from './server-requests'
+import type { Meter } from './usage'
 
 /** These may wait for another process, and nothing that follows them waits for that. */
-export const isSlow = (subtype: unknown): boolean => /^(mcp_|stop_task$)/.test(String(subtype))
+export const isSlow = (subtype: unknown): boolean => /^(mcp_|stop_task$|file_suggestions$)/.test(String(subtype))
 
-const REFUSED = new Map([
-  ['update_settings', 'Use apply_flag_settings, or run latigo config.'],
-  ['get_usage', 'Each result frame has the usage and the cost.'],
-  ['read_file', 'Read the file in the host.'],
-  ['seed_read_state', 'The model reads a file again before it edits it.'],
-  ['reload_plugins', 'Resume the session in a new process.'],
-  ['mcp_call', 'It would run a tool without the permission rules. Call the server from the host.'],
-  ['file_suggestions', 'List the files in the host.'],
-])
+/** Settings files hold hooks and rules, so a host may write only these keys. */
+const WRITABLE = {
+  localSettings: { key: 'outputStyle', scope: 'local' },
+  userSettings: { key: 'effortLevel', scope: 'user' },
+} as const
 
-const serverName = z.string()
+interface Parts {
+  session: Session
+  inbox: Inbox
+  meter: Meter
+  warn(message: string): void
+}
 
-export function requestServer(session: Session, inbox: Inbox, warn: (message: string) => void): Serve {
+export function requestServer({ session, inbox, meter, warn }: Parts): Serve {
   const { remote } = session
   const served: Record<string, Serve> = {
+    ...fileRequests(session, warn),
+    ...serverRequests(session),
     async interrupt({ cancel_queued }) {
       const queued = await inbox.interrupt(cancel_queued === true)
       return cancel_queued === true ? { still_queued: [], cancelled: queued } : { still_queued: queued }
@@ -50,6 +54,17 @@ export function requestServer(session: Session, inbox: Inbox, warn: (message: st
       await (await remote()).setThinking(most ?? undefined)
     },
     apply_flag_settings: flagSettings(session),
+    async update_settings(request) {
+      const { source, settings } = fieldsOf(request, {
+        source: z.enum(['localSettings', 'userSettings']),
+        settings: anyObject,
+      })
+      const { key, scope } = WRITABLE[source]
+      const text = settings[key]
+      if (typeof text !== 'string' || Object.keys(settings).length > 1)
+        throw new UserError(`Nothing was written: in ${source}, a host can set only ${key}, to a string.`)
+      await (await remote()).save({ key, text, scope })
+    },
     async rename_session(request) {
       await (await remote()).rename(fieldsOf(request, { title: z.string() }).title)
     },
@@ -64,27 +79,7 @@ export function requestServer(session: Session, inbox: Inbox, warn: (message: st
       return { backgrounded: session.moveToBackground() }
     },
 
-    async rewind_files(request) {
-      const { user_message_id: id, dry_run } = fieldsOf(request, {
-        user_message_id: z.string(),
-        dry_run: z.nullish(z.boolean()),
-      })
-      try {
-        const { paths, insertions, deletions, left } = await (await remote()).rewindFiles(id, !!dry_run)
-        if (!dry_run) for (const { path, reason } of left) warn(`${path} was not put back: ${reason}.`)
-        return {
-          canRewind: true,
-          filesChanged: paths,
-          insertions,
-          deletions,
-          ...(left.length > 0 && { filesLeft: left }),
-        }
-      } catch (error) {
-        if (dry_run && error instanceof UserError) return { canRewind: false, error: error.message }
-        throw error
-      }
-    },
-
+    get_usage: async () => meter.read(session),
     async get_context_usage() {
       const { model, used, window = 0, compacts, parts } = (await remote()).contextUse()
       const free = { name: 'Free space', tokens: Math.max(window - used, 0), kind: 'free' }
@@ -103,40 +98,19 @@ export function requestServer(session: Session, inbox: Inbox, warn: (message: st
     get_settings: async () => ({ effective: (await remote()).settings() }),
     get_binary_version: async () => ({ version }),
     list_models: async () => ({ models: await modelsShape(session) }),
-    reload_skills: async () => ({ skills: commandsShape(session.slashCommands.filter(({ isSkill }) => isSkill)) }),
-
-    mcp_status: async () => ({
-      mcpServers: (await (await remote()).servers.list()).map(({ name, status, scope, info, cause, tools }) => ({
-        name,
-        status,
-        scope: scope === 'flag' ? 'dynamic' : scope,
-        serverInfo: info,
-        error: cause,
-        tools: tools.map(({ name, description }) => ({ name, description })),
-      })),
-    }),
-    mcp_set_servers: async (request) =>
-      (await remote()).servers.replace(fieldsOf(request, { servers: anyObject }).servers),
-    async mcp_reconnect(request) {
-      await (await remote()).servers.reconnect(fieldsOf(request, { serverName }).serverName)
+    async reload_skills() {
+      await (await remote()).reloadSkills()
+      return { skills: commandsShape(session.slashCommands.filter(({ isSkill }) => isSkill)) }
     },
-    async mcp_toggle(request) {
-      const { serverName: name, enabled } = fieldsOf(request, { serverName, enabled: z.boolean() })
-      await (await remote()).servers.toggle(name, enabled)
-    },
-    async mcp_read_resource(request, signal) {
-      const { serverName: name, uri } = fieldsOf(request, { serverName, uri: z.string() })
-      return { contents: (await (await remote()).servers.readResource(name, uri, signal)).contents }
-    },
+    reload_plugins: () =>
+      Promise.reject(new UserError('Plugins are loaded once, as a session opens. Resume it in a new process.')),
   }
 
   return async (request, signal) => {
     const subtype = String(request.subtype)
     const serve = Object.hasOwn(served, subtype) && served[subtype]
     if (serve) return serve(request, signal)
-    throw new UserError(
-      `Latigo does not support the control request "${subtype}". ${REFUSED.get(subtype) ?? ''}`.trim(),
-    )
+    throw new UserError(`Latigo does not support the control request "${subtype}".`)
   }
 }
 

@@ -145,7 +145,7 @@ function verdict(outcome: Outcome, text: string) {
   }
 }
 
-function modelUsage({ ledger, models }: Session): JsonObject {
+export function modelUsage({ ledger, models }: Session): JsonObject {
   const rows = [...ledger.values()].map(({ model: id, usage, cost, searches = 0 }) => {
     const model = models.find((each) => each.id === id)
     const row = {

@@ -1,4 +1,5 @@
 /** Hooks that are functions in the program that drives Latigo. */
+import { UserError } from '../../core/errors'
 import type { Callback } from '../../core/link'
 import { type Hook, matcherProblem, type Problem } from './declarations'
 import { EVENTS } from './events'
@@ -21,6 +22,8 @@ export function callbackHooks(callbacks: readonly Callback[]): { hooks: Hook[]; 
   for (const { id, event, matcher, timeout, call, onFailure } of callbacks) {
     const [file, label] = ['the host program', `callback ${id}`]
     const message = EVENTS.has(event) ? matcherProblem(event, matcher) : 'Latigo has no such event'
+    if (message && GUARDS.includes(event))
+      throw new UserError(`The ${event} ${label} of ${file} would guard nothing: ${message}.`)
     if (message) problems.push({ name: `${event} ${label}`, file, message })
     else {
       const usual = GUARDS.includes(event) ? 'block' : 'continue'

@@ -10,12 +10,13 @@ import type { ContextPorts } from '../../loop/ports'
 import type { Host } from '../extensions/ports'
 import type { Session } from '../session'
 import { modelOptions, answer as switchModel } from '../slash/model'
+import { save } from '../slash/saving'
 import type { Workings } from '../slash/workings'
 import { openServers } from './servers'
 
 export type Remote = ReturnType<typeof openRemote>
 
-type Parts = Workings & Pick<Host, 'definitions'> & Pick<Session, 'workplace'> & { context: ContextPorts }
+type Parts = Workings & Pick<Host, 'definitions' | 'childEnv'> & Pick<Session, 'workplace'> & { context: ContextPorts }
 
 /** The estimates are scaled to add up to the size of the next request. */
 function contextUse({ log: { conversation }, context, status }: Parts) {
@@ -55,6 +56,11 @@ function settingsOf({ store, mask }: Parts): JsonObject {
 export function openRemote(parts: Parts) {
   const { lineup, status, store, gate, extensions, closed } = parts
   const firstModel = status().model.id
+  /** A report reads the extension's files afresh. */
+  const reportBehind = async (command: string) =>
+    (await extensions.all
+      .find(({ commands }) => commands?.().some(({ names }) => names.includes(command)))
+      ?.report()) ?? []
   return {
     servers: openServers(parts),
     agents: () => parts.definitions.all().map(({ name, description }) => ({ name, description })),
@@ -67,19 +73,21 @@ export function openRemote(parts: Parts) {
     contextUse: () => contextUse(parts),
     settings: () => settingsOf(parts),
     async styles() {
-      const rows =
-        (await extensions.all
-          .find(({ commands }) => commands?.().some(({ names }) => names.includes('output-style')))
-          ?.report()) ?? []
+      const rows = await reportBehind('output-style')
       const found = rows.filter(({ status }) => status !== 'fail').map(({ name }) => name)
       const all = [...new Set([...BUILT_IN.map(({ names }) => names[0]), ...found])]
       return { chosen: store.current.get('outputStyle') ?? 'default', all }
     },
+    save: (change: Parameters<typeof save>[1]) => save(parts, change),
+    reloadSkills: () => reportBehind('reload-skills'),
     async rename(title: string) {
       if (isBlank(title)) throw new UserError('The title is empty.')
       await (await import('../slash/rename')).answer(parts, title, closed)
     },
     stopTask: async (id: string) => (await import('../slash/tasks')).answer(parts, `stop ${id}`),
+    readFile: async (path: string, most: number) => (await import('./files')).readFile(parts, path, most),
+    markSeen: async (path: string, mtimeMs: number) => (await import('./files')).markSeen(parts, path, mtimeMs),
+    suggestFiles: async (query: string) => (await import('./files')).suggestFiles(parts, query),
     rewindFiles: async (uuid: string, isDry: boolean) =>
       (await import('./rewind')).rewindFiles(await parts.workplace(), uuid, isDry),
   }

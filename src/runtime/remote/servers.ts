@@ -1,12 +1,13 @@
 /** A session's MCP servers, for the program that drives it. */
 import type { JsonObject } from '../../core/content'
 import { UserError } from '../../core/errors'
-import { prefixOf } from '../../extensions/mcp/names'
+import { fullName, named, prefixOf, serverName } from '../../extensions/mcp/names'
+import { decide } from '../../permissions/decide'
 import { memberNamed } from '../extensions/mcp/describe'
 import { statusOf, summaryOf } from '../extensions/mcp/roster'
 import type { Workings } from '../slash/workings'
 
-export function openServers({ extensions: { mcp }, mask }: Workings) {
+export function openServers({ extensions: { mcp }, mask, gate }: Workings) {
   function pool() {
     if (!mcp.pool) throw new UserError('Only a session that a program drives can change its MCP servers.')
     return mcp.pool
@@ -41,6 +42,26 @@ export function openServers({ extensions: { mcp }, mask }: Workings) {
     },
     readResource: (name: string, uri: string, signal: AbortSignal) =>
       started(name).server.use((client, options) => client.readResource({ uri }, options), signal),
+    /** The program needs nobody's approval, but what is denied to the model is denied to it. Resolves to the server's own result. */
+    async callForProgram(tool: string, input: JsonObject, signal: AbortSignal) {
+      await mcp.ready?.()
+      for (const { name, server } of pool().roster.members) {
+        const [, offered] = named(name, server?.state().tools ?? []).find(([each]) => each === tool) ?? []
+        if (!server || !offered) continue
+        const effect = {
+          kind: 'mcp' as const,
+          server: name,
+          spellings: [fullName(name, offered.name), serverName(name)],
+        }
+        const { verdict, reason } = decide(gate.policy(), { tool, input, effects: [effect] })
+        if (verdict === 'deny') throw new UserError(`${tool} is denied. ${reason}.`)
+        return server.use(
+          (client, options) => client.callTool({ name: offered.name, arguments: input }, options),
+          signal,
+        )
+      }
+      throw new UserError(`No connected MCP server has the tool ${tool}.`)
+    },
     /** By the name that the model would use, and past the gate. Resolves to its text. */
     async call(tool: string, input: JsonObject, signal: AbortSignal): Promise<string> {
       const server = mcp.servers().find(({ name }) => tool.startsWith(prefixOf(name)))

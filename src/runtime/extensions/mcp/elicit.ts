@@ -10,7 +10,8 @@ function elicitedIn({ action, content }: JsonObject = {}): Elicited | undefined 
 
 async function usersAnswer({ options, gate, warn }: Host, asked: Elicitation, signal: AbortSignal): Promise<Elicited> {
   const reason = `MCP server ${asked.mcp_server_name} asked the user something`
-  if (!options.ask || gate.policy().neverAsk || gate.mode() === 'dontAsk') {
+  const ask = options.link?.elicit ?? options.ask
+  if (!ask || gate.policy().neverAsk || gate.mode() === 'dontAsk') {
     warn(`${reason}. This run asks no questions, so Latigo declined.`)
     return { action: 'decline' }
   }
@@ -23,7 +24,7 @@ async function usersAnswer({ options, gate, warn }: Host, asked: Elicitation, si
     findings: [],
     suggestions: [],
   }
-  const answer = await options.ask(question, signal)
+  const answer = await ask(question, signal)
   return (answer.verdict === 'allow' && elicitedIn(answer.input)) || { action: signal.aborted ? 'cancel' : 'decline' }
 }
 
