@@ -34,8 +34,12 @@ const list =
     return values.length > 0 ? values.flatMap((value) => valued(flag)(value, name)) : none
   }
 
-/** @type {ToFlags} */
-const noFlag = () => []
+/**
+ * For an option that travels some other way.
+ * @type {(kind: 'string' | 'boolean' | 'function' | 'object') => ToFlags}
+ */
+const noFlag = (kind) => (value, name) =>
+  typeof value === kind && value !== null && !Array.isArray(value) ? [] : refuse(name, `of the type ${kind}`)
 
 /** @type {Record<keyof Options, ToFlags>} */
 const FLAGS = {
@@ -52,8 +56,8 @@ const FLAGS = {
   permissionMode: valued('permission-mode'),
   allowDangerouslySkipPermissions: toggle('allow-dangerously-skip-permissions'),
   additionalDirectories: list('add-dir'),
-  canUseTool: () => ['--permission-prompt-tool=stdio'],
-  settings: (value, name) => (typeof value === 'string' ? valued('settings')(value, name) : []),
+  canUseTool: (value, name) => [...noFlag('function')(value, name), '--permission-prompt-tool=stdio'],
+  settings: (value, name) => (typeof value === 'string' ? valued('settings') : noFlag('object'))(value, name),
   settingSources: list('setting-sources', ['--setting-sources=']),
   trust: toggle('trust'),
   resume: valued('resume'),
@@ -61,19 +65,23 @@ const FLAGS = {
   forkSession: toggle('fork-session'),
   sessionId: valued('session-id'),
   persistSession: toggle('no-session-persistence', false),
-  extraArgs: (flags) =>
-    Object.entries(flags ?? {}).map(([flag, value]) => (value === null ? `--${flag}` : `--${flag}=${value}`)),
-  cwd: noFlag,
-  env: noFlag,
-  signal: noFlag,
-  systemPrompt: noFlag,
-  appendSystemPrompt: noFlag,
-  verbatimPrompts: noFlag,
-  outputFormat: noFlag,
-  mcpServers: noFlag,
-  hooks: noFlag,
-  stderr: noFlag,
-  pathToLatigoExecutable: noFlag,
+  extraArgs: (flags, name) => [
+    ...noFlag('object')(flags, name),
+    ...Object.entries(flags ?? {}).flatMap(([flag, value]) =>
+      value === null ? `--${flag}` : valued(flag)(value, `${name}.${flag}`),
+    ),
+  ],
+  cwd: noFlag('string'),
+  env: noFlag('object'),
+  signal: noFlag('object'),
+  systemPrompt: noFlag('string'),
+  appendSystemPrompt: noFlag('string'),
+  verbatimPrompts: noFlag('boolean'),
+  outputFormat: noFlag('object'),
+  mcpServers: noFlag('object'),
+  hooks: noFlag('object'),
+  stderr: noFlag('function'),
+  pathToLatigoExecutable: noFlag('string'),
 }
 
 /** @type {(options: Options) => string[]} */
@@ -92,7 +100,6 @@ export function argumentsOf(options) {
  * @type {(options: Options) => object}
  */
 export function configurationOf({ systemPrompt, appendSystemPrompt, outputFormat, settings, mcpServers = {} }) {
-  if (systemPrompt !== undefined && typeof systemPrompt !== 'string') refuse('systemPrompt', 'a string')
   return {
     systemPrompt: systemPrompt === undefined ? undefined : [systemPrompt],
     appendSystemPrompt,

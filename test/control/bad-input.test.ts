@@ -77,7 +77,9 @@ test.each([
 test('a host that dies while the session is starting leaves no process', async () => {
   const s = await scenario()
   const hooks = { SessionStart: [{ hooks: [{ type: 'command', command: QUIET }] }] }
-  await die(s, host(s, { initialize: { settings: { hooks } } }))
+  const h = host(s, { initialize: { settings: { hooks } } })
+  await h.initialized
+  await die(s, h)
 })
 
 test('a yes whose rewritten input is no object is a no', async () => {

@@ -101,6 +101,7 @@ const crash = () => {
 
 test.each([
   ['fails', {}, crash, 'crashed'],
+  ['answers with no object', {}, () => false, 'not an object'],
   ['never answers', { timeout: 0.05 }, () => undefined, 'timed out'],
   ['loses its host', {}, () => undefined, 'closed its input'],
 ])('a guard that %s blocks the call', async (how, fields, hook_callback, cause) => {

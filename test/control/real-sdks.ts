@@ -45,6 +45,7 @@ test('the TypeScript SDK: turns, canUseTool, a hook, an in-process tool, an inte
     written: 'one\n',
     servers: ['calc connected', 'toy connected'],
     hasContext: true,
+    read: 'one\n',
     isSameSession: true,
     dry: { canRewind: true, filesChanged: [s.path('notes.txt')], insertions: 0, deletions: 1 },
     afterDry: 'one\n',
@@ -62,12 +63,22 @@ test('the TypeScript SDK: turns, canUseTool, a hook, an in-process tool, an inte
 }, 120_000)
 
 test('the Python SDK: a query with a permission callback, a hook and an in-process tool', async () => {
-  const s = await scenario({ script: [{ calls: [write('notes.txt'), add, bash('touch denied')] }, { text: 'done' }] })
+  const s = await scenario({
+    script: [
+      { calls: [write('notes.txt'), add, bash('touch denied')] },
+      { text: 'done' },
+      { calls: [bash('sleep 2')], breaksPrefix: true },
+      { text: 'slept' },
+    ],
+  })
   expect(await drive(s, join(cache, 'venv/bin/python'), 'query.py')).toEqual({
     asked: ['Write', 'mcp__calc__add', 'Bash'],
     hooked: ['Write'],
-    results: [['success', 'done']],
+    results: [
+      ['success', 'done'],
+      ['success', 'slept'],
+    ],
   })
-  expect(told(s).slice(1)).toEqual(['sum 5', expect.stringContaining('no commands')])
+  expect(told(s).slice(1, 3)).toEqual(['sum 5', expect.stringContaining('no commands')])
   expect(made(s, 'notes.txt', 'denied')).toEqual(['notes.txt'])
 }, 120_000)

@@ -1,8 +1,9 @@
 import { expect, test } from 'bun:test'
-import { ALLOW, bash, DONE, made, oneByOne, told, userFrame } from '../approvals/host'
-import { declaring, mcp, stdio, USER } from '../mcp/helpers'
+import { ALLOW, bash, DENY, DONE, made, oneByOne, told, userFrame } from '../approvals/host'
+import { declaring, mcp, program, stdio, USER, withServers } from '../mcp/helpers'
 import { scenario, until } from '../support/scenario'
-import { host, STREAMS, serving } from './host'
+import { host, STREAMS } from './host'
+import { serving } from './serving'
 
 const statuses = async (h: ReturnType<typeof host>) =>
   (await h.request('mcp_status')).mcpServers.map(({ name, status }: any) => `${name} ${status}`)
@@ -102,6 +103,18 @@ test('--permission-prompt-tool puts each question to an MCP tool, which the mode
   expect(made(s, 'yes', 'no', 'junk')).toEqual(['yes'])
   expect(told(s)[1]).toContain('never')
   expect(told(s)[3]).toContain('--disallowedTools')
+})
+
+test.each([
+  [ALLOW, ['a']],
+  [DENY, []],
+])('a prompt tool in a server of its own needs no host, and can say %j', async (verdict, files) => {
+  const s = await withServers(
+    { mine: program('../control/judge.ts', JSON.stringify(verdict)) },
+    oneByOne(bash('touch a')),
+  )
+  await s.run(['-p', 'go', '--permission-prompt-tool', 'mcp__mine__judge'])
+  expect(made(s, 'a')).toEqual(files)
 })
 
 test('a prompt tool that does not exist denies, and says so', async () => {

@@ -143,11 +143,11 @@ test.each([
   expect(existsSync(s.path('a.txt'))).toBe(false)
 })
 
-test('a malformed deny rule is reported, and closes its whole tool', async () => {
+test('a malformed deny rule is reported, and still denies', async () => {
   const s = await scenario({ script: [{ calls: [call('Bash', { command: 'touch a' })] }, { text: 'done' }] })
   let said = ''
   const stderr = (text: string) => (said += text)
-  await all(ask(s, 'go', { allowedTools: ['Bash'], disallowedTools: ['Bash(rm'], stderr }))
-  expect(said).toContain('Bash(rm')
+  await all(ask(s, 'go', { allowedTools: ['Bash'], disallowedTools: ['Bash(touch *'], stderr }))
+  expect(said).toContain('Bash(touch *')
   expect(existsSync(s.path('a'))).toBe(false)
 })

@@ -120,3 +120,14 @@ test('wrong options and prompts are refused', async () => {
   expect(given({ hooks: { PreToolUse: [{ matcher: 'Bash(', hooks: [] }] } })).toThrow(SyntaxError)
   await expect(all(ask(s, ' '))).rejects.toThrow('A prompt is empty.')
 })
+
+test.each([
+  ['verbatimPrompts', 'true'],
+  ['canUseTool', true],
+  ['hooks', []],
+  ['settings', null],
+  ['extraArgs', { bare: true }],
+])('the option %s is refused as %j', async (name, value) => {
+  const s = await scenario()
+  expect(() => ask(s, 'go', { [name]: value })).toThrow(`The option ${name}`)
+})

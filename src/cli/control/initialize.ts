@@ -1,7 +1,7 @@
 /** `initialize`: options that arrive on stdin in place of flags, and the account of the session that answers them. */
 import * as z from 'zod/mini'
 import { version } from '../../../package.json'
-import { type JsonObject, objectOf } from '../../core/content'
+import { isObject, type JsonObject } from '../../core/content'
 import { UserError } from '../../core/errors'
 import type { Callback } from '../../core/link'
 import { providerOf } from '../../core/model'
@@ -107,7 +107,10 @@ export const callbacksOf = ({ hooks }: Initialization, wire: Wire): Callback[] =
           onFailure: onFailure ?? undefined,
           async call(input, signal) {
             const request = { subtype: 'hook_callback', callback_id: id, input, tool_use_id: input.tool_use_id }
-            return objectOf(await wire.request(request, signal))
+            const output = (await wire.request(request, signal)) ?? {}
+            // A guard that says `false` must not pass for one with no opinion.
+            if (!isObject(output)) throw new Error('its answer is not an object')
+            return output
           },
         }),
       ),

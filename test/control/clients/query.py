@@ -41,6 +41,11 @@ async def main():
     async for message in sdk.query(prompt=prompts(), options=options):
         if isinstance(message, sdk.ResultMessage):
             seen["results"].append([message.subtype, message.result])
+    # With nothing to answer, the SDK closes stdin early, and gets keep-alives while the command runs.
+    plain = sdk.ClaudeAgentOptions(cli_path=executable, model=model, allowed_tools=["Bash"])
+    async for message in sdk.query(prompt="Take your time", options=plain):
+        if isinstance(message, sdk.ResultMessage):
+            seen["results"].append([message.subtype, message.result])
     print(json.dumps(seen))
 
 

@@ -25,6 +25,8 @@ function open(options) {
       pathToClaudeCodeExecutable: executable,
       model,
       enableFileCheckpointing: true,
+      settings: { permissions: { deny: ['WebFetch'] } },
+      sandbox: { enabled: false },
       stderr: (text) => process.stderr.write(text),
       mcpServers: {
         calc: createSdkMcpServer({ name: 'calc', version: '1.0.0', tools: [add] }),
@@ -65,6 +67,7 @@ const { uuid, sessionId } = await first.turn('Write the notes, and add 2 and 3')
 seen.written = notes()
 seen.servers = (await first.session.mcpServerStatus()).map(({ name, status }) => `${name} ${status}`)
 seen.hasContext = (await first.session.getContextUsage()).totalTokens > 0
+seen.read = (await first.session.readFile('notes.txt')).contents
 await first.turn('Try what the hook forbids')
 await first.turn('Run something, and be interrupted')
 await first.session.setPermissionMode('acceptEdits')
