@@ -13,13 +13,18 @@ interface Launch {
   args?: string[]
   env?: Record<string, string>
   answers?: Answers
+  /** Whether permission questions go to it. */
+  judges?: boolean
 }
 
-export function host(s: Scenario, { initialize = {}, args = [], env = {}, answers = {} }: Launch = {}) {
-  const latigo = s.start([...STREAMS, '--await-initialize', '--permission-prompt-tool=stdio', ...args], {
-    stdin: 'open',
-    env: { LATIGO_MCP_WAIT_MS: '25000', ...env },
-  })
+export function host(s: Scenario, { initialize = {}, args = [], env = {}, answers = {}, judges = true }: Launch = {}) {
+  const latigo = s.start(
+    [...STREAMS, '--await-initialize', ...(judges ? ['--permission-prompt-tool=stdio'] : []), ...args],
+    {
+      stdin: 'open',
+      env: { LATIGO_MCP_WAIT_MS: '25000', ...env },
+    },
+  )
   const frames: any[] = []
   createInterface({ input: latigo.child.stdout! }).on('line', (line) => {
     const frame = JSON.parse(line)
@@ -65,20 +70,3 @@ export function host(s: Scenario, { initialize = {}, args = [], env = {}, answer
     },
   }
 }
-
-/** Answers `mcp_message` as a server with these tools. */
-export const serving =
-  (tools: Record<string, (input: any) => string | undefined>) =>
-  ({ message: { id, method, params } }: any) => {
-    const text = method === 'tools/call' ? tools[params.name]!(params.arguments) : ''
-    const results: Record<string, object> = {
-      initialize: {
-        protocolVersion: '2025-06-18',
-        capabilities: { tools: { listChanged: true } },
-        serverInfo: { name: 'mine', version: '1' },
-      },
-      'tools/list': { tools: Object.keys(tools).map((name) => ({ name, inputSchema: { type: 'object' } })) },
-      'tools/call': { content: [{ type: 'text', text }] },
-    }
-    return text === undefined ? undefined : { mcp_response: { jsonrpc: '2.0', id, result: results[method] ?? {} } }
-  }

@@ -1,8 +1,9 @@
 import { expect, test } from 'bun:test'
-import { ALLOW, bash, DONE, made, oneByOne, told, userFrame } from '../approvals/host'
-import { declaring, mcp, stdio, USER } from '../mcp/helpers'
+import { ALLOW, bash, DENY, DONE, made, oneByOne, told, userFrame } from '../approvals/host'
+import { declaring, mcp, program, stdio, USER, withServers } from '../mcp/helpers'
 import { scenario, until } from '../support/scenario'
-import { host, STREAMS, serving } from './host'
+import { host, STREAMS } from './host'
+import { serving } from './serving'
 
 const statuses = async (h: ReturnType<typeof host>) =>
   (await h.request('mcp_status')).mcpServers.map(({ name, status }: any) => `${name} ${status}`)
@@ -104,6 +105,18 @@ test('--permission-prompt-tool puts each question to an MCP tool, which the mode
   expect(told(s)[3]).toContain('--disallowedTools')
 })
 
+test.each([
+  [ALLOW, ['a']],
+  [DENY, []],
+])('a prompt tool in a server of its own needs no host, and can say %j', async (verdict, files) => {
+  const s = await withServers(
+    { mine: program('../control/judge.ts', JSON.stringify(verdict)) },
+    oneByOne(bash('touch a')),
+  )
+  await s.run(['-p', 'go', '--permission-prompt-tool', 'mcp__mine__judge'])
+  expect(made(s, 'a')).toEqual(files)
+})
+
 test('a prompt tool that does not exist denies, and says so', async () => {
   const s = await scenario({ script: oneByOne(bash('touch a')) })
   const run = await s.run(['-p', 'go', '--permission-prompt-tool', 'mcp__none__judge'])
@@ -116,4 +129,30 @@ test('a file cannot declare a server in the host', async () => {
   const run = await s.run(STREAMS, { stdin: JSON.stringify(userFrame('go')) })
   expect(run.stderr).toContain('not "sdk"')
   expect(run.stdout).not.toContain('mcp_message')
+})
+
+test('the host calls a tool without a turn or a question, unless a rule denies it', async () => {
+  const h = host(await scenario(), {
+    initialize: { mcpServers: { toy: stdio({ tools: ['echo', 'fail'] }), banned: stdio() } },
+    args: ['--disallowedTools=mcp__banned'],
+  })
+  const called = (tool: string, fields = {}) => h.request('mcp_call', { tool, ...fields })
+  expect(JSON.stringify((await called('mcp__toy__echo', { arguments: { text: 'hello' } })).content)).toContain('hello')
+  expect(await called('mcp__toy__fail')).toEqual({ error: 'no luck' })
+  expect(await called('mcp__toy__fail', { soft_error_result: true })).toMatchObject({ isError: true })
+  expect((await called('mcp__banned__echo')).error).toContain('is denied')
+  expect((await called('mcp__toy__none')).error).toContain('No connected MCP server has')
+  expect((await called('mcp__toy__echo', { check_permissions: true })).error).toContain('does not take')
+})
+
+test("a server's question reaches a host that judges no calls", async () => {
+  const s = await scenario({ script: oneByOne(mcp('ask')) })
+  const h = host(s, {
+    initialize: { mcpServers: { toy: stdio({ tools: ['ask'] }) } },
+    args: ['--allowedTools=mcp__toy'],
+    judges: false,
+    answers: { elicitation: () => ({ action: 'accept', content: { city: 'Oslo', room: 'single' } }) },
+  })
+  await h.turn()
+  expect(told(s)[0]).toContain('Oslo')
 })

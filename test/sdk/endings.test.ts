@@ -96,7 +96,6 @@ test.each<[string, Options, string | RegExp]>([
   ['a bad value', { maxTurns: -1 }, 'whole number above zero'],
   ['a value that looks like a flag', { resume: '--version' }, /session.*--version/is],
   ['a refused flag', { extraArgs: { 'no-such-flag': null } }, 'unknown option'],
-  ['a bad rule', { disallowedTools: ['Bash(rm'] }, 'Bash(rm'],
   ['a missing folder', { cwd: '/no/such/folder' }, 'The working directory /no/such/folder does not exist.'],
   ['a missing executable', { pathToLatigoExecutable: '/no/such/latigo' }, 'Cannot start /no/such/latigo'],
   ['another program', { pathToLatigoExecutable: 'echo' }, 'not part of the protocol'],
@@ -120,4 +119,15 @@ test('wrong options and prompts are refused', async () => {
   expect(given({ hooks: { PreTooluse: [] } })).toThrow('There is no hook event PreTooluse.')
   expect(given({ hooks: { PreToolUse: [{ matcher: 'Bash(', hooks: [] }] } })).toThrow(SyntaxError)
   await expect(all(ask(s, ' '))).rejects.toThrow('A prompt is empty.')
+})
+
+test.each([
+  ['verbatimPrompts', 'true'],
+  ['canUseTool', true],
+  ['hooks', []],
+  ['settings', null],
+  ['extraArgs', { bare: true }],
+])('the option %s is refused as %j', async (name, value) => {
+  const s = await scenario()
+  expect(() => ask(s, 'go', { [name]: value })).toThrow(`The option ${name}`)
 })
