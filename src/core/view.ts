@@ -35,3 +35,8 @@ export const diffsIn = (view: View | undefined): FileDiff[] =>
 
 export const diffTitle = ({ path, movedFrom, isDeleted }: FileDiff): string =>
   movedFrom ? `${movedFrom} → ${path}` : isDeleted ? `${path} (deleted)` : path
+
+export const hunkLines = ({ oldStart, oldLines, newStart, newLines, lines }: Hunk): string[] => [
+  `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+  ...lines.map((line) => line.replace(/\r$/, '')),
+]

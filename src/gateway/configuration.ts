@@ -7,6 +7,7 @@ import { refuseVersion, UserError } from '../core/errors'
 import { USER_MODES } from '../core/permission'
 import { parseJsonObject, readUserFile } from '../runtime'
 import { gatewayPath } from './database'
+import { SERVER_SETTINGS } from './http/options'
 
 const VERSION = 1
 export const MAIN_AGENT = 'main'
@@ -48,6 +49,7 @@ const route = z.strictObject({
 const CONFIG = z.strictObject({
   version: z.optional(z.int()),
   port: z._default(z.int().check(z.gte(0), z.lte(65_535)), 7373),
+  ...SERVER_SETTINGS,
   drainSeconds: amount(60),
   idleSeconds: amount(300),
   approvalMinutes: amount(30),

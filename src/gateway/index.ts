@@ -11,6 +11,7 @@ import { readConfig } from './configuration'
 import { openConversations } from './conversations'
 import { startCourier } from './courier'
 import { gatewayPath, openDatabase } from './database'
+import { startServer } from './http'
 import { openInbox } from './inbox'
 import { createBus } from './news'
 import { openOutbox } from './outbox'
@@ -24,6 +25,7 @@ const FINISH_MS = 5000
 const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
   // The server comes last, since it needs the others' routes.
   startCourier,
+  startServer,
 ]
 
 interface Launch {

@@ -11,6 +11,8 @@ export interface Route<Query = unknown, Body = unknown, Reply = unknown> {
   query?: z.ZodMiniType<Query>
   body?: z.ZodMiniType<Body>
   reply: z.ZodMiniType<Reply>
+  /** Of a success, if not 200. */
+  status?: 201 | 202
   /** A `UserError` is a 400, and undefined a 404. */
   handle(request: {
     who: Principal

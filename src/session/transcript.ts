@@ -13,8 +13,7 @@ import type { Mask } from '../core/mask'
 import type { Decision } from '../core/permission'
 import { receiptLines } from '../core/receipt'
 import { count, formatBytes, isBlank, listOf, oneLine } from '../core/text'
-import type { Hunk } from '../core/tool'
-import { diffsIn, diffTitle } from '../core/view'
+import { diffsIn, diffTitle, hunkLines } from '../core/view'
 import { noticeBody } from '../core/waking'
 import { describe } from './catalog'
 import { childCosts, findChild, recentChildren } from './child-logs'
@@ -73,11 +72,6 @@ function changeLines({ files, gaps = [], uncertain }: Changes): string[] {
     ...gaps.map(({ path, reason }) => `Undo does not cover ${path}: ${reason}`),
   ]
 }
-
-const hunkLines = ({ oldStart, oldLines, newStart, newLines, lines }: Hunk) => [
-  `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-  ...lines.map((line) => line.replace(/\r$/, '')),
-]
 
 function newCall(tool: string, input: JsonObject): CallBlock {
   const subject = (tool === AGENT_TOOL ? ['description'] : SUBJECTS)

@@ -165,6 +165,7 @@ export const Health = z.object({
 
 /** The WebSocket is `/api/events`. To catch up, add `?run=RUN&after=SEQ`, from the last `hello` and the last frame. */
 export const EventsQuery = z.strictObject({
+  session: about(z.optional(text), "Leaves out other sessions' frames."),
   run: z.optional(text),
   after: z.optional(z.coerce.number().check(z.gte(0), z.multipleOf(1))),
 })
