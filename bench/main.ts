@@ -8,6 +8,7 @@ import type { Part } from './part'
 import { cache } from './parts/cache'
 import { decide } from './parts/decide'
 import { frames } from './parts/frames'
+import { gateway } from './parts/gateway'
 import { parity } from './parts/parity'
 import { race } from './parts/race'
 import { resume } from './parts/resume'
@@ -19,7 +20,7 @@ import { describeMachine, markdown, type Report, type Sample, summarize } from '
 import { latigoAt, peerNamed } from './support/agents'
 import { ensurePeers } from './support/peers'
 
-const PARTS: Part[] = [race, tree, search, resume, decide, cache, terminal, workflow, parity, frames]
+const PARTS: Part[] = [race, tree, search, resume, decide, cache, terminal, workflow, gateway, parity, frames]
 
 const peersOf = (part: Part, { only }: Options) => (part.peers.length > 0 && only ? only : part.peers)
 

@@ -31,6 +31,8 @@ const FLAGS = {
   history: { type: 'string', default: '1000' },
   idle: { type: 'string', default: '10' },
   children: { type: 'string', default: '1000' },
+  kills: { type: 'string', default: '100' },
+  crowd: { type: 'string', default: '200' },
 } as const
 
 function checkNames(what: string, given: string[], known: string[]): void {
@@ -65,6 +67,8 @@ export function parseOptions(args: string[], parts: Part[]): Options {
     json: values.json,
     sizes: {
       runs: size('runs', 1),
+      kills: size('kills', 1),
+      crowd: size('crowd', 1),
       steps: size('steps', 2),
       long: size('long', 1),
       files: size('files', size('steps', 2)),

@@ -25,6 +25,10 @@ export interface Sizes {
   idleSeconds: number
   /** Agents in a workflow. */
   children: number
+  /** Of the gateway. */
+  kills: number
+  /** Its sessions at once. */
+  crowd: number
 }
 
 /** A row of a table. Its goal, if it has one, is to be `under` a value, or at most a `share` of the best peer's. */

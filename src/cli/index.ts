@@ -47,7 +47,7 @@ async function run(
       return await run(isCommand(args[1]) ? [...args.slice(1), '--help'] : ['--help'], output, signals, managedFolders)
     if (args[0] === 'acp') return await (await import('./acp')).runAcp(args, output, halted, managedFolders)
     if (args[0] === 'gateway' && !/^\w/.test(args[1] ?? ''))
-      return await (await import('./gateway')).runGateway(args, output, halted, managedFolders)
+      return await (await import('./gateway')).runGateway(args, output, signals.release, managedFolders)
     if (isCommand(args[0])) {
       if (args[0] === 'attach') signals.release()
       const { runCommand } = await import('./commands')

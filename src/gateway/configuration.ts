@@ -1,5 +1,6 @@
 /** Reads `config.json`. Without one, there is an agent named `main`, and no channel. */
 import { existsSync } from 'node:fs'
+import { parseEnv } from 'node:util'
 import * as z from 'zod/mini'
 import en from 'zod/v4/locales/en.js'
 import { type Env, variable } from '../core/env'
@@ -75,6 +76,12 @@ export function checked<Schema extends z.ZodMiniType>(schema: Schema, value: unk
   throw new UserError(`${subject} is not valid. ${problems.slice(0, 5).join('; ')}.`)
 }
 
+/** Adds those in the `env` file, which is where a service gets its keys. A variable that is set already stays. */
+export function withOwnVariables(env: Env): Env {
+  const file = gatewayPath(env, 'env')
+  return { ...(existsSync(file) && parseEnv(readUserFile(file, "the gateway's variables"))), ...env }
+}
+
 export function readConfig(env: Env): Config {
   const file = gatewayPath(env, 'config.json')
   const written = existsSync(file) ? parseJsonObject(readUserFile(file, "the gateway's settings"), file) : {}
@@ -84,7 +91,7 @@ export function readConfig(env: Env): Config {
     const named = typeof value === 'string' && /^\$\{(\w+)\}$/.exec(value.trim())?.[1]
     if (!named) return value
     const secret = variable(env, named)
-    if (!secret) throw new UserError(`${file} needs the variable ${named}, which is not set.`)
+    if (!secret) throw new UserError(`${file} needs the variable ${named}, which is not set. Set it, or put it in ${gatewayPath(env, 'env')}.`)
     secrets[named] = secret
     return secret
   })

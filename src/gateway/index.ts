@@ -7,10 +7,11 @@ import { tryLock } from '../host/lock'
 import type { SessionOptions } from '../runtime'
 import { alerter } from './alerts'
 import { openApprovals } from './approvals'
-import { readConfig } from './configuration'
+import { readConfig, withOwnVariables } from './configuration'
 import { openConversations } from './conversations'
 import { startCourier } from './courier'
 import { gatewayPath, openDatabase } from './database'
+import { startHousekeeping } from './housekeeping'
 import { openInbox } from './inbox'
 import { createBus } from './news'
 import { openOutbox } from './outbox'
@@ -24,6 +25,7 @@ const FINISH_MS = 5000
 const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
   // The server comes last, since it needs the others' routes.
   startCourier,
+  startHousekeeping,
 ]
 
 interface Launch {
@@ -34,7 +36,7 @@ interface Launch {
 }
 
 export async function serve({ base, port, output, halted }: Launch): Promise<void> {
-  const env = { ...base.env }
+  const env = withOwnVariables(base.env)
   const written = readConfig(env)
   const config = { ...written, port: port ?? written.port }
   using stack = new DisposableStack()
@@ -87,6 +89,7 @@ export async function serve({ base, port, output, halted }: Launch): Promise<voi
     stack.adopt(setInterval(tick, TICK_MS), clearInterval)
     tick()
     await halted
+    gateway.say('Stopping. A second signal ends it at once, and the next start carries on.')
     await inTurn('drain', [pool, ...parts])
     await Promise.race([inTurn('finish'), sleep(FINISH_MS, undefined, { ref: false })])
   } finally {

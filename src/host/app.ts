@@ -15,6 +15,9 @@ const packageRoot = (): string =>
 /** The manual, which is part of the package. */
 export const docsFolder = (): string => join(packageRoot(), 'docs')
 
+/** The command, by a path that outlasts an update. */
+export const launcherPath = (): string => join(packageRoot(), 'bin/latigo')
+
 /** A dependency's file. `require.resolve` would search the working directory, which may be anyone's. */
 export const dependencyFile = (specifier: string): string => Bun.resolveSync(specifier, packageRoot())
 
