@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf, UserError } from '../core/errors'
 import { escaped } from '../core/inert'
 import { tryLock } from '../host/lock'
+import { startPack } from '../host/shell/watchdog'
 import type { SessionOptions } from '../runtime'
 import { alerter } from './alerts'
 import { openApprovals } from './approvals'
@@ -58,7 +59,7 @@ export async function serve({ base, port, output, halted }: Launch): Promise<voi
   const parts: Part[] = []
   const gateway: Gateway = {
     env,
-    base,
+    base: { ...base, pack: stack.adopt(startPack(), ({ release }) => release()) },
     config,
     store,
     bus,

@@ -23,3 +23,5 @@ export function textOfHtml(html: string, blocks: string): string {
     .transform(html)
   return withoutEntities(pieces.join(''))
 }
+
+export const escapeHtml = (text: string): string => Bun.escapeHTML(text)

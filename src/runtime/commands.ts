@@ -51,7 +51,7 @@ export async function openCommands({
   preamble,
 }: Parts): Promise<Commands> {
   const env = () => secrets.childEnv(commandEnv(without(options.env, WITHHELD), place.id))
-  const shell = lazyShell(env, emit)
+  const shell = lazyShell(env, emit, options.pack)
   const sandbox = await openSandboxing({ store, gate, env, warn: (message) => emit(warning(message)) })
   const shellOptions: ShellOptions = {
     ...shellVariables(variablesOf(options.env, store.current)),

@@ -1,4 +1,5 @@
 /** Options for a program that holds a session in its own process. No flag sets them. */
+import type { Pack } from '../host/shell/watchdog'
 import type { Log } from '../session/log'
 import type { Driver } from './driver'
 import type { Equipment } from './extensions/ports'
@@ -14,6 +15,8 @@ export interface Embedding {
   secrets?: Readonly<Record<string, string>>
   /** Stands in for `autoBackgroundSeconds`, where no setting has one. */
   backgroundSeconds?: number
+  /** Saves a process for each session's shell. */
+  pack?: Pack
   /** Gets the means to run tasks of its own, before the session is returned. */
   onOpen?(parts: { driver: Driver; log: Log }): void
 }

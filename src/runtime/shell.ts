@@ -2,6 +2,7 @@ import type { Env } from '../core/env'
 import { type Emit, warning } from '../core/event'
 import type { Shell } from '../host/shell'
 import { findShell } from '../host/shell/dialects'
+import type { Pack } from '../host/shell/watchdog'
 
 export interface LazyShell {
   path: string | undefined
@@ -34,12 +35,12 @@ export function commandEnv(env: Env, sessionId: string): Env {
 }
 
 /** The user's start-up files can take seconds, so they run only when the first command does. */
-export function lazyShell(env: () => Env, emit: Emit): LazyShell {
+export function lazyShell(env: () => Env, emit: Emit, pack?: Pack): LazyShell {
   const dialect = findShell(env())
   let opening: Promise<Shell> | undefined
   async function open(): Promise<Shell> {
     if (!dialect) throw new Error('Commands need bash or zsh, and neither is on the PATH.')
-    const opened = await (await import('../host/shell')).openShell(dialect, env(), WITHHELD)
+    const opened = await (await import('../host/shell')).openShell(dialect, env(), WITHHELD, pack)
     if (!opened.isCaptured)
       emit(
         warning(

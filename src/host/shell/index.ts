@@ -9,7 +9,7 @@ import { type Confinement, exitCode, explained, lingering } from './confined'
 import { commandScript, type Dialect, probeDefinition } from './dialects'
 import { isGroupAlive } from './group'
 import { pipeOpener } from './pipe'
-import { startWatchdog } from './watchdog'
+import { joinPack, type Pack, startWatchdog } from './watchdog'
 
 /** Well within what a variable may hold. Input has no limit, but holds a descriptor until garbage collection. */
 const VARIABLE_CHARACTERS = 16_000
@@ -69,13 +69,15 @@ async function* drain(fd: number): AsyncGenerator<Uint8Array> {
   }
 }
 
-export async function openShell(dialect: Dialect, baseEnv: Env, withheld: readonly string[]): Promise<Shell> {
+export async function openShell(dialect: Dialect, baseEnv: Env, withheld: readonly string[], pack?: Pack): Promise<Shell> {
   const openPipe = pipeOpener()
-  const scratch = mkdtempSync(resolve(tmpdir(), 'latigo-'))
+  if (pack) mkdirSync(pack.folder, { recursive: true, mode: 0o700 })
+  const scratch = mkdtempSync(resolve(pack?.folder ?? tmpdir(), 'latigo-'))
   // The run is in the variable's name, so that a Latigo inside a Latigo carries both markers.
-  const run = crypto.randomUUID().replaceAll('-', '')
+  const run = (pack?.marker ?? '') + crypto.randomUUID().replaceAll('-', '')
   const marked = (env: Env, serial: number): Env => ({ ...env, [`LATIGO_RUN_${run}`]: `${serial}.` })
-  const watchdog = startWatchdog(openPipe, `${run}=`, scratch)
+  const startOwn = () => startWatchdog(openPipe, `${run}=`, scratch)
+  const watchdog = pack ? joinPack(pack, startOwn) : startOwn()
 
   const definitionsFile = join(scratch, 'definitions')
   const captured = await capture(dialect, marked(baseEnv, 0), withheld, definitionsFile)

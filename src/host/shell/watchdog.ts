@@ -1,5 +1,7 @@
-import { closeSync, writeSync } from 'node:fs'
-import type { OpenPipe } from './pipe'
+import { closeSync, mkdtempSync, writeSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { resolve } from 'node:path'
+import { type OpenPipe, pipeOpener } from './pipe'
 import script from './watchdog.sh' with { type: 'text' }
 
 export interface Watchdog {
@@ -30,6 +32,42 @@ export function startWatchdog(openPipe: OpenPipe, marker: string, folderToRemove
       if (isOpen) closeSync(pipe.write)
       isOpen = false
       return child.exited
+    },
+  }
+}
+
+/** One watchdog for all the shells of a daemon. Their markers start with its own, and their folders are in its own. */
+export interface Pack extends Watchdog {
+  marker: string
+  folder: string
+}
+
+export function startPack(): Pack {
+  const marker = crypto.randomUUID().replaceAll('-', '')
+  const folder = mkdtempSync(resolve(tmpdir(), 'latigo-'))
+  return { ...startWatchdog(pipeOpener(), marker, folder), marker, folder }
+}
+
+/** Stands in for a watchdog of its own, and starts one only to clear up. */
+export function joinPack(pack: Pack, startOwn: () => Watchdog): Watchdog {
+  const groups = new Set<number>()
+  function forget(group: number): void {
+    groups.delete(group)
+    pack.forget(group)
+  }
+  return {
+    watch(group) {
+      groups.add(group)
+      pack.watch(group)
+    },
+    forget,
+    release() {
+      const own = startOwn()
+      for (const group of groups) {
+        own.watch(group)
+        forget(group)
+      }
+      return own.release()
     },
   }
 }
