@@ -12,8 +12,10 @@ const packageRoot = (): string =>
     ? resolve(dirname(process.execPath), LATIGO_PACKAGE_ROOT)
     : resolve(import.meta.dir, '../..')
 
+export const packageFile = (path: string): string => join(packageRoot(), path)
+
 /** The manual, which is part of the package. */
-export const docsFolder = (): string => join(packageRoot(), 'docs')
+export const docsFolder = (): string => packageFile('docs')
 
 /** A dependency's file. `require.resolve` would search the working directory, which may be anyone's. */
 export const dependencyFile = (specifier: string): string => Bun.resolveSync(specifier, packageRoot())
