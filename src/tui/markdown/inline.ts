@@ -3,7 +3,7 @@ import { Marked, type MarkedToken, type Token } from 'marked'
 import cjkFriendly from 'marked-cjk-friendly'
 import { type Line, plainOf, span } from '../text/line'
 import type { Style } from '../text/theme'
-import { decoded } from './entities'
+import { decoded } from '../../core/entities'
 
 /** The lexer's time grows with the square of a line's length and of its marks, so past these the line stays plain. */
 export const MAX_INLINE = 2000
