@@ -1,11 +1,22 @@
-import { diffTitle, type FileDiff, type Hunk } from '../../../../core/view'
+import type { Diff as FileDiff } from '../../../http/shapes'
 import { Exact } from './exact'
 
 const KINDS: Record<string, string> = { '+': 'added', '-': 'removed' }
 
-function rowsOf({ oldStart, newStart, lines }: Hunk) {
-  let [before, after] = [oldStart, newStart]
+function rowsOf(lines: string[]) {
+  let [before, after] = [1, 1]
   return lines.map((line, at) => {
+    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line)
+    if (hunk) {
+      ;[before, after] = [Number(hunk[1]), Number(hunk[2])]
+      return (
+        at > 0 && (
+          <tr key={at} class="gap">
+            <td colSpan={4}>⋯</td>
+          </tr>
+        )
+      )
+    }
     const sign = line[0] ?? ' '
     return (
       <tr key={at} class={KINDS[sign]}>
@@ -21,8 +32,7 @@ function rowsOf({ oldStart, newStart, lines }: Hunk) {
 }
 
 export function DiffSize({ diffs }: { diffs: FileDiff[] }) {
-  const lines = diffs.flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines))
-  const sum = (sign: string) => lines.filter((line) => line[0] === sign).length
+  const sum = (sign: string) => diffs.flatMap(({ lines }) => lines).filter((line) => line[0] === sign).length
   return (
     <>
       <span class="good">+{sum('+')}</span> <span class="bad">−{sum('-')}</span>
@@ -30,15 +40,18 @@ export function DiffSize({ diffs }: { diffs: FileDiff[] }) {
   )
 }
 
-export function Diff({ diff, isNamed }: { diff: FileDiff; isNamed: boolean }) {
+/** `isNamed` is false where a heading names the file already. */
+export function Diffs({ diffs, isNamed = true }: { diffs: FileDiff[]; isNamed?: boolean }) {
   return (
-    <table class="diff">
-      <caption class={isNamed ? undefined : 'unseen'}>
-        <Exact text={diffTitle(diff)} />
-      </caption>
-      {diff.hunks.map((hunk) => (
-        <tbody key={hunk.oldStart}>{rowsOf(hunk)}</tbody>
+    <>
+      {diffs.map(({ path, lines }) => (
+        <table key={path} class="diff">
+          <caption class={isNamed ? undefined : 'unseen'}>
+            <Exact text={path} />
+          </caption>
+          <tbody>{rowsOf(lines)}</tbody>
+        </table>
       ))}
-    </table>
+    </>
   )
 }

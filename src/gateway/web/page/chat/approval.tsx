@@ -1,0 +1,67 @@
+import { useState } from 'preact/hooks'
+import type { Approval } from '../../../http/shapes'
+import { useAction } from '../net/hooks'
+import { request, url } from '../net/request'
+import { focusContent, Problem } from '../parts/basics'
+import { Diffs } from '../text/diff'
+import { Code, Exact, hasHidden } from '../text/exact'
+import { Time } from '../text/format'
+
+const fieldsOf = (input: Approval['input']) =>
+  Object.entries(input)
+    .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value, null, 2)}`)
+    .join('\n')
+
+/** Nothing here is cut or folded, since any part may be the one that matters. */
+export function ApprovalCard({ approval }: { approval: Approval }) {
+  const { id, tool, input, diffs, script, reason, cwd, expires } = approval
+  const [message, setMessage] = useState('')
+  const action = useAction()
+  const { command: given, ...others } = input
+  const command = tool === 'Bash' && typeof given === 'string' ? given : undefined
+  // A diff stands for the fields that it was made from.
+  const fields = diffs.length > 0 ? '' : fieldsOf(command === undefined ? input : others)
+  const texts = [command, script, fields].flatMap((text) => text || [])
+  const isDoubtful = [...texts, ...diffs.flatMap(({ path, lines }) => [path, ...lines])].some(hasHidden)
+  const title = command ? 'Run this command?' : diffs.length > 0 ? 'Make this change?' : `Allow this ${tool} call?`
+  const answer = (verdict: 'allow' | 'deny') =>
+    action.run(async () => {
+      await request('POST', url`/api/approvals/${id}`, { verdict, ...(verdict === 'deny' && message && { message }) })
+      focusContent()
+    })
+  return (
+    <section class="asks stack" aria-label="Approval">
+      <h2>{title}</h2>
+      {texts.map((text) => (
+        <Code key={text} text={text} />
+      ))}
+      <Diffs diffs={diffs} />
+      {isDoubtful && <p class="wary">It holds hidden characters, which are marked above by their numbers.</p>}
+      <small class="dim">
+        Asked because <Exact text={reason} />. In <Exact text={cwd} />. Denied if unanswered at <Time at={expires} />.
+      </small>
+      <form
+        class="row"
+        onSubmit={(event) => {
+          event.preventDefault()
+          void answer('deny')
+        }}
+      >
+        <input
+          class="grows"
+          aria-label="What to do instead, if you deny it"
+          placeholder="What to do instead (optional)"
+          value={message}
+          onInput={({ currentTarget }) => setMessage(currentTarget.value)}
+        />
+        <button type="submit" aria-disabled={action.isBusy}>
+          Deny
+        </button>
+        <button type="button" class="primary" aria-disabled={action.isBusy} onClick={() => answer('allow')}>
+          Allow
+        </button>
+      </form>
+      <Problem text={action.problem} />
+    </section>
+  )
+}
