@@ -6,6 +6,7 @@ import { type Env, variable } from '../core/env'
 import { refuseVersion, UserError } from '../core/errors'
 import { USER_MODES } from '../core/permission'
 import { parseJsonObject, readUserFile } from '../runtime'
+import { AUTOMATION } from './automation/settings'
 import { gatewayPath } from './database'
 
 const VERSION = 1
@@ -55,6 +56,7 @@ const CONFIG = z.strictObject({
   agents: z._default(z.record(name, agent), {}),
   channels: z._default(z.record(name, channel), {}),
   routes: z._default(z.array(route), []),
+  ...AUTOMATION,
 })
 
 export type AgentConfig = z.output<typeof agent>

@@ -3,9 +3,11 @@ import { join } from 'node:path'
 import type { Env } from '../core/env'
 import { latigoHome } from '../host/app'
 import { openStore, type Store } from '../host/store'
+import { JOBS_SCHEMA } from '../runtime'
+import automation from './schema/automation.sql' with { type: 'text' }
 import core from './schema/core.sql' with { type: 'text' }
 
-const MIGRATIONS = [[core].join('\n')]
+const MIGRATIONS = [[core, JOBS_SCHEMA, automation].join('\n')]
 
 export const gatewayPath = (env: Env, name = ''): string => join(latigoHome(env), 'gateway', name)
 

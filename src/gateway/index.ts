@@ -7,6 +7,8 @@ import { tryLock } from '../host/lock'
 import type { SessionOptions } from '../runtime'
 import { alerter } from './alerts'
 import { openApprovals } from './approvals'
+import { startSchedules } from './automation/schedules'
+import { startSupervisor } from './automation/supervisor'
 import { readConfig } from './configuration'
 import { openConversations } from './conversations'
 import { startCourier } from './courier'
@@ -22,6 +24,8 @@ const FINISH_MS = 5000
 
 /** In the order of their start. */
 const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
+  startSchedules,
+  startSupervisor,
   // The server comes last, since it needs the others' routes.
   startCourier,
 ]

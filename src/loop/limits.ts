@@ -13,5 +13,6 @@ export function limitReached(limits: Limits, steps: number, ledger: Ledger): Out
     return { reason: 'budget', message: `Reached the budget of $${maxBudgetUsd}: spent $${cost.toFixed(4)}.` }
   if (totalTokens(usage) >= maxBudgetTokens)
     return { reason: 'budget', message: `Reached the budget of ${maxBudgetTokens} tokens: used ${totalTokens(usage)}.` }
-  return undefined
+  const message = limits.sharedBudget?.()
+  return message ? { reason: 'budget', message } : undefined
 }

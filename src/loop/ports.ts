@@ -15,6 +15,8 @@ export interface Limits {
   maxTurns?: number | undefined
   maxBudgetUsd?: number | undefined
   maxBudgetTokens?: number | undefined
+  /** For a budget that other sessions spend from too: what to say, once it is used up. */
+  sharedBudget?(): string | undefined
 }
 
 export interface RetryPolicy {

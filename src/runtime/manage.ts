@@ -1,6 +1,8 @@
 /** What the runtime offers outside a session. */
 export { parseJsonObject } from '../config/jsonc'
 export { readUserFile } from '../config/user-file'
+export { JOBS_SCHEMA } from '../jobs/schema'
+export type { Job, Jobs } from '../jobs/store'
 export type { Auth, KeyStatus } from './auth'
 export type { ShownSetting } from './configure'
 export type { Driver } from './driver'
@@ -32,3 +34,4 @@ export const loadReview = () => import('./review')
 export const loadMcpAdmin = () => import('./extensions/mcp/admin')
 export const loadPluginAdmin = () => import('./extensions/plugins/admin')
 export const loadToolServer = () => import('./tool-server')
+export const loadJobs = () => import('../jobs/store')

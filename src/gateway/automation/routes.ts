@@ -1,0 +1,137 @@
+/** `/api/schedules`. */
+import * as z from 'zod/mini'
+import type { Store } from '../../host/store'
+import { addressText } from '../outbox'
+import type { Gateway } from '../ports'
+import { type Route, route } from '../route'
+import { historyOf, pausesIn, type Run, STATUSES } from './runs'
+import { dollars } from './settings'
+import { type CronJob, ownersTerms, type Timetable } from './timetable'
+
+const text = z.string()
+const textOrNull = z.nullable(text)
+
+const RUN = z.object({
+  id: text,
+  session: textOrNull,
+  started: text,
+  ended: textOrNull,
+  status: z.enum(STATUSES),
+  delivery: z.enum(['none', 'waiting', 'delivered', 'dead']),
+  costUsd: z.nullable(z.number()),
+  text,
+})
+
+const SCHEDULE = z.object({
+  id: text,
+  name: text,
+  cron: text,
+  timeZone: text,
+  prompt: text,
+  agent: text,
+  isOwners: z.boolean(),
+  isEnabled: z.boolean(),
+  problem: textOrNull,
+  next: textOrNull,
+  dailyBudgetUsd: z.number(),
+  deliverTo: textOrNull,
+  lastRun: z.nullable(RUN),
+})
+
+const WISH = z.strictObject({
+  cron: text,
+  prompt: text,
+  name: z.optional(text),
+  timeZone: z.optional(text),
+  agent: z.optional(text),
+  deliverTo: z.optional(text),
+  dailyBudgetUsd: z.optional(dollars),
+  isRecurring: z.optional(z.boolean()),
+})
+
+export type ShownRun = z.output<typeof RUN>
+export type ShownSchedule = z.output<typeof SCHEDULE>
+
+const iso = (time: number | null) => (time === null ? null : new Date(time).toISOString())
+
+export const shownRun = ({ id, session, status, delivery, costUsd, text, ...times }: Run): ShownRun => ({
+  id,
+  session,
+  started: new Date(times.started ?? times.ordered).toISOString(),
+  ended: iso(times.ended),
+  status,
+  delivery,
+  costUsd,
+  text,
+})
+
+export function shownSchedule(store: Store, job: CronJob, usualBudgetUsd: number): ShownSchedule {
+  const { id, cron, timeZone, prompt } = job
+  const { name, agent, isOwners, deliverTo, dailyBudgetUsd = usualBudgetUsd } = job.terms
+  const problem = pausesIn(store).get(id)
+  const isEnabled = problem === undefined
+  return {
+    ...{ id, name, cron, timeZone, prompt, agent, isOwners, isEnabled, dailyBudgetUsd },
+    problem: problem || null,
+    next: isEnabled ? iso(job.next) : null,
+    // A webhook's path is often its secret.
+    deliverTo: deliverTo ? addressText(deliverTo) : null,
+    lastRun: historyOf(store, id, 1).map(shownRun)[0] ?? null,
+  }
+}
+
+export function scheduleRoutes({ store, config, bus }: Gateway, timetable: Timetable): Route[] {
+  const shown = (job: CronJob) => shownSchedule(store, job, config.automation.dailyBudgetUsd)
+  function changed({ id }: CronJob, before?: ShownSchedule): ShownSchedule | undefined {
+    bus.tell({ type: 'changed', list: 'schedules' })
+    const job = timetable.get(id)
+    return job ? shown(job) : before
+  }
+  const action = (method: Route['method'], path: string, summary: string, act: (job: CronJob) => unknown) =>
+    route({
+      method,
+      path: `/schedules/:id${path}`,
+      summary,
+      needs: 'admin',
+      reply: SCHEDULE,
+      handle({ params: { id = '' } }) {
+        const job = timetable.get(id)
+        if (!job) return undefined
+        const before = shown(job)
+        act(job)
+        return changed(job, before)
+      },
+    })
+
+  return [
+    route({
+      method: 'GET',
+      path: '/schedules',
+      summary: 'List the cron jobs',
+      needs: 'read',
+      reply: z.array(SCHEDULE),
+      handle: () => timetable.all().map(shown),
+    }),
+    route({
+      method: 'POST',
+      path: '/schedules',
+      summary: 'Add a cron job',
+      needs: 'admin',
+      body: WISH,
+      reply: SCHEDULE,
+      handle: ({ body }) => changed(timetable.add(body, ownersTerms(config, body), Date.now())),
+    }),
+    route({
+      method: 'GET',
+      path: '/schedules/:id/runs',
+      summary: "List a job's runs, newest first",
+      needs: 'read',
+      reply: z.array(RUN),
+      handle: ({ params: { id = '' } }) => timetable.get(id) && historyOf(store, id).map(shownRun),
+    }),
+    action('POST', '/run', 'Run a job now', (job) => timetable.runNow(job, Date.now())),
+    action('POST', '/pause', 'Pause a job', ({ id }) => timetable.pause(id)),
+    action('POST', '/resume', 'Resume a job', ({ id }) => timetable.resume(id, Date.now())),
+    action('DELETE', '', 'Delete a job and its history', ({ id }) => timetable.remove(id)),
+  ]
+}

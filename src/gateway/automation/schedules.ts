@@ -1,0 +1,14 @@
+/** Cron jobs in the daemon. */
+import { count } from '../../core/text'
+import type { Gateway, Part } from '../ports'
+import { scheduleRoutes } from './routes'
+import { openTimetable } from './timetable'
+
+export async function startSchedules(gateway: Gateway): Promise<Part> {
+  const timetable = await openTimetable(gateway.store)
+  gateway.routes.push(...scheduleRoutes(gateway, timetable))
+  return {
+    tick: () => gateway.pool.isDraining() || timetable.orderDue(Date.now()),
+    health: () => [{ part: 'schedules', isWell: true, detail: count(timetable.all().length, 'job') }],
+  }
+}
