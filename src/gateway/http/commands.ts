@@ -40,7 +40,10 @@ export async function status(env: Env): Promise<Health & { isRunning: boolean }>
   const unwell = (detail: string) => ({ isWell: false, parts: [{ part: 'gateway', isWell: false, detail }] })
   if (!isRunning(env)) return { isRunning: false, ...unwell(NOT_RUNNING) }
   try {
-    const [{ address }, probe] = withStore(env, (store) => [listenerIn(store), issuePass(store, 'probe', OWNER)] as const)
+    const [{ address }, probe] = withStore(
+      env,
+      (store) => [listenerIn(store), issuePass(store, 'probe', OWNER)] as const,
+    )
     const response = await fetch(`${address}/api/health`, {
       headers: { authorization: `Bearer ${probe}` },
       signal: AbortSignal.timeout(PATIENCE_MS),
@@ -80,6 +83,7 @@ export const rotateToken = (env: Env, name: string): string =>
   })
 
 export function revokeToken(env: Env, name: string): void {
-  if (name === OWNER) throw new UserError(`The owner always has a token. To replace it: latigo gateway token rotate ${OWNER}`)
+  if (name === OWNER)
+    throw new UserError(`The owner always has a token. To replace it: latigo gateway token rotate ${OWNER}`)
   withStore(env, (store) => dropToken(store, tokenNamed(store, name).name))
 }
