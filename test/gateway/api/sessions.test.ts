@@ -87,7 +87,7 @@ test("a terminal's session is listed, undone and carried on in its own folder", 
     files: { 'other/a.txt': 'old\n' },
     script: [
       ...edit,
-      { text: 'gone soon' },
+      { text: 'gone soon', breaksPrefix: true },
       { calls: [call('Bash', { command: 'pwd' })], breaksPrefix: true },
       { text: 'there' },
     ],
