@@ -30,13 +30,13 @@ function parametersOf(path: string, query: z.ZodMiniType | undefined) {
   ]
 }
 
-const operationOf = ({ method, path, summary, needs, query, body, reply, status = 200 }: Route) => ({
+const operationOf = ({ method, path, summary, needs, query, body, reply, status }: Route) => ({
   operationId: method.toLowerCase() + path.replace(/\W+(\w)/g, (_, letter: string) => letter.toUpperCase()),
   summary,
   description: `Needs the scope \`${needs}\`.`,
   parameters: parametersOf(path, query),
   ...(body && { requestBody: { required: !body.safeParse({}).success, ...json(schemaOf(body)) } }),
-  responses: { [status]: { description: 'Done.', ...json(schemaOf(reply)) }, default: FAILURE },
+  responses: { [status ?? 200]: { description: 'Done.', ...json(schemaOf(reply)) }, default: FAILURE },
 })
 
 export function describeApi(routes: readonly Route[]) {

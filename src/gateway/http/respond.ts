@@ -37,7 +37,9 @@ export function responder(gateway: Gateway, site: Site, events: Events) {
       return door.signIn(headers, checked(SignIn, parseBody(await readBody(request)), 'The body').ticket)
     if (path === '/sign-out') return door.signOut(headers)
     const hook = /^\/hooks\/([^/]+)$/.exec(path)?.[1]
-    return hook ? gateway.receiveHook?.(decoded(hook), headers, await readBody(request)) : undefined
+    if (!hook) return undefined
+    const body = await readBody(request)
+    return gateway.receiveHook?.(decoded(hook), headers, body)
   }
 
   async function file(path: string): Promise<Response | undefined> {

@@ -139,7 +139,7 @@ test.each([TOKEN, undefined])("an agent's commands neither get the token nor sho
     call('Bash', { command: 'printenv' }),
     call('Read', { file_path: gatewayFile(s, 'token') }),
   ]
-  s.script({ calls }, { text: 'done' })
+  s.script([{ calls }, { text: 'done' }])
   await bearing(g, token).ask('Look')
   const [copy, variables, read] = s.requests[1]!.results
   expect(copy?.text).toBe('[masked key: LATIGO_GATEWAY_TOKEN]')
@@ -168,8 +168,9 @@ test("a scope comes from the stored token, and below admin the owner's sessions 
   expect(await statuses('POST', '/api/sessions', { isOwners: true })).toEqual([403, 400, 400])
   for (const query of ['', '?q=walrus']) expect(await chatter.get(`/api/sessions${query}`)).toEqual([])
 
-  s.script({ text: 'public', breaksPrefix: true, optional: true })
-  const theirs = await chatter.post('/api/sessions', { message: { text: '/cost', key: 'k' } })
+  // Optional, since a stranger's agent does not start on a machine with no sandbox.
+  s.script([{ text: 'public', breaksPrefix: true, optional: true }])
+  const theirs = await chatter.post('/api/sessions', { message: { text: 'theirs', key: 'k' } })
   expect(theirs.isOwners).toBe(false)
   expect(database(s)('SELECT origin FROM inbox ORDER BY rowid')).toEqual([{ origin: 'owner' }, { origin: 'stranger' }])
   await events.frame(({ type }) => type === 'settled')

@@ -54,6 +54,13 @@ test("one token's flood does not hold up another", async () => {
   await g.get('/api/me')
 })
 
+test('a token has a limited number of sockets', async () => {
+  const g = await startGateway(await scenario())
+  const open = () => raw(g, 'GET /api/events', { ...AS_OWNER, ...UPGRADE }).status()
+  const statuses = await Promise.all(Array.from({ length: 257 }, open))
+  expect(statuses.sort()).toEqual([...Array(256).fill(101), 429])
+})
+
 test('the page needs no credential, and can run only its own files', async () => {
   const g = await startGateway(await scenario())
   for (const [path, type] of [
@@ -106,6 +113,9 @@ test('a socket catches up after a reconnect, and is told when a restart prevents
   expect(narrow.frames[1].type).toBe('accepted')
   back.socket.send('{"type":"config"}')
   expect(await back.closed).toBe(1003)
+
+  narrow.socket.send('x'.repeat(2000))
+  expect([1006, 1009]).toContain(await narrow.closed)
 
   await g.stop()
   expect(await steady.closed).toBe(1001)

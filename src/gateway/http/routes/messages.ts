@@ -49,19 +49,16 @@ export function messageRoutes(gateway: Gateway, changed: (session: string) => vo
       body: NewSession,
       reply: Created,
       status: 201,
-      handle({ who, body: { agent = MAIN_AGENT, message } }) {
+      async handle({ who, body: { agent = MAIN_AGENT, message } }) {
         const [key, cwd] = [keyOf(who, message?.key), workspaceOf(gateway, agent)]
-        const created = store.atomically(() => {
+        const { id, mail } = store.atomically(() => {
           const earlier = key ? inbox.find(key) : undefined
-          const conversation =
-            (earlier && conversations.get(earlier.session)) ??
-            conversations.begin({ agent, cwd, isOwners: demand(gateway, who, 'chat') })
-          const id = conversation.session
-          const first = message ? messageView(accept(who, id, message)) : null
-          return { ...sessionView(gateway, { id, conversation, stored: undefined }), message: first }
+          const { session } = earlier ?? conversations.begin({ agent, cwd, isOwners: demand(gateway, who, 'chat') })
+          return { id: session, mail: message && accept(who, session, message) }
         })
-        changed(created.id)
-        return created
+        changed(id)
+        const found = await locate(gateway, who, id)
+        return found && { ...sessionView(gateway, found), message: mail ? messageView(mail) : null }
       },
     }),
     route({
