@@ -1,9 +1,9 @@
 /** Emphasis, code and links within one line of text. */
 import { Marked, type MarkedToken, type Token } from 'marked'
 import cjkFriendly from 'marked-cjk-friendly'
+import { decoded } from '../../core/entities'
 import { type Line, plainOf, span } from '../text/line'
 import type { Style } from '../text/theme'
-import { decoded } from '../../core/entities'
 
 /** The lexer's time grows with the square of a line's length and of its marks, so past these the line stays plain. */
 export const MAX_INLINE = 2000

@@ -14,7 +14,10 @@ export const isOpenCall = ({ trouble }: CallBlock): boolean => trouble === 'no r
 
 function Standing({ call, isLive, progress }: { call: CallBlock; isLive: boolean; progress: Progress | undefined }) {
   if (isLive && !call.decision) return <span class="dim">waiting</span>
-  if (isLive) return <span class="dot busy wary">running {progress?.elapsedMs && `${Math.round(progress.elapsedMs / 1000)} s`}</span>
+  if (isLive)
+    return (
+      <span class="dot busy wary">running {progress?.elapsedMs && `${Math.round(progress.elapsedMs / 1000)} s`}</span>
+    )
   if (call.trouble) return <span class="bad">{call.trouble}</span>
   return call.diffs?.length ? <DiffSize diffs={call.diffs} /> : <span class="good">done</span>
 }
@@ -32,7 +35,12 @@ function Details({ call, tail }: { call: CallBlock; tail: string | undefined }) 
       )}
       <p class="dim plain">
         <small>
-          {[...changed, decision ? `${decision.verdict === 'allow' ? 'Allowed' : 'Denied'}: ${decision.reason}` : 'Not decided yet.'].join('\n')}
+          {[
+            ...changed,
+            decision
+              ? `${decision.verdict === 'allow' ? 'Allowed' : 'Denied'}: ${decision.reason}`
+              : 'Not decided yet.',
+          ].join('\n')}
         </small>
       </p>
     </>

@@ -48,7 +48,9 @@ export function Chat({ id }: { id: string }) {
           {data && !data.isWorking && !data.isOwners && 'Others can read this session.'}
         </p>
       </Composer>
-      {direction && data && <ReversalDialog direction={direction} transcript={data} onClose={() => setDirection(undefined)} />}
+      {direction && data && (
+        <ReversalDialog direction={direction} transcript={data} onClose={() => setDirection(undefined)} />
+      )}
     </div>
   )
 }

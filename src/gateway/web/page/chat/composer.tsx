@@ -66,7 +66,11 @@ export function Composer({ place, children, send, interrupt }: Props) {
       <div class="row">
         <div class="grows">{children}</div>
         {interrupt && (
-          <button type="button" aria-disabled={stopping.isBusy} onClick={() => stopping.run(interrupt).then(focusContent)}>
+          <button
+            type="button"
+            aria-disabled={stopping.isBusy}
+            onClick={() => stopping.run(interrupt).then(focusContent)}
+          >
             Stop
           </button>
         )}

@@ -86,7 +86,12 @@ export function ReversalDialog(props: { direction: Direction; transcript: Transc
           {preview?.isApplied ? 'Close' : 'Cancel'}
         </button>
         {preview && !preview.isApplied && (
-          <button type="button" class="primary" aria-disabled={action.isBusy} onClick={() => action.run(() => apply(preview.confirm))}>
+          <button
+            type="button"
+            class="primary"
+            aria-disabled={action.isBusy}
+            onClick={() => action.run(() => apply(preview.confirm))}
+          >
             {direction}
           </button>
         )}

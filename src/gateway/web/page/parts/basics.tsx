@@ -16,7 +16,15 @@ export function focusContent(): void {
   ;(field || document.querySelector<HTMLElement>('main h1'))?.focus()
 }
 
-export function View({ title, tools, children }: { title: string; tools?: ComponentChild; children: ComponentChildren }) {
+export function View({
+  title,
+  tools,
+  children,
+}: {
+  title: string
+  tools?: ComponentChild
+  children: ComponentChildren
+}) {
   return (
     <div class="view stack">
       <header class="row">
@@ -31,7 +39,11 @@ export function View({ title, tools, children }: { title: string; tools?: Compon
 }
 
 /** Draws a list once it is there, and says so if it is empty or cannot be had. */
-export function Listed<Item>(props: { list: Loaded<Item[]>; ifEmpty: string; children(items: Item[]): ComponentChild }) {
+export function Listed<Item>(props: {
+  list: Loaded<Item[]>
+  ifEmpty: string
+  children(items: Item[]): ComponentChild
+}) {
   const { data, problem } = props.list
   return (
     <>

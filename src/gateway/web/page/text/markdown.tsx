@@ -67,7 +67,11 @@ function nodeOf(token: MarkedToken): ComponentChild {
     case 'hr':
       return h(token.type, null)
     case 'list':
-      return token.ordered ? <ol start={Number(token.start)}>{nodesOf(token.items)}</ol> : <ul>{nodesOf(token.items)}</ul>
+      return token.ordered ? (
+        <ol start={Number(token.start)}>{nodesOf(token.items)}</ol>
+      ) : (
+        <ul>{nodesOf(token.items)}</ul>
+      )
     case 'list_item':
       return <li>{nodesOf(token.tokens)}</li>
     case 'checkbox':

@@ -28,7 +28,8 @@ function Undelivered({ letter, onChange }: { letter: Letter; onChange(): void })
     <li class="card stack">
       <div class="row">
         <p class="grows subject">
-          <b>To {to}</b> <span class={state === 'dead' ? 'tag bad' : 'tag wary'}>{state === 'dead' ? 'given up' : state}</span>{' '}
+          <b>To {to}</b>{' '}
+          <span class={state === 'dead' ? 'tag bad' : 'tag wary'}>{state === 'dead' ? 'given up' : state}</span>{' '}
           <span class="dim">
             <Time at={posted} /> · {count(attempts, 'attempt')}
           </span>
@@ -74,7 +75,11 @@ export function Health() {
       <h2>Alerts</h2>
       <Listed list={alerts} ifEmpty="There have been none.">
         {(all) => (
-          <Table label="Alerts" columns={['When', 'What']} rows={all.map(({ time, text }) => [<Time key={time} at={time} />, text])} />
+          <Table
+            label="Alerts"
+            columns={['When', 'What']}
+            rows={all.map(({ time, text }) => [<Time key={time} at={time} />, text])}
+          />
         )}
       </Listed>
     </View>

@@ -54,7 +54,8 @@ export function Pairings() {
   return (
     <View title="Pairing">
       <p class="dim">
-        Anyone can choose any name, so approve only a code that its sender has shown you. A paired person can write to an agent, and cannot approve its calls.
+        Anyone can choose any name, so approve only a code that its sender has shown you. A paired person can write to
+        an agent, and cannot approve its calls.
       </p>
       <Listed list={pairings} ifEmpty="Nobody has asked to pair.">
         {(all) => (

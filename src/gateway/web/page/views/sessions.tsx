@@ -20,7 +20,11 @@ function Row({ session, isCurrent }: { session: Session; isCurrent: boolean }) {
         <span class="clipped">{title}</span>
         {snippets[0] && <small class="dim snippet">{snippets[0]}</small>}
         <small class="dim">
-          {isAsking ? <span class="dot wary">needs approval</span> : isWorking && <span class="dot busy good">working</span>}
+          {isAsking ? (
+            <span class="dot wary">needs approval</span>
+          ) : (
+            isWorking && <span class="dot busy good">working</span>
+          )}
           <span class="grows clipped">{[agent, source !== 'api' && source].filter(Boolean).join(' · ')}</span>
           <Time at={updated} />
         </small>

@@ -53,15 +53,27 @@ function Report({ usage }: { usage: Usage }) {
           </div>
         ))}
       </dl>
-      {total.unpriced > 0 && <p class="wary">The cost leaves out {count(total.unpriced, 'request')} with no known price.</p>}
+      {total.unpriced > 0 && (
+        <p class="wary">The cost leaves out {count(total.unpriced, 'request')} with no known price.</p>
+      )}
       <div class="charts">
         <Chart usage={usage} name="Cost" measure={({ costUsd }) => costUsd} format={dollars} />
         <Chart usage={usage} name="Tokens" measure={tokensOf} format={compact} />
       </div>
-      <Table label="By model" columns={['Model', ...FIGURES]} numeric={FIGURES} rows={byModel.map((spent) => [spent.model, ...figuresOf(spent)])} />
+      <Table
+        label="By model"
+        columns={['Model', ...FIGURES]}
+        numeric={FIGURES}
+        rows={byModel.map((spent) => [spent.model, ...figuresOf(spent)])}
+      />
       <details>
         <summary>The charts as a table</summary>
-        <Table label="By day" columns={['Day', ...FIGURES]} numeric={FIGURES} rows={byDay.map((spent) => [spent.day, ...figuresOf(spent)])} />
+        <Table
+          label="By day"
+          columns={['Day', ...FIGURES]}
+          numeric={FIGURES}
+          rows={byDay.map((spent) => [spent.day, ...figuresOf(spent)])}
+        />
       </details>
       <p class="dim plain">{notes.join('\n')}</p>
     </>

@@ -1,13 +1,14 @@
 import { useState } from 'preact/hooks'
-import type { ShownSchedule } from '../../../../automation/routes'
 import { useAction } from '../../net/hooks'
 import { request, url } from '../../net/request'
 import { focusContent, Problem } from '../../parts/basics'
 import { dollars, Time } from '../../text/format'
 import { History } from './history'
+import type { Schedule } from './shapes'
 
-export function ScheduleCard({ schedule }: { schedule: ShownSchedule }) {
-  const { id, name, cron, timeZone, prompt, agent, isEnabled, problem, next, dailyBudgetUsd, deliverTo, lastRun } = schedule
+export function ScheduleCard({ schedule }: { schedule: Schedule }) {
+  const { id, name, cron, timeZone, prompt, agent, isEnabled, problem, next, dailyBudgetUsd, deliverTo, lastRun } =
+    schedule
   const [showsHistory, setShowsHistory] = useState(false)
   const action = useAction()
   const path = url`/api/schedules/${id}`
