@@ -3,6 +3,7 @@ import { messageOf, UserError } from '../../core/errors'
 import type { Upgrade } from '../../host/serve'
 import { checked } from '../configuration'
 import type { Gateway } from '../ports'
+import { assets } from '../web/assets'
 import { decoded, openApi } from './api'
 import { openDoor } from './door'
 import type { Events } from './events'
@@ -22,8 +23,6 @@ const GUARDS = {
   'cache-control': 'no-store',
 }
 
-const assets = async () => new Map<string, { type: string; body: string }>()
-
 export function responder(gateway: Gateway, site: Site, events: Events) {
   const { requestsPerMinute, bodySeconds } = gateway.config
   const door = openDoor(gateway, site.port)
@@ -42,7 +41,10 @@ export function responder(gateway: Gateway, site: Site, events: Events) {
   }
 
   async function file(path: string): Promise<Response | undefined> {
-    files ??= assets()
+    files ??= assets().catch((error) => {
+      files = undefined
+      throw error
+    })
     const found = (await files).get(path)
     return found && new Response(found.body, { headers: { 'content-type': found.type } })
   }
