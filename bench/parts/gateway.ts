@@ -64,8 +64,10 @@ async function killedUnderLoad(bench: Bench, project: string): Promise<void> {
     if (prompts !== 1) throw new Error(`job-${job} is in the logs ${prompts} times.`)
   }
   const unknown = timesIn(logs, 'so its effects are unknown')
-  if (ran.length + unknown < jobs) throw new Error(`Only ${ran.length} of ${jobs} calls ran, and ${unknown} were cut off.`)
-  const note = (label: string, value: number) => bench.note({ label: `${bench.kills} kills: ${label}` }, bench.latigo.name, value)
+  if (ran.length + unknown < jobs)
+    throw new Error(`Only ${ran.length} of ${jobs} calls ran, and ${unknown} were cut off.`)
+  const note = (label: string, value: number) =>
+    bench.note({ label: `${bench.kills} kills: ${label}` }, bench.latigo.name, value)
   note('messages accepted, each logged once and answered', jobs)
   note('messages open at a kill', cutShort)
   note('turns resumed', timesIn(logs, '"topic":"restart"'))

@@ -18,7 +18,7 @@ const word = z.string().check(z.minLength(1))
 const words = z._default(z.array(word), [])
 const name = z.string().check(z.regex(/^[\p{L}\p{N}_-]+$/u, 'A name takes letters, digits, - and _'))
 /** A number too large for JSON to hold exactly would be another person's id. */
-const id = z.pipe(z.union([word, z.int()], 'Write an id in quotes'), z.transform(String))
+const id = z.pipe(z.union([word, z.int('Write an id in quotes')], 'Write an id in quotes'), z.transform(String))
 const ids = z._default(z.array(id), [])
 const amount = (usual: number) => z._default(z.number().check(z.gt(0), z.lte(1_000_000)), usual)
 
@@ -95,7 +95,10 @@ export function readConfig(env: Env): Config {
     const named = typeof value === 'string' && /^\$\{(\w+)\}$/.exec(value.trim())?.[1]
     if (!named) return value
     const secret = variable(env, named)
-    if (!secret) throw new UserError(`${file} needs the variable ${named}, which is not set. Set it, or put it in ${gatewayPath(env, 'env')}.`)
+    if (!secret)
+      throw new UserError(
+        `${file} needs the variable ${named}, which is not set. Set it, or put it in ${gatewayPath(env, 'env')}.`,
+      )
     secrets[named] = secret
     return secret
   })

@@ -52,7 +52,8 @@ function systemd(env: Env, { command, cwd, variables, stopSeconds }: Service): U
 
 function launchd(env: Env, { command, cwd, variables, stopSeconds }: Service): Unit {
   const string = (text: string) => `<string>${escapeHtml(text)}</string>`
-  const dict = (pairs: string[][]) => `<dict>\n${pairs.map(([key, value]) => `<key>${key}</key>${value}\n`).join('')}</dict>`
+  const dict = (pairs: string[][]) =>
+    `<dict>\n${pairs.map(([key, value]) => `<key>${key}</key>${value}\n`).join('')}</dict>`
   const body = dict([
     ['Label', string(LABEL)],
     ['ProgramArguments', `<array>${command.map(string).join('')}</array>`],
@@ -79,5 +80,10 @@ export function unitFor(manager: Manager, { env, cwd, flags }: { env: Env; cwd: 
   if (broken) throw new UserError(`A unit cannot hold a line break or a control character: ${JSON.stringify(broken)}`)
   // Without the shell's own variables, as the service will start.
   const { drainSeconds } = readConfig(withOwnVariables({ ...Object.fromEntries(variables), HOME: userHome(env) }))
-  return { systemd, launchd }[manager](env, { command, cwd, variables, stopSeconds: Math.ceil(drainSeconds) + MARGIN_SECONDS })
+  return { systemd, launchd }[manager](env, {
+    command,
+    cwd,
+    variables,
+    stopSeconds: Math.ceil(drainSeconds) + MARGIN_SECONDS,
+  })
 }

@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { type Command, Option } from 'commander'
+import { UserError } from '../../core/errors'
 import type { Manager } from '../../gateway/service'
 import { writeAtomically } from '../../host/write-file'
 import type { Output } from '../printer'
@@ -17,6 +18,8 @@ export function addInstall(gateway: Command, { out }: Output, check: (flags: str
         .default(process.platform === 'darwin' ? 'launchd' : 'systemd'),
     )
     .action(async (flags: string[], options: { for: Manager }) => {
+      if (Object.keys(gateway.opts()).some((name) => gateway.getOptionValueSource(name) === 'cli'))
+        throw new UserError("Put the gateway's flags after --, as in: latigo gateway install -- --model sonnet")
       check(flags)
       const { unitFor } = await import('../../gateway/service')
       const { path, text, start } = unitFor(options.for, { env: process.env, cwd: process.cwd(), flags })

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander'
-import { extensionOptions, mainOptions, permissionOptions, settingsOptions } from '../flags'
+import { extensionOptions, mainOptions, newProgram, permissionOptions, settingsOptions } from '../flags'
 import { addAccess } from './gateway-access'
+import { addInstall } from './gateway-install'
 import type { Context } from './index'
 
 const SHARED = ['--model', '--fallback-model', '--effort', '--verify', '--debug']
@@ -21,5 +22,6 @@ export function addGateway(program: Command, context?: Context): Command {
   for (const option of [...shared, ...permissionOptions(), ...settingsOptions(), ...extensionOptions()])
     command.addOption(option)
   if (context) addAccess(command, context)
+  if (context) addInstall(command, context, (flags) => addGateway(newProgram(context)).parse(flags, { from: 'user' }))
   return command
 }

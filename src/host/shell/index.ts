@@ -69,7 +69,12 @@ async function* drain(fd: number): AsyncGenerator<Uint8Array> {
   }
 }
 
-export async function openShell(dialect: Dialect, baseEnv: Env, withheld: readonly string[], pack?: Pack): Promise<Shell> {
+export async function openShell(
+  dialect: Dialect,
+  baseEnv: Env,
+  withheld: readonly string[],
+  pack?: Pack,
+): Promise<Shell> {
   const openPipe = pipeOpener()
   if (pack) mkdirSync(pack.folder, { recursive: true, mode: 0o700 })
   const scratch = mkdtempSync(resolve(pack?.folder ?? tmpdir(), 'latigo-'))
