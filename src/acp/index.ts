@@ -111,7 +111,7 @@ export async function serve({ options, answerMs, output, halted }: Launch): Prom
       'authenticate',
       worded(async ({ params: { methodId } }) => {
         if (methodId !== KEY.id && methodId !== LOGIN.id) throw new UserError(`There is no method "${methodId}".`)
-        if ((await (await loadSetup()).firstRun(options))?.models.length)
+        if (await (await loadSetup()).needsKey(options))
           throw new UserError(`No model is set up yet. ${HOW_TO_LOG_IN}`, 'credentials')
         return {}
       }),

@@ -1,6 +1,6 @@
 /** JSON-RPC lines on the standard streams. The SDK's own reader ends the connection at an oversized line, and ignores some bad ones. */
 import { type AnyMessage, RequestError, type Stream } from '@agentclientprotocol/sdk'
-import { isObject, parseJson } from '../core/content'
+import { objectOf, parseJson } from '../core/content'
 import { formatBytes, isBlank } from '../core/text'
 import { readStdin } from '../host/stdio'
 
@@ -38,17 +38,26 @@ async function* linesIn(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<strin
   if (size > 0) yield take()
 }
 
-function messageIn(line: string | undefined): AnyMessage | RequestError {
+const isId = (id: unknown) => typeof id === 'string' || typeof id === 'number'
+
+const refused = (error: RequestError, id: unknown = null) => ({
+  refusal: { jsonrpc: '2.0', id, error: error.toErrorResponse() },
+})
+
+function messageIn(line: string | undefined): { message: AnyMessage } | { refusal: object } {
   if (line === undefined)
-    return RequestError.invalidRequest(undefined, `a message may have ${formatBytes(MAX_LINE_BYTES)} at most`)
+    return refused(RequestError.invalidRequest(undefined, `a message may have ${formatBytes(MAX_LINE_BYTES)} at most`))
   const value = parseJson(line)
-  if (value === undefined) return RequestError.parseError(undefined, 'each line must be one JSON value')
-  if (isObject(value) && value.jsonrpc === '2.0') {
-    const isIdFit = !('id' in value) || value.id === null || ['string', 'number'].includes(typeof value.id)
-    const isReply = 'id' in value && ('result' in value || 'error' in value)
-    if (isIdFit && ('method' in value ? typeof value.method === 'string' : isReply)) return value as AnyMessage
-  }
-  return RequestError.invalidRequest(undefined, 'each line must be one JSON-RPC 2.0 request, notification or reply')
+  if (value === undefined) return refused(RequestError.parseError(undefined, 'each line must be one JSON value'))
+  const { jsonrpc, id, method, result, error } = objectOf(value)
+  const isReply = id !== undefined && (result !== undefined || error !== undefined)
+  const isWhole = method === undefined ? isReply : typeof method === 'string'
+  if (jsonrpc === '2.0' && isWhole && isId(id ?? 0)) return { message: value as AnyMessage }
+  // Under its own id, or the editor would wait for ever. A reply's id is one of ours.
+  return refused(
+    RequestError.invalidRequest(undefined, 'each line must be one JSON-RPC 2.0 request, notification or reply'),
+    method !== undefined && isId(id) ? id : null,
+  )
 }
 
 /** `out` queues without limit, so a slow reader holds nothing up and misses nothing. */
@@ -60,11 +69,12 @@ export function openWire(out: (text: string) => void): Wire {
   async function read(controller: ReadableStreamDefaultController<AnyMessage>): Promise<void> {
     for await (const line of linesIn(readStdin())) {
       if (line !== undefined && isBlank(line)) continue
-      const message = messageIn(line)
-      if (message instanceof RequestError) {
-        send({ jsonrpc: '2.0', id: null, error: message.toErrorResponse() })
+      const taken = messageIn(line)
+      if ('refusal' in taken) {
+        send(taken.refusal)
         continue
       }
+      const { message } = taken
       if ('method' in message && 'id' in message && !unanswered.has(message.id))
         unanswered.set(message.id, Promise.withResolvers())
       controller.enqueue(message)

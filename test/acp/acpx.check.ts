@@ -91,7 +91,7 @@ test('a session is resumed by a new process, cancelled and closed', async () => 
   const acpx = client(s)
   async function succeed(...args: string[]) {
     const { code, stdout, stderr } = await acpx.run(...args)
-    expect(code, stderr).toBe(0)
+    expect(code, stdout + stderr).toBe(0)
     return stdout
   }
   await succeed('sessions', 'new')

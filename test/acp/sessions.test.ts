@@ -71,27 +71,43 @@ test('bad lines and requests get protocol errors, and the connection goes on', a
   expect(await codeOf('session/prompt', { sessionId, prompt: [] })).toBe(-32602)
   const failed = await e.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: 'go' }] })
   expect(failed.error.message).toContain('No such thing')
+
+  e.agent.write({ id: 'unversioned', method: 'session/list' })
+  expect((await until(() => e.heard.find(({ id }) => id === 'unversioned'))).error.code).toBe(-32600)
+  // None of these may reach standard output as a log line, or hold up the exit.
+  e.send({ id: 'stray', result: {} })
+  e.send({ method: 'no/such' })
+  e.send({ method: 'session/cancel', params: 7 })
+  e.send({ id: null, method: 'no/such' })
+  e.agent.end()
+  const { code, stdout } = await e.agent.done
+  expect([code, stdout.split('\n').filter((line) => line && !line.startsWith('{"jsonrpc":"2.0"'))]).toEqual([0, []])
 })
 
-test.each(['closes its end', 'sends SIGTERM'])('an editor that %s has denied, and leaves no process', async (how) => {
-  const job = call('Bash', { command: 'echo $$ > pid; exec sleep 300', run_in_background: true })
-  const s = await scenario({ script: [{ calls: [job] }, { calls: [call('Read', { file_path: '../home' })] }] })
-  const e = await openEditor(s, {
-    args: ['--dangerously-skip-permissions', '--settings', '{"permissions":{"ask":["Read"]}}'],
-  })
-  e.send({
-    id: 'p',
-    method: 'session/prompt',
-    params: { sessionId: await e.open(), prompt: [{ type: 'text', text: 'go' }] },
-  })
-  await until(() => e.paramsOf('session/request_permission').length > 0)
-  const pid = await until(() => existsSync(s.path('pid')) && Number(s.read('pid')))
-  if (how === 'sends SIGTERM') e.agent.kill()
-  else e.agent.end()
-  expect((await e.agent.done).code).toBe(how === 'sends SIGTERM' ? 143 : 0)
-  await until(() => !alive(pid))
-  expect(s.logEntries().findLast(({ kind }) => kind === 'tool_start').decision.verdict).toBe('deny')
-})
+test.each(['closes its end', 'sends SIGTERM', 'dies'])(
+  'an editor that %s has denied, and leaves no process',
+  async (how) => {
+    const job = call('Bash', { command: 'echo $$ > pid; exec sleep 300', run_in_background: true })
+    const s = await scenario({ script: [{ calls: [job] }, { calls: [call('Read', { file_path: '../home' })] }] })
+    const e = await openEditor(s, {
+      args: ['--dangerously-skip-permissions', '--settings', '{"permissions":{"ask":["Read"]}}'],
+    })
+    e.send({
+      id: 'p',
+      method: 'session/prompt',
+      params: { sessionId: await e.open(), prompt: [{ type: 'text', text: 'go' }] },
+    })
+    await until(() => e.paramsOf('session/request_permission').length > 0)
+    const pid = await until(() => existsSync(s.path('pid')) && Number(s.read('pid')))
+    if (how === 'dies') for (const stream of [e.agent.child.stdout, e.agent.child.stderr]) stream!.destroy()
+    if (how === 'sends SIGTERM') e.agent.kill()
+    else e.agent.end()
+    const { code } = await e.agent.done
+    if (how !== 'dies') expect(code).toBe(how === 'sends SIGTERM' ? 143 : 0)
+    await until(() => !alive(pid))
+    expect(s.logEntries().findLast(({ kind }) => kind === 'tool_start').decision.verdict).toBe('deny')
+  },
+)
 
 test('a question that is never answered is denied', async () => {
   const s = await scenario({ script: [{ calls: [WRITE] }] })

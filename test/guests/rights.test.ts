@@ -5,6 +5,7 @@ import { ALL, agentFile, mine } from '../agents/kinds-helpers'
 import { configure, sandboxTest } from '../sandbox/helpers'
 import { scenario } from '../support/scenario'
 import { openTerminal } from '../support/terminal'
+import { ASKS } from '../terminal/helpers'
 import { DONE, guest, heard, invite, MAY_START, runs, touches, visit } from './helpers'
 
 const [YES, NO] = ['allow_once', 'reject_once']
@@ -92,6 +93,7 @@ test('its requests are judged by the rules, and never get an "always"', async ()
     [fetches('https://a.test/page'), YES],
     [fetches('https://b.test/'), NO],
     [{ ...runs('npm test'), options: ['allow_always', 'reject_always'] }, 'cancelled'],
+    [{ ...runs('npm test'), options: [YES, YES, NO] }, NO],
   ]
   const { s, result } = await visit([...cases.map(([move]) => move), { say: 'over' }], {
     args: [
@@ -113,6 +115,13 @@ test('what is not understood asks in any mode, and its list of tools binds', asy
   expect(heard(s, 'answer')).toEqual([YES, NO, NO, NO, NO, NO])
 })
 
+test("it cannot use Latigo's files or terminal", async () => {
+  const { s } = await visit([{ requests: 'fs/read_text_file' }, { requests: 'terminal/create', say: 'over' }], {
+    args: [ALL],
+  })
+  expect(heard(s, 'error')).toEqual([-32601, -32601])
+})
+
 test('hooks see its requests, and a rewrite is a no', async () => {
   const rewrite = { hookSpecificOutput: { hookEventName: 'PreToolUse', updatedInput: { command: 'make safe' } } }
   const command = `case "$(cat)" in *'make bad'*) exit 2;; *'make odd'*) echo '${JSON.stringify(rewrite)}';; esac`
@@ -126,16 +135,16 @@ test('hooks see its requests, and a rewrite is a no', async () => {
 test('the user is asked about its start and its requests, and a stop cancels the one that is open', async () => {
   const moves = [runs('make one'), { call: { kind: 'other', title: 'launch the probe' }, asks: true }, runs('make two')]
   const s = await scenario({ script: [{ calls: [guest(moves)] }] })
-  invite(s)
+  invite(s, { more: 'acpEnv: ITS_KEY' })
   const t = openTerminal(s)
   await t.say('go')
-  for (const shown of ['can then act without asking', 'make one', 'launch the probe']) {
+  for (const shown of ['ITS_KEY', 'make one', 'launch the probe']) {
     await t.see(shown)
-    await t.see('1. Yes')
+    await t.see(ASKS)
     await t.press('1')
   }
   await t.see('make two')
-  await t.see('1. Yes')
+  await t.see(ASKS)
   await t.press('alt+a')
   await t.see('2. Stop kid')
   await t.press('2')

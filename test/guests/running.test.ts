@@ -144,6 +144,14 @@ test('a message to one that is running is its next prompt', async () => {
   expect(heard(s, 'pid')).toHaveLength(1)
 })
 
+test("a SubagentStop hook's objection is its next prompt", async () => {
+  const command = `test -e ../objected && exit 0; touch ../objected; printf 'More:\\n[{"say":"better"}]' >&2; exit 2`
+  const hooks = { SubagentStop: [{ hooks: [{ type: 'command', command }] }] }
+  const { s, report } = await visit([{ say: 'first' }], { args: [ALL, '--settings', JSON.stringify({ hooks })] })
+  expect(report).toStartWith('better')
+  expect([heard(s, 'prompt').length, heard(s, 'pid').length]).toEqual([2, 1])
+})
+
 gitTest('it can have a worktree', async () => {
   const s = await repository({
     script: [{ calls: [guest([{ write: 'made', say: 'over' }], { isolation: 'worktree' })] }, DONE],

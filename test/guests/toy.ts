@@ -53,6 +53,10 @@ agent()
         if (answer === 'cancelled' && !move.options) return { stopReason: 'cancelled' }
         if (answer !== 'allow_once') continue
       }
+      if (move.requests)
+        await client
+          .request(move.requests, { sessionId, path: join(process.cwd(), 'toy'), command: 'true' })
+          .catch(({ code }) => note({ error: code }))
       if (move.write)
         note({
           wrote: await Promise.try(() => writeFileSync(move.write, 'new')).then(

@@ -34,7 +34,11 @@ export function requestsFor(call: JsonObject, cwd: string): Request[] {
   const unclear = (tool: string, effects: Effect[] = []): Request[] => [
     {
       tool,
-      input: { description, ...(call.rawInput !== undefined && { input: call.rawInput }) },
+      input: {
+        description,
+        ...(paths.length > 0 && { paths }),
+        ...(call.rawInput !== undefined && { input: call.rawInput }),
+      },
       effects: [...effects, UNCLEAR],
     },
   ]

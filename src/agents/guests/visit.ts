@@ -111,7 +111,10 @@ export function startVisit(
       if (!isPrompting || isCancelled) return CANCELLED
       const { promise, resolve } = Promise.withResolvers<RequestPermissionResponse>()
       // Never an "always": it would stop asking, and our rules can change.
-      const [yes, no] = ['allow_once', 'reject_once'].map((kind) => options.find((option) => option.kind === kind))
+      const [first, ...others] = options.filter(({ kind }) => kind === 'allow_once')
+      // Several are the answers to a question, and a yes would choose one in the user's name.
+      const yes = others.length === 0 ? first : undefined
+      const no = options.find(({ kind }) => kind === 'reject_once')
       function answer(isAllowed: boolean): void {
         const option = isAllowed ? yes : no
         resolve(option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : CANCELLED)

@@ -62,6 +62,12 @@ export async function firstRun(options: SessionOptions): Promise<FirstRun | unde
   }
 }
 
+/** Whether a new session would fail for want of a key. */
+export async function needsKey(options: SessionOptions): Promise<boolean> {
+  const situation = await situationOf(options)
+  return lacksKey(situation, options.model ?? situation.models.configured())
+}
+
 function checkedKey({ choice, key = '' }: FirstRunAnswers): string | undefined {
   if (!choice.needsKey && key.trim() === '') return undefined
   const problem = keyProblem(key.trim())

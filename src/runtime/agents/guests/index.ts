@@ -54,9 +54,11 @@ async function* converse(host: Host, turn: Turn, visit: Visit, opening: string[]
     const reply = turn.mask.value(replyOf(host, visit.takeWords()))
     yield turn.append(reply)
     const verdict = await firstVerdict(turn.checks, { reply, results: [], signal })
-    if (verdict && 'reason' in verdict) return verdict
-    if (verdict) yield turn.append({ ...verdict, prolongsTurn: true })
-    due = [...wordsIn(verdict ? [verdict] : []), ...(yield* input(turn))]
+    // A message that is waiting must be taken in this turn, since the program ends with it.
+    if (verdict && 'reason' in verdict && verdict.reason !== 'completed') return verdict
+    const objection = verdict && !('reason' in verdict) ? [verdict] : []
+    for (const each of objection) yield turn.append({ ...each, prolongsTurn: true })
+    due = [...wordsIn(objection), ...(yield* input(turn))]
   }
   return signal.aborted ? INTERRUPTED : { reason: 'completed' }
 }
@@ -109,14 +111,22 @@ export async function* guestTurn(turn: Turn, { host, parent, record, acp }: Part
   }
 
   try {
-    const description = `Start the agent ${record.type}, which can then act without asking${variables.length > 0 ? `, and give it ${variables.join(', ')}` : ''}`
-    const { results } = yield* propose(host, turn, {
-      words: '',
-      // Not marked as sandboxed, since that alone would allow it.
-      request: { tool: 'Bash', input: { command, description }, effects: [{ kind: 'exec', script: command, cwd }] },
-      obstacle: () => obstacleTo(host, parent),
-      run: start,
-    })
+    const stakes = `the agent ${record.type}, which can then act without asking${variables.length > 0 ? ` and is given ${variables.join(', ')}` : ''}`
+    const description = `Start ${stakes}`
+    // In the reason, since no surface shows a command's description with its question.
+    const settle: Turn['settle'] = (question, ...rest) =>
+      turn.settle({ ...question, reason: `${question.reason}, and it starts ${stakes}`, findings: [] }, ...rest)
+    const { results } = yield* propose(
+      host,
+      { ...turn, settle },
+      {
+        words: '',
+        // Not marked as sandboxed, since that alone would allow it.
+        request: { tool: 'Bash', input: { command, description }, effects: [{ kind: 'exec', script: command, cwd }] },
+        obstacle: () => obstacleTo(host, parent),
+        run: start,
+      },
+    )
     for (const changes of held.recording?.earlier ?? []) yield turn.append(changes)
     if (signal.aborted) return INTERRUPTED
     if (!held.visit || !held.isOpen) {

@@ -104,7 +104,7 @@ export async function* takeStep(
   }
 
   function obstacle({ tool, effects }: Request): string | undefined {
-    if (!asking?.mayAllowOnce) return 'the program offers no way to allow this call alone'
+    if (!asking?.mayAllowOnce) return 'the program offers no single way to allow this call alone'
     if (!(tool === GUEST_CALL ? host.mayUse(tool) : findTool(turn.tools, tool))) return `this agent may not use ${tool}`
     const isUnclear = effects.some(({ kind }) => kind === 'question')
     return isUnclear && host.gate.mode() === 'plan' ? 'plan mode changes nothing' : undefined
