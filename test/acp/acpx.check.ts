@@ -1,5 +1,5 @@
 // The real acpx client against Latigo. `scripts/acpx` installs it and runs this.
-import { expect, test } from 'bun:test'
+import { afterAll, expect, test } from 'bun:test'
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { startProcess } from '../support/process'
@@ -9,6 +9,13 @@ import { violations } from './schema'
 const MODULES = join(process.env.LATIGO_TEST_ACPX ?? '', 'node_modules')
 const WRITE = { calls: [call('Write', { file_path: 'new.txt', content: 'made' })] }
 const JSON_FORMAT = ['--format', 'json', '--json-strict']
+
+const validated: number[] = []
+afterAll(() =>
+  console.log(
+    `Validated ${validated.reduce((sum, each) => sum + each, 0)} of Latigo's messages, in ${validated.length} transcripts.`,
+  ),
+)
 
 /** Each agent process leaves both sides of its conversation in a file named for it. */
 function client(s: Scenario) {
@@ -37,6 +44,7 @@ function client(s: Scenario) {
       return pids().flatMap((pid) => {
         const [sent, received] = [linesOf(`${pid}.out`), linesOf(`${pid}.in`)]
         expect(violations(sent, received)).toEqual([])
+        validated.push(sent.length)
         return [...sent, ...received]
       })
     },
@@ -97,9 +105,10 @@ test('a session is resumed by a new process, cancelled and closed', async () => 
   await succeed('sessions', 'new')
   expect(await succeed('--approve-all', 'prompt', 'one')).toContain('First.')
   await acpx.gone()
-  expect(await succeed('--approve-all', 'prompt', 'two')).toContain('Second.')
+  // A command fails if it meets acpx's background process on its way out, so this one stays until it is closed.
+  expect(await succeed('--ttl', '100', '--approve-all', 'prompt', 'two')).toContain('Second.')
   expect(s.requests[1].text).toContain('First.')
-  await succeed('prompt', '--no-wait', 'slow')
+  await succeed('--ttl', '100', 'prompt', '--no-wait', 'slow')
   await until(() => s.requests.length === 3)
   await succeed('cancel')
   await until(() => s.logEntries().some(({ outcome }) => outcome?.reason === 'interrupted'))

@@ -152,6 +152,27 @@ test("the editor's MCP server is used, its question is relayed, and a broken one
   expect(e.text()).toMatch(/bad-http[\s\S]*bad-sse/)
 })
 
+test("an editor's server may have any name", async () => {
+  const s = await scenario({ script: [{ calls: [call('mcp__My_toy_v2__echo', { word: 'hi' })] }, { text: 'ok' }] })
+  const e = await openEditor(s, { args: BYPASS })
+  await e.prompt(await e.open({ mcpServers: [{ ...TOY, name: 'My toy.v2' }] }), 'go')
+  expect(s.requests[1].results[0].text).toContain('echo got {"word":"hi"}')
+})
+
+test('a cancel that follows its prompt at once is answered as cancelled', async () => {
+  const s = await scenario()
+  const e = await openEditor(s, {
+    args: [
+      '--settings',
+      JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ type: 'command', command: 'sleep 300' }] }] } }),
+    ],
+  })
+  const sessionId = await e.open()
+  const prompt = e.prompt(sessionId, 'go')
+  e.send({ method: 'session/cancel', params: { sessionId } })
+  expect(await prompt).toBe('cancelled')
+})
+
 test('cancelling ends a reply or a question, and the session goes on', async () => {
   const write = call('Write', { file_path: 'a', content: 'x' })
   const s = await scenario({ script: [{ text: ['Slow', 'ly'], stall: true }, { calls: [write] }, { text: 'Back.' }] })

@@ -132,6 +132,19 @@ test('hooks see its requests, and a rewrite is a no', async () => {
   expect(heard(s, 'answer')).toEqual([NO, NO, YES])
 })
 
+test('a hook sees every hunk of its edit', async () => {
+  const edits = (...texts: string[]) => ({
+    call: { kind: 'edit', content: texts.map((newText) => ({ type: 'diff', path: 'a', oldText: 'old', newText })) },
+    asks: true,
+  })
+  const command = 'if grep -q forbidden; then exit 2; fi'
+  const hooks = { PreToolUse: [{ matcher: 'Edit', hooks: [{ type: 'command', command }] }] }
+  const { s } = await visit([edits('fine', 'forbidden'), edits('fine', 'fine'), { say: 'over' }], {
+    args: [ALL, '--settings', JSON.stringify({ hooks })],
+  })
+  expect(heard(s, 'answer')).toEqual([NO, YES])
+})
+
 test('the user is asked about its start and its requests, and a stop cancels the one that is open', async () => {
   const moves = [runs('make one'), { call: { kind: 'other', title: 'launch the probe' }, asks: true }, runs('make two')]
   const s = await scenario({ script: [{ calls: [guest(moves)] }] })
@@ -141,7 +154,7 @@ test('the user is asked about its start and its requests, and a stop cancels the
   for (const shown of ['ITS_KEY', 'make one', 'launch the probe']) {
     await t.see(shown)
     await t.see(ASKS)
-    await t.press('1')
+    await t.press('enter')
   }
   await t.see('make two')
   await t.see(ASKS)

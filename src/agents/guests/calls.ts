@@ -50,7 +50,12 @@ export function requestsFor(call: JsonObject, cwd: string): Request[] {
     !paths.some((path) => statPath(path)?.isDirectory())
 
   function change(path: string): Request {
-    const { oldText, newText } = diffs.find((diff) => resolve(cwd, String(diff.path)) === resolve(path)) ?? {}
+    // A file may have a diff for each hunk, and hooks and the user must see them all.
+    const hunks = diffs.filter((diff) => resolve(cwd, String(diff.path)) === resolve(path))
+    const [oldText, newText] = ['oldText', 'newText'].map((side) => {
+      const texts = hunks.map((hunk) => hunk[side]).filter((text) => typeof text === 'string')
+      return texts.length > 0 ? texts.join('\n') : undefined
+    })
     const effects: Effect[] = [{ kind: 'write', path }]
     if (typeof newText !== 'string') return { tool: 'Edit', input: { file_path: path, description }, effects }
     return typeof oldText === 'string'
