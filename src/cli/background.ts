@@ -23,8 +23,13 @@ function refuseMisfits(flags: Flags): void {
   const misfits = [
     [flags.outputFormat !== 'text', '--output-format', 'latigo agents --json and latigo logs report on the run'],
     [flags.inputFormat !== 'text', '--input-format', 'latigo attach sends further prompts'],
+    [flags.jsonSchema, '--json-schema', 'nothing would print the answer, so use -p'],
     [flags.permissionPromptTool, '--permission-prompt-tool', 'questions wait for latigo attach'],
-    [flags.permissionPrompts, '--permission-prompts', 'to deny what would ask, use --permission-mode dontAsk'],
+    [
+      flags.permissionPrompts === 'none',
+      '--permission-prompts none',
+      'to deny what would ask, use --permission-mode dontAsk',
+    ],
     [!flags.sessionPersistence, '--no-session-persistence', 'the log is all that a finished run leaves'],
     [flags.initOnly, '--init-only', 'there would be nothing to run'],
     [flags.resume === true, 'a bare --resume', 'give it an id or a name from latigo sessions list'],

@@ -142,9 +142,9 @@ const groups = (): Record<string, Option[]> => ({
     option('--include-partial-messages', 'with stream-json, also print the reply as it streams'),
     option('--include-hook-events', 'with stream-json, also print each hook as it runs'),
     option('--forward-subagent-text', "with stream-json, also print children's text and thinking"),
-    option('--replay-user-messages', 'with stream-json, print each prompt back with its id'),
-    option('--await-initialize', '').hideHelp(),
-    option('-d, --debug [filter]', 'write a log of what Latigo does, with secrets masked'),
+    option('--replay-user-messages', 'with stream-json input, print each message back with its uuid'),
+    option('--await-initialize', "with stream-json input, start only once the host's first line is in"),
+    option('-d, --debug [filter]', 'log what Latigo does, with secrets masked; a filter is like api,tools or !hooks'),
     option('--debug-file <path>', 'the same, to this file'),
     option('--json-schema <json>', 'make the answer a JSON value that matches this schema').argParser(schema),
     option('--verbose', 'show each tool call on stderr; with json, print every message'),
@@ -162,8 +162,11 @@ const groups = (): Record<string, Option[]> => ({
   ],
   'Permissions (reading inside the working directory needs none):': [
     ...permissionOptions(),
-    option('--permission-prompt-tool <tool>', 'stdio puts questions to the program on stdin, with stream-json'),
-    option('--permission-prompts <who>', '').choices(['host', 'none']).hideHelp(),
+    option(
+      '--permission-prompt-tool <tool>',
+      'with -p, put questions to this MCP tool, or with stdio to the stream-json host',
+    ),
+    option('--permission-prompts <who>', 'with -p, none denies whatever would ask').choices(['host', 'none']),
   ],
   'Settings:': [
     ...settingsOptions(),
@@ -202,7 +205,7 @@ const groups = (): Record<string, Option[]> => ({
     option('--fork-session', 'with either, carry on in a copy and leave the original as it is'),
     option('--session-id <uuid>', 'the id for a new session or a copy').argParser(uuid),
     option('-n, --name <name>', 'name the session, for --resume and the list').argParser(sessionName),
-    option('--bg', 'run in the background, past the life of this terminal; see latigo agents'),
+    option('--background, --bg', 'run in the background, past the life of this terminal; see latigo agents'),
     option('--no-session-persistence', 'keep no log, so that there is nothing to resume or undo'),
   ],
   'Prompt and tools:': [

@@ -3,7 +3,7 @@ import { codeOf, messageOf, UserError } from '../core/errors'
 import { isTerminal, openStdout } from '../host/stdio'
 import { type Flags, parseFlags } from './flags'
 import { type Halt, runHeadless } from './headless'
-import { sessionOptions } from './options'
+import { terminalOptions } from './options'
 import type { Output } from './printer'
 import { openMessages } from './stderr'
 import { isCommand, refuseCommand, saysPrint } from './subcommands'
@@ -58,7 +58,7 @@ async function run(
     if (flags.bg)
       return await (await import('./background')).runBackground({ args, flags, words, output, halted, managedFolders })
     if (isInteractive(flags)) {
-      const options = sessionOptions(flags, managedFolders)
+      const options = terminalOptions(flags, managedFolders)
       const { runTerminal } = await import('../tui')
       signals.release()
       return await runTerminal({

@@ -40,7 +40,8 @@ export const extensionRequest = (flags: ExtensionFlags, managedFolders: readonly
 
 /** Who answers questions, if anyone: `stdio` for the program on the other end of stdin, or else an MCP tool. */
 export function answerer({ permissionPromptTool: tool, permissionPrompts, inputFormat }: Flags): string | undefined {
-  const asked = permissionPrompts ? (permissionPrompts === 'host' ? (tool ?? 'stdio') : undefined) : tool
+  if (permissionPrompts === 'none') return undefined
+  const asked = tool ?? (permissionPrompts === 'host' && inputFormat === 'stream-json' ? 'stdio' : undefined)
   if (asked === 'stdio' && inputFormat !== 'stream-json')
     throw new UserError('Questions can go to a host only with --input-format stream-json.')
   if (asked && asked !== 'stdio' && !/^mcp__.+__./.test(asked))
@@ -58,14 +59,28 @@ function sessionChoice(flags: Flags): SessionOptions['session'] {
   return { from, fork, id, name, isEphemeral: !flags.sessionPersistence }
 }
 
-export function sessionOptions(flags: Flags, managedFolders: readonly string[]): SessionOptions {
-  for (const [isUsed, flag] of [
-    [flags.inputFormat === 'stream-json', '--input-format stream-json'],
-    [flags.includePartialMessages, '--include-partial-messages'],
-  ])
-    if (isUsed && flags.outputFormat !== 'stream-json')
-      throw new UserError(`${flag} needs --output-format stream-json.`)
+function requireFormats(flags: Flags): void {
+  const formats = { input: flags.inputFormat, output: flags.outputFormat }
+  for (const [isUsed, flag, side] of [
+    [flags.inputFormat === 'stream-json', '--input-format stream-json', 'output'],
+    [flags.includePartialMessages, '--include-partial-messages', 'output'],
+    [flags.replayUserMessages, '--replay-user-messages', 'input'],
+    [flags.awaitInitialize, '--await-initialize', 'input'],
+  ] as const)
+    if (isUsed && formats[side] !== 'stream-json') throw new UserError(`${flag} needs --${side}-format stream-json.`)
+}
 
+/** On a terminal the user answers, so a flag that names another judge cannot be obeyed. */
+export function terminalOptions(flags: Flags, managedFolders: readonly string[]): SessionOptions {
+  if (flags.permissionPromptTool || flags.permissionPrompts === 'none')
+    throw new UserError(
+      `${flags.permissionPromptTool ? '--permission-prompt-tool' : '--permission-prompts none'} needs -p: on a terminal, you are asked. To deny what would ask, use --permission-mode dontAsk.`,
+    )
+  return sessionOptions(flags, managedFolders)
+}
+
+export function sessionOptions(flags: Flags, managedFolders: readonly string[]): SessionOptions {
+  requireFormats(flags)
   return {
     ...extensionRequest(flags, managedFolders),
     session: sessionChoice(flags),

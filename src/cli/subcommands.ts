@@ -2,10 +2,11 @@
 import { UserError } from '../core/errors'
 
 const OWN =
-  `acp agents attach auth completions config doctor logs mcp models permissions plugin plugins redo rm sessions stop
-  trust undo usage`.split(/\s+/)
+  `acp agents attach auth completions config doctor kill logs mcp models permissions plugin plugins redo rm sessions
+  stop trust undo usage`.split(/\s+/)
 /** Claude Code's, for what Latigo does not have. */
-const FOREIGN = 'import install purge setup-token update upgrade'.split(' ')
+const FOREIGN = `accept-program auto-mode gateway import install purge respawn setup-token ultrareview update
+  upgrade`.split(/\s+/)
 
 export const isCommand = (word = ''): boolean => OWN.includes(word)
 

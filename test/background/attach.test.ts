@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs'
 import { connect } from 'node:net'
 import { join } from 'node:path'
 import { latch } from '../agents/helpers'
+import { git } from '../headless/helpers'
 import { call, until } from '../support/scenario'
 import { openTerminal } from '../support/terminal'
 import { approve, occurrences, turn } from '../terminal/helpers'
@@ -32,9 +33,26 @@ test('attach answers, prompts and detaches, and resumes the run once it is done'
   await isQuiet()
 
   const again = attach(id, '--model', 'claude-sonnet-5-6')
+  await again.seeEver('without the flags')
   await again.seeEver('Second reply.')
   await turn(again, 'again', 'Third reply.')
   expect(s.requests).toHaveLength(4)
+})
+
+test('a run in a worktree works there, and attach resumes it there', async () => {
+  const { s, launch, reach, attach, isQuiet } = await world({
+    files: { 'a.txt': 'one\n' },
+    script: [TOUCH, DONE, { calls: [call('Bash', { command: 'ls' })] }, { text: 'Listed.' }],
+  })
+  for (const args of ['init', 'add .', 'commit -m first']) git(s, ...args.split(' '))
+  const id = await launch('go', '--worktree', 'side', '--allowedTools', 'Bash')
+  await reach(id, 'done')
+  await isQuiet()
+  expect(existsSync(s.path('made'))).toBe(false)
+  const t = attach(id, '--model', 'claude-sonnet-5-6')
+  await t.seeEver(DONE.text)
+  await turn(t, 'list', 'Listed.')
+  expect(s.requests[3].results[0].text).toContain('made')
 })
 
 test('a question outlasts a detach, a killed client and a takeover', async () => {
@@ -112,22 +130,18 @@ test("the agent's commands cannot attach or read the token, and the socket alone
   let id = ''
   const folder = () => join(s.home, '.latigo/background', id)
   s.script([
-    () =>
-      mayTry.then(() => ({
-        calls: [
-          call('Bash', { command: `${executable} attach ${id}` }),
-          call('Bash', { command: `cat ${folder()}/run.json` }),
-          call('Read', { file_path: `${folder()}/run.json` }),
-        ],
-      })),
+    () => mayTry.then(() => ({ calls: [call('Bash', { command: `${executable} attach ${id}` })] })),
+    // A reply each, since a command that fails cancels the calls after it.
+    () => ({ calls: [call('Bash', { command: `cat ${folder()}/run.json` })] }),
+    () => ({ calls: [call('Read', { file_path: `${folder()}/run.json` })] }),
     TOUCH,
   ])
   id = await launch('go', '--allowedTools', `Bash(${executable} *)`, 'Bash(cat *)', 'Read')
   letTry()
   await reach(id, 'waiting')
-  const [attached, ...reads] = s.requests[1].results
+  const [attached, ...reads] = [1, 2, 3].map((at) => s.requests[at].results[0])
   expect(attached.text).toContain('Only the user can attach')
-  for (const { text } of reads) expect(text).toContain('key files')
+  for (const { text } of reads) expect(text).toMatch(/^Permission denied.*holds keys or tokens/)
   for (const line of ['1\n', '{"type":"hello","token":"wrong"}\n{"type":"text","text":"\\r"}\n']) {
     const socket = connect(join(folder(), 'socket'))
     let heard = ''

@@ -7,7 +7,7 @@ import { openTerminal } from '../support/terminal'
 export const TOUCH = { calls: [call('Bash', { command: 'touch made' })] }
 
 /** Whatever runs with the scenario's scratch home, however far it has detached. */
-export function processesOf({ home }: Scenario): number[] {
+function processesOf({ home }: Scenario): number[] {
   if (process.platform !== 'linux')
     return `${spawnSync('ps', ['-axEww', '-o', 'pid=', '-o', 'command=']).stdout}`
       .split('\n')

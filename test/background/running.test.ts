@@ -57,6 +57,7 @@ test('the launching command reports a failure to start, and nothing is left', as
     [['go', '--resume', 'missing'], 'missing'],
     [['go'], 'ANTHROPIC_API_KEY', { ANTHROPIC_API_KEY: undefined, ANTHROPIC_BASE_URL: undefined }],
     [['go', '--output-format', 'json'], '--bg does not go with --output-format'],
+    [['go', '--json-schema', '{}'], '--bg does not go with --json-schema'],
   ] as const) {
     const run = await s.run(['--bg', ...args], { env: env ?? {} })
     expect(run).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining(message) })
@@ -65,10 +66,26 @@ test('the launching command reports a failure to start, and nothing is left', as
   expect(readdirSync(join(s.home, '.latigo/background'))).toEqual([])
 })
 
+test("a run can be named, and Claude Code's other spellings work", async () => {
+  const { s, latigo, reach } = await world({ script: [TOUCH] })
+  const id = (await s.run(['--background', 'go', '--name', 'night shift'])).stdout.trim()
+  expect((await reach(id, 'waiting')).name).toBe('night shift')
+  expect((await latigo('agents', '--all')).stdout).toContain('[night shift] go')
+  expect((await latigo('logs', 'night')).stderr).toContain('There is no background session')
+  expect((await latigo('kill', 'night shift')).stdout).toBe(`Stopped ${id}.\n`)
+})
+
 test('a run that meets a limit has failed, and says why', async () => {
   const { launch, reach } = await world({ script: [TOUCH] })
   const id = await launch('go', '--max-turns', '1', '--allowedTools', 'Bash')
   expect((await reach(id, 'failed')).error).toMatch(/\b1\b/)
+})
+
+test('--verify decides how a run ends, and --debug-file logs it', async () => {
+  const { s, launch, reach } = await world({ script: [{ text: 'All is well.', repeat: true }] })
+  const id = await launch('go', '--verify', 'test -e mended', '--debug-file', 'debug.log')
+  expect((await reach(id, 'failed')).error).toContain('test -e mended')
+  expect(s.read('debug.log')).toContain('[api]')
 })
 
 test('a waiting run says for what, and holds no timer, even with a status line', async () => {
@@ -132,7 +149,7 @@ test('a record that is damaged or newer is named, and can be removed', async () 
 
 test('with a long home the socket is elsewhere, private, and removed at the end', async () => {
   const { s, launch, reach, attach, isQuiet } = await world({ script: [TOUCH, { text: 'All made.' }] })
-  s.env.LATIGO_HOME = join(s.home, '긴 이름 '.repeat(12))
+  s.env.LATIGO_HOME = join(s.home, '긴 이름'.repeat(12))
   const id = await launch('go')
   await reach(id, 'waiting')
   const folder = dirname(readJson(join(s.env.LATIGO_HOME, 'background', id, 'run.json')).socket)

@@ -1,7 +1,8 @@
 import { expect, test } from 'bun:test'
 import { readdirSync } from 'node:fs'
 import { version } from '../../package.json'
-import { scenario } from '../support/scenario'
+import { call, scenario } from '../support/scenario'
+import { openTerminal } from '../support/terminal'
 import { expectRefusal, JSON_OUTPUT, shell } from './helpers'
 
 test.each([
@@ -15,6 +16,9 @@ test.each([
   [['go', '--output-format', 'xml'], /xml.*text, json, stream-json/],
   [['go', '--input-format', 'stream-json'], 'needs --output-format stream-json'],
   [['go', '--include-partial-messages', ...JSON_OUTPUT], 'needs --output-format stream-json'],
+  [['go', '--replay-user-messages'], '--replay-user-messages needs --input-format stream-json'],
+  [['go', '--await-initialize'], '--await-initialize needs --input-format stream-json'],
+  [['go', '--permission-prompt-tool', 'Bash'], 'takes stdio or an MCP tool'],
   [['go', '--continue', '--resume', 'x'], /--continue.*--resume/],
   [['go', '--system-prompt', 'a', '--system-prompt-file', 'b'], /--system-prompt .*--system-prompt-file/],
   [['go', '--model', 'acme/big'], 'Unknown provider "acme"'],
@@ -48,6 +52,24 @@ test.each([
   const run = await (await scenario()).run(['-p', 'go'], { env: { [name]: value } })
   expectRefusal(run, new RegExp(`${name} must be .*"${value}"`))
 })
+
+test.each(['--permission-prompt-tool=mcp__judge__ask', '--permission-prompts=none'])(
+  '%s is refused on a terminal, where it would not be obeyed',
+  async (flag) => {
+    const t = openTerminal(await scenario(), [flag])
+    expect((await t.exited).code).toBe(1)
+    await t.seeEver(`${flag.replace(/=mcp.*/, '').replace('=', ' ')} needs -p`)
+  },
+)
+
+test.each([[['--permission-prompts=host']], [['--permission-prompts=none', '--permission-prompt-tool=stdio']]])(
+  'with %j and no host, a question is a denial',
+  async (flags) => {
+    const s = await scenario({ script: [{ calls: [call('Bash', { command: 'touch made' })] }, { text: 'ok' }] })
+    const run = await s.run(['-p', 'go', ...flags, ...JSON_OUTPUT])
+    expect(run).toMatchObject({ code: 0, json: { permission_denials: [{ tool_name: 'Bash' }] } })
+  },
+)
 
 test('a working directory that is gone is refused', async () => {
   const run = await shell(await scenario(), 'mkdir gone; cd gone; rmdir ../gone; $LATIGO -p go').done
@@ -88,7 +110,8 @@ test.each([
   ['install stable', 'no "install" command'],
   ['update', 'no "update" command'],
   ['install --help', 'no "install" command'],
-  ['--verbose agents', 'no "agents" command'],
+  ['--verbose update', 'no "update" command'],
+  ['--verbose agents', 'Put the command first'],
   ['--verbose doctor', 'Put the command first'],
 ])('latigo %s is refused, and is not sent as a prompt', async (line, cause) => {
   expectRefusal(await (await scenario()).run(line.split(' '), { model: false }), cause)

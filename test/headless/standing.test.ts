@@ -28,6 +28,7 @@ const listed = (heading: string, standing?: string) =>
   )
 
 const OPTIONS = [...mainOptions(), ...foreignOptions(() => {}).map(({ option }) => option)]
+const ENDS_THE_RUN = ['--help', '--version']
 const UUID = '7c9e6679-7425-40de-944b-e07fc1f90ae7'
 const VALUES: Record<string, string> = {
   '--json-schema': '{}',
@@ -46,11 +47,13 @@ const parse = async (flags: string[]) =>
   (await scenario()).run([...flags.map(withValue), '--version'], { model: false })
 
 test('the table has every flag, once', () => {
-  expect(listed('Every flag').sort()).toEqual(OPTIONS.flatMap(({ flags }) => flags.match(/--[\w-]+/g) ?? []).sort())
+  const declared = OPTIONS.flatMap(({ flags }) => flags.match(/--[\w-]+/g) ?? [])
+  expect(listed('Every flag').sort()).toEqual([...declared, ...ENDS_THE_RUN].sort())
 })
 
 test('the flags that work are taken without a word', async () => {
-  expect(await parse(listed('Every flag', 'works'))).toMatchObject({ code: 0, stderr: '' })
+  const flags = listed('Every flag', 'works').filter((flag) => !ENDS_THE_RUN.includes(flag))
+  expect(await parse(flags)).toMatchObject({ code: 0, stderr: '' })
 })
 
 test('each ignored flag gets a note', async () => {

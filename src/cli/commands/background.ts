@@ -8,18 +8,21 @@ import { userHome } from '../../host/app'
 import { findRun, isOver, type Run, readRun, removeRun, runIds, stopRun, waitForEnd } from '../../host/background/runs'
 import { isTerminal } from '../../host/stdio'
 import { parseFlags } from '../flags'
-import { sessionOptions } from '../options'
+import { terminalOptions } from '../options'
 import type { Context } from './index'
 import { jsonLine, jsonOption, localTime, oneLine } from './sessions/common'
 
 const FOLLOW_MS = 200
-const ID = ['<id>', 'from latigo agents; its first characters will do'] as const
+/** A process that is killed can lose its socket a moment ahead of its lock. */
+const DYING_MS = 1000
+const ID = ['<id or name>', "from latigo agents; an id's first characters will do"] as const
 
 const stateOf = ({ state, detail }: Run) =>
   oneLine(detail ? `${state}${state === 'waiting' ? ' for' : ':'} ${detail}` : state)
 
 const runJson = (run: Run) => ({
   id: run.id,
+  name: run.name || null,
   state: run.state,
   waiting_for: run.state === 'waiting' ? run.detail : null,
   error: run.state === 'failed' ? run.detail : null,
@@ -32,7 +35,8 @@ const runJson = (run: Run) => ({
 
 function runLines(run: Run): string {
   const folder = oneLine(shortened(run.cwd, { cwd: '\0', home: userHome(process.env) }))
-  const cells = [oneLine(run.id), run.state.padEnd(7), localTime(run.started), folder, oneLine(run.title, 60)]
+  const title = oneLine(run.name ? `[${run.name}] ${run.title}` : run.title, 60)
+  const cells = [oneLine(run.id), run.state.padEnd(7), localTime(run.started), folder, title]
   return `${cells.join('  ').trimEnd()}\n${run.detail ? `          ${stateOf(run)}\n` : ''}`
 }
 
@@ -71,7 +75,9 @@ async function resume(run: Run, args: string[], context: Context): Promise<void>
     throw new UserError(`${run.id} ran in ${run.cwd}, which is gone. To read it: latigo logs ${run.id}`)
   process.chdir(run.cwd)
   await waitForEnd(process.env, run.id)
-  const options = sessionOptions(flags, context.managedFolders)
+  const options = terminalOptions(flags, context.managedFolders)
+  // The user may believe that it still runs, and under its restrictions.
+  context.warn(`${run.id} has ended. Its session resumes here, without the flags that it was started with.`)
   const { runTerminal } = await import('../../tui')
   if ((await runTerminal({ options, prompt: words.join(' '), isPlain: !!flags.plain, picks: false })) !== 0)
     context.fail()
@@ -93,6 +99,7 @@ async function attach(key: string, args: string[], isPlain: boolean, context: Co
     throw new UserError(`Cannot reach ${id}: ${messageOf(error)}. After latigo stop ${id}, attach resumes its session.`)
   })
   if (isParted === undefined) return carryOn()
+  if (!isParted) await waitForEnd(env, id, DYING_MS)
   const now = readRun(env, id)
   const news = isOver(now)
     ? `${id} has ended (${stateOf(now)})`
@@ -109,6 +116,7 @@ export function addBackground(program: Command, context: Context): void {
     .command('agents')
     .description('list the sessions that were started with --bg, newest first')
     .addOption(jsonOption())
+    .option('--all', 'include those that have ended, as is done anyway')
     .action((flags) => list(flags, context))
   program
     .command('attach')
@@ -126,6 +134,7 @@ export function addBackground(program: Command, context: Context): void {
     .action((key: string, { follow }) => logs(idOf(key), !!follow, context))
   program
     .command('stop')
+    .alias('kill')
     .description('end a background session, with its commands and children')
     .argument(...ID)
     .action(async (key: string) => {

@@ -16,7 +16,7 @@ const LONGEST_SOCKET = 100
 /** How long a run gets to log its end and run its hooks. */
 const STOPPING_MS = 10_000
 const POLL_MS = 25
-const TEXTS = ['state', 'detail', 'title', 'cwd', 'session', 'log', 'socket', 'token', 'system', 'started']
+const TEXTS = ['state', 'detail', 'name', 'title', 'cwd', 'session', 'log', 'socket', 'token', 'system', 'started']
 
 export interface Run {
   id: string
@@ -24,6 +24,8 @@ export interface Run {
   state: 'working' | 'waiting' | 'done' | 'failed' | 'stopped' | 'died'
   /** What it waits for, or why it failed. */
   detail: string
+  /** From `--name`, or empty. */
+  name: string
   title: string
   cwd: string
   session: string
@@ -64,7 +66,7 @@ export interface OwnRun extends Pick<Run, 'id' | 'socket' | 'token'> {
 }
 
 /** Makes this process a run. It holds the lock until it dies, which is how others know that it lives. */
-export function createRun(env: Env, cwd: string): OwnRun {
+export function createRun(env: Env, cwd: string, name = ''): OwnRun {
   const id = crypto.randomUUID().slice(0, 8)
   const folder = folderOf(env, id)
   fs.mkdirSync(runsFolder(env), { recursive: true, mode: 0o700 })
@@ -75,7 +77,7 @@ export function createRun(env: Env, cwd: string): OwnRun {
   const socket = join(fits ? folder : fs.mkdtempSync('/tmp/latigo-bg-'), 'socket')
   const token = crypto.randomUUID()
   const own = { id, cwd, socket, token, pid: process.pid, system: thisSystem(), started: new Date().toISOString() }
-  const run: Run = { ...own, state: 'working', detail: '', title: '', session: '', log: '' }
+  const run: Run = { ...own, name, state: 'working', detail: '', title: '', session: '', log: '' }
   let saved = ''
 
   function update(changes: Partial<Run>): void {
@@ -99,9 +101,15 @@ export function runIds(env: Env): string[] {
   return names.filter((id) => fs.existsSync(recordOf(env, id)))
 }
 
-/** The whole id, from its first characters. */
+/** A damaged record has none, and must not hide the other runs. */
+function nameOf(env: Env, id: string): unknown {
+  const stored = parseJson(fs.readFileSync(recordOf(env, id), 'utf8'))
+  return isObject(stored) ? stored.name : undefined
+}
+
+/** The whole id, from its first characters or from the run's name. */
 export function findRun(env: Env, key: string): string {
-  const [id, ...others] = runIds(env).filter((each) => key && each.startsWith(key))
+  const [id, ...others] = runIds(env).filter((each) => key && (each.startsWith(key) || nameOf(env, each) === key))
   if (!id) throw new UserError(`There is no background session "${key}". See: latigo agents`)
   if (others.length > 0) throw new UserError(`"${key}" could be ${[id, ...others].join(' or ')}. Give more of the id.`)
   return id
@@ -121,8 +129,8 @@ export function readRun(env: Env, id: string): Run {
 }
 
 /** Whether its process was gone in time. */
-export async function waitForEnd(env: Env, id: string): Promise<boolean> {
-  for (const end = performance.now() + STOPPING_MS; hasProcess(env, id); await sleep(POLL_MS))
+export async function waitForEnd(env: Env, id: string, patienceMs = STOPPING_MS): Promise<boolean> {
+  for (const end = performance.now() + patienceMs; hasProcess(env, id); await sleep(POLL_MS))
     if (performance.now() > end) return false
   return true
 }

@@ -26,7 +26,7 @@ export async function runInBackground(
   const warn = (warning: string) => tell({ warning })
   const keymap = createKeymap(await (await loadPreferences()).readKeybindings(env, warn), warn)
   const board = createSwitchboard(keymap.keyFor)
-  const run = createRun(env, cwd)
+  const run = createRun(env, cwd, options.session.name)
   const ended = Promise.withResolvers<Standing>()
   const failure = (error: unknown): Standing => ({ state: 'failed', detail: `Latigo hit a bug: ${messageOf(error)}` })
   const fail = (error: unknown) => ended.resolve(failure(error))
