@@ -4,12 +4,13 @@ import { afterThisTest } from '../support/setup'
 const unwrapped = (value: any): any => value.arrayValue?.values.map(unwrapped) ?? Object.values(value)[0]
 const flat = (attributes: any[] = []) => Object.fromEntries(attributes.map(({ key, value }) => [key, unwrapped(value)]))
 
-export function collector(answer: () => Response | Promise<Response> = () => Response.json({})) {
+export function collector(answer: () => Response | Promise<Response> = () => Response.json({}), tls?: Bun.TLSOptions) {
   const posts: { path: string; headers: Headers; body: Buffer }[] = []
   const server = Bun.serve({
     hostname: '127.0.0.1',
     port: 0,
     idleTimeout: 0,
+    tls,
     async fetch(request) {
       const body = Buffer.from(await request.arrayBuffer())
       posts.push({ path: new URL(request.url).pathname, headers: request.headers, body })
@@ -17,7 +18,7 @@ export function collector(answer: () => Response | Promise<Response> = () => Res
     },
   })
   afterThisTest(() => void server.stop(true))
-  const url = `http://127.0.0.1:${server.port}`
+  const url = server.url.origin
   const sent = (signal: string) =>
     posts.filter(({ path }) => path.endsWith(signal)).map(({ body }) => JSON.parse(body.toString()))
   const batches = () => sent('traces').flatMap(({ resourceSpans }) => resourceSpans)

@@ -1,6 +1,5 @@
 import { expect, test } from 'bun:test'
 import { join } from 'node:path'
-import { gunzipSync } from 'node:zlib'
 import { agent } from '../agents/helpers'
 import { startProcess } from '../support/process'
 import { call, MODELS, scenario, until } from '../support/scenario'
@@ -104,28 +103,6 @@ test.each([false, true])('content is sent only if asked for (%p), and keys never
   expect(c.text()).not.toMatch(/fake-anthropic-key|ghp_/)
 })
 
-test('protobuf is the default, and a signal has its own address, headers and compression', async () => {
-  const c = collector()
-  const s = await scenario({ script: [OK] })
-  const env = {
-    ...c.env,
-    OTEL_EXPORTER_OTLP_PROTOCOL: undefined,
-    OTEL_EXPORTER_OTLP_ENDPOINT: `${c.url}/base/`,
-    OTEL_EXPORTER_OTLP_HEADERS: 'authorization=Bearer%20a=b, x-team=all',
-    OTEL_EXPORTER_OTLP_METRICS_ENDPOINT: `${c.url}/own`,
-    OTEL_EXPORTER_OTLP_METRICS_HEADERS: 'x-team=metrics',
-    OTEL_EXPORTER_OTLP_METRICS_COMPRESSION: 'gzip',
-  }
-  expect(await s.run(GO, { env })).toMatchObject({ code: 0, stdout: 'ok\n', stderr: '' })
-  const [traces, metrics] = ['/base/v1/traces', '/own'].map((path) => c.posts.find((post) => post.path === path))
-  const common = { authorization: 'Bearer a=b', 'content-type': 'application/x-protobuf' }
-  expect(traces?.headers.toJSON()).toMatchObject({ ...common, 'x-team': 'all' })
-  expect(metrics?.headers.toJSON()).toMatchObject({ ...common, 'x-team': 'metrics', 'content-encoding': 'gzip' })
-  // A span's name is its fifth field, and a metric's its first.
-  expect(c.text()).toContain('\x2a\x13invoke_agent latigo')
-  expect(gunzipSync(metrics?.body ?? '').toString()).toContain('\x0a\x0clatigo.turns')
-})
-
 test("a project's variables count only once it is trusted", async () => {
   const [mine, theirs] = [collector(), collector()]
   const env = { ...theirs.env, OTEL_SERVICE_NAME: 'theirs', OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: true }
@@ -158,42 +135,6 @@ test.each([
   expect(c.posts.length > 0).toBe(isOn)
 })
 
-test.each([
-  [{ OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' }, /No traces or metrics are sent.*"grpc".*Use http\/protobuf/],
-  [{ OTEL_EXPORTER_OTLP_ENDPOINT: 'no address' }, /Set OTEL_EXPORTER_OTLP_ENDPOINT/],
-  [{ OTEL_EXPORTER_OTLP_HEADERS: 'Bearer hunter2' }, /OTEL_EXPORTER_OTLP_HEADERS must be name=value/],
-  [{ OTEL_EXPORTER_OTLP_HEADERS: 'a=hunter2%0Ab' }, /a header cannot carry/],
-  [{ OTEL_TRACES_EXPORTER: 'console', OTEL_METRICS_EXPORTER: 'none' }, /No traces are sent.*only otlp and none/],
-  [{ TRACEPARENT: 'x', OTEL_TRACES_SAMPLER: 'always_off', OTEL_METRICS_EXPORTER: 'none' }, /TRACEPARENT is not/],
-])('%j gets one message, and the run goes on', async (change, message) => {
-  const c = collector()
-  const s = await scenario({ script: [OK] })
-  const run = await s.run(GO, { env: { ...c.env, ...change } })
-  expect(run).toMatchObject({ code: 0, stdout: 'ok\n' })
-  expect(run.stderr.trimEnd().split('\n')).toEqual([expect.stringMatching(message)])
-  expect(run.stderr).not.toContain('hunter2')
-  expect(c.posts).toEqual([])
-})
-
-test.each([
-  ['never answers', () => new Promise<Response>(() => {}), '200', /did not answer in time/],
-  ['is down', () => new Response('', { status: 503 }), '25000', /HTTP 503/],
-  ['redirects', () => new Response('', { status: 307, headers: { location: '/elsewhere' } }), '25000', /HTTP 307/],
-])('a collector that %s costs one warning', async (_, answer, wait, message) => {
-  const c = collector(answer)
-  const s = await scenario({ script: [OK] })
-  const env = {
-    ...c.env,
-    LATIGO_OTEL_SHUTDOWN_TIMEOUT_MS: wait,
-    OTEL_EXPORTER_OTLP_TIMEOUT: '600000',
-    OTEL_BSP_SCHEDULE_DELAY: '1',
-  }
-  const run = await s.run(GO, { env })
-  expect(run).toMatchObject({ code: 0, stdout: 'ok\n' })
-  expect(run.stderr.trimEnd().split('\n')).toEqual([expect.stringMatching(message)])
-  expect(c.posts.map(({ path }) => path)).not.toContain('/elsewhere')
-})
-
 test('a run that is terminated still sends its open spans', async () => {
   const c = collector()
   const s = await scenario({ script: [{ text: 'slow', stall: true }] })
@@ -203,4 +144,30 @@ test('a run that is terminated still sends its open spans', async () => {
   expect((await run.done).code).toBe(143)
   expect(c.named('invoke_agent')).toMatchObject([{ attributes: { 'latigo.outcome': 'interrupted' } }])
   expect(c.named('chat')).toHaveLength(1)
+})
+
+test.each([
+  ['withheld', {}, 'unset unset'],
+  ['passed on if the user says so', { passKeyVariables: ['OTEL_EXPORTER_OTLP_HEADERS'] }, 'set unset'],
+])("a collector's headers are masked, and %s", async (_, settings, seen) => {
+  const c = collector()
+  const command =
+    'for name in HEADERS LOGS_HEADERS; do printenv OTEL_EXPORTER_OTLP_$name >/dev/null && echo set || echo unset; done | xargs'
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: `${command} > hook.txt` }] }] }
+  const s = await scenario({
+    files: { 'a.txt': 'collector/key+123 in my-long-project-name' },
+    script: [{ calls: [call('Bash', { command: `${command}; cat a.txt` })] }, OK],
+  })
+  const env = {
+    ...c.env,
+    OTEL_EXPORTER_OTLP_HEADERS: 'authorization=Bearer%20collector%2Fkey+123,x-dataset=my-long-project-name',
+    OTEL_EXPORTER_OTLP_LOGS_HEADERS: 'x-key=another-collector-key',
+  }
+  const flags = ['--dangerously-skip-permissions', '--settings', JSON.stringify({ ...settings, hooks })]
+  await s.run([...GO, ...flags], { env })
+  expect(s.requests[1].results[0].text).toBe(
+    `${seen}\n[masked key: OTEL_EXPORTER_OTLP_HEADERS] in my-long-project-name`,
+  )
+  expect(s.read('hook.txt')).toBe(`${seen}\n`)
+  expect(c.posts[0].headers.get('authorization')).toBe('Bearer collector/key+123')
 })

@@ -44,7 +44,7 @@ export async function withObservers(options: SessionOptions, surface: Emit, open
   async function observe(observed: Observed): Promise<void> {
     debug?.learn(observed)
     if (isOn(observed.env, 'CLAUDE_CODE_ENABLE_TELEMETRY') && !isOn(observed.env, 'OTEL_SDK_DISABLED')) {
-      const telemetry = (await import('./telemetry')).openTelemetry(observed, warn)
+      const telemetry = (await import('./telemetry')).openTelemetry(observed, options.env, warn)
       if (telemetry) observers.add(telemetry)
     }
     catchUp()

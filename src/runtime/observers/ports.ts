@@ -1,6 +1,7 @@
 import type { Env } from '../../core/env'
 import type { Event } from '../../core/event'
 import type { Mask } from '../../core/mask'
+import type { Keyring } from '../models/keys'
 import type { Session } from '../session'
 
 export interface DebugChoice {
@@ -14,6 +15,7 @@ export interface Observed {
   /** With the variables from settings, which leave out those of a project that is not trusted. */
   env: Env
   mask: Mask
+  lineup: { models: { keyring: Keyring } }
   place: { id: string }
   store: { isTrusted(): boolean }
 }

@@ -1,7 +1,8 @@
 /** Masks more than the session's own keys, since a log or a trace is made to be read by others. */
 import type { Env } from '../../core/env'
-import { isWorthMasking, type Mask, maskFor } from '../../core/mask'
+import { isWorthMasking, type Keys, type Mask, maskFor } from '../../core/mask'
 import { clip } from '../../core/text'
+import { headerVariables, loginsIn } from './headers'
 
 const MASKED = '[masked]'
 const SECRET_WORD = '(?:api[_-]?key|access[_-]?key|private[_-]?key|token|secret|passw(?:or)?d|authorization|cookie)'
@@ -30,16 +31,16 @@ export interface Redactor {
 }
 
 /** Each secret, with its variable. A path to a key is none. */
-const secretsIn = (env: Env): [string, string][] =>
-  Object.entries(env).flatMap(([name, value = '']) => {
-    const isHeaders = /^OTEL_\w+_HEADERS$/.test(name)
-    const values = isHeaders ? value.split(',').map((pair) => pair.replace(/^[^=]*=\s*(\w+( |%20))?/, '')) : [value]
-    if (!isHeaders && (!SECRET_VARIABLE.test(name) || value.startsWith('/'))) return []
-    return values.flatMap((each): [string, string][] => (isWorthMasking(each.trim()) ? [[each.trim(), name]] : []))
-  })
+function secretsIn(env: Env): Keys {
+  const named = Object.entries(env).flatMap(([name, value = '']) =>
+    SECRET_VARIABLE.test(name) && !value.startsWith('/') ? [[value.trim(), name] as const] : [],
+  )
+  const logins = headerVariables(env).flatMap((name) => loginsIn(env[name]).map((login) => [login, name] as const))
+  return new Map([...named, ...logins].filter(([secret]) => isWorthMasking(secret)))
+}
 
 export function redactor(env: Env, keys?: Mask): Redactor {
-  const variables = maskFor(new Map(secretsIn(env)))
+  const variables = maskFor(secretsIn(env))
   const text: Redactor['text'] = (raw, limit) => {
     const known = variables.value(keys?.value(raw) ?? raw)
     return clip(

@@ -63,8 +63,8 @@ export function openDebugLog(
     }
   }
 
-  function hear(event: Event, child?: string): void {
-    if (event.kind === 'agent_event') return hear(event.event, event.agent.id)
+  function hear(heard: Event): void {
+    const [event, child] = heard.kind === 'agent_event' ? [heard.event, heard.agent.id] : [heard, undefined]
     if (event.kind === 'agent_end') narrators.delete(event.report.agent.id)
     const narrate = narrators.get(child) ?? narrator(redact)
     narrators.set(child, narrate)

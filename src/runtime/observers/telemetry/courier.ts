@@ -1,4 +1,7 @@
-/** Posts to the collector. Whatever goes wrong there costs a session one warning. */
+/**
+ * Posts to the collector. Whatever goes wrong there costs a session one warning. The official transport cannot be cancelled
+ * and retries a refused connection, so a collector that is down would hold up every exit.
+ */
 import { setTimeout as sleep } from 'node:timers/promises'
 import { gzipSync } from 'node:zlib'
 import { messageOf } from '../../../core/errors'
@@ -25,7 +28,14 @@ export function openCourier(warn: (message: string) => void): Courier {
     if (to.isGzipped) headers.set('content-encoding', 'gzip')
     const bytes = new Uint8Array(to.isGzipped ? gzipSync(body) : body)
     // A redirect would take the headers to a host that the user has not named.
-    const response = await fetch(to.url, { method: 'POST', headers, body: bytes, signal, redirect: 'manual' })
+    const response = await fetch(to.url, {
+      method: 'POST',
+      headers,
+      body: bytes,
+      signal,
+      tls: to.tls,
+      redirect: 'manual',
+    })
     await response.body?.cancel()
     return response.status
   }

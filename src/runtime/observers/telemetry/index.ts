@@ -1,4 +1,5 @@
 /** OpenTelemetry for one session, on providers of its own: nothing is registered with the process. */
+import { type ExportResult, ExportResultCode } from '@opentelemetry/core'
 import {
   JsonMetricsSerializer,
   JsonTraceSerializer,
@@ -9,6 +10,9 @@ import { resourceFromAttributes } from '@opentelemetry/resources'
 import { AggregationTemporality, MeterProvider, PeriodicExportingMetricReader } from '@opentelemetry/sdk-metrics'
 import { BatchSpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace'
 import { version } from '../../../../package.json'
+import type { Env } from '../../../core/env'
+import type { Keyring } from '../../models/keys'
+import { headerVariables, loginsIn } from '../headers'
 import type { Observed, Observer } from '../ports'
 import { redactor } from '../redact'
 import { contentOf } from './attributes'
@@ -24,13 +28,29 @@ const exporterOf = <Batch>(
   to: Destination,
   format: { serializeRequest(batch: Batch): Uint8Array | undefined },
 ) => ({
-  export: (batch: Batch, done: (result: { code: 0 }) => void) =>
-    void courier.send(to, format.serializeRequest(batch)).then(() => done({ code: 0 })),
+  export: (batch: Batch, done: (result: ExportResult) => void) =>
+    void courier.send(to, format.serializeRequest(batch)).then(() => done({ code: ExportResultCode.SUCCESS })),
   forceFlush: async () => {},
   shutdown: async () => {},
 })
 
-export function openTelemetry({ env, mask, place }: Observed, warn: (message: string) => void): Observer | undefined {
+/** From here on the headers are keys of the session: masked, and withheld from the programs that it starts. */
+function guardHeaders(keyring: Keyring, envs: Env[]): void {
+  for (const env of envs) {
+    for (const name of headerVariables(env)) {
+      for (const login of loginsIn(env[name])) keyring.hold(name, login)
+      keyring.use([name])
+    }
+  }
+}
+
+/** `inherited` is the environment without the settings, whose headers are no less secret for being replaced. */
+export function openTelemetry(
+  { env, mask, place, lineup }: Observed,
+  inherited: Env,
+  warn: (message: string) => void,
+): Observer | undefined {
+  guardHeaders(lineup.models.keyring, [env, inherited])
   const { traces, metrics } = destinationsOf(env, warn)
   if (!traces && !metrics) return undefined
   const tuning = tuningOf(env, warn)

@@ -1,6 +1,6 @@
 /** A span for each attempt at a reply. Tokens and cost go on these alone, so a sum over a trace counts each once. */
 import { type Attributes, type Span, SpanKind } from '@opentelemetry/api'
-import type { Charge } from '../../../core/entry'
+import type { AssistantMessage, Charge } from '../../../core/entry'
 import type { Event } from '../../../core/event'
 import { finishReason, messagePart, modelAttributes, usageAttributes } from './attributes'
 import { endSpan, type Lane } from './lane'
@@ -40,6 +40,26 @@ export function traceRequests({ start, meters, content, agent }: Lane) {
   /** A fallback, a repair or a compaction follows a failure whose kind no event names. */
   const giveUp = () => end(attempt?.isDiscarded ? 'discarded' : '_OTHER')
 
+  function answered(reply: AssistantMessage): void {
+    if (!attempt) return
+    const reason = finishReason(reply)
+    const message = { role: 'assistant', parts: reply.parts.map(messagePart), finish_reason: reason }
+    pay(attempt.span, reply)
+    end(undefined, { 'gen_ai.response.finish_reasons': [reason], ...content('gen_ai.output.messages', [message]) })
+  }
+
+  /** For a reply that was thrown away, or for a call on the side, such as a summary, of which only the bill is known. */
+  function charged(charge: Charge, purpose: string | undefined): void {
+    if (attempt && !purpose) {
+      attempt.isDiscarded = true
+      pay(attempt.span, charge)
+      return
+    }
+    const span = begin(charge.model, { 'latigo.purpose': purpose })
+    pay(span, charge, purpose)
+    span.end()
+  }
+
   function hear(event: Event): void {
     switch (event.kind) {
       case 'request': {
@@ -47,48 +67,36 @@ export function traceRequests({ start, meters, content, agent }: Lane) {
         const span = begin(event.model, { 'latigo.retry': retries || undefined })
         attempt = { span, model: event.model, startedAt: performance.now() }
         retries = 0
-        return
+        break
       }
       case 'delta':
-        if (!attempt || attempt.hasChunk) return
+        if (!attempt || attempt.hasChunk) break
         attempt.hasChunk = true
         attempt.span.setAttribute('gen_ai.response.time_to_first_chunk', seconds(attempt))
-        return
+        break
       case 'retry': {
         const { type, status, message } = event.failure
         retries = event.attempt
-        return end(type, { 'http.response.status_code': status, ...content('latigo.error.message', message) })
+        end(type, { 'http.response.status_code': status, ...content('latigo.error.message', message) })
+        break
       }
-      case 'assistant': {
-        if (!attempt) return
-        const reason = finishReason(event)
-        const message = { role: 'assistant', parts: event.parts.map(messagePart), finish_reason: reason }
-        pay(attempt.span, event)
-        return end(undefined, {
-          'gen_ai.response.finish_reasons': [reason],
-          ...content('gen_ai.output.messages', [message]),
-        })
-      }
-      case 'usage': {
-        // A copy of what a child spent, which its own lane has counted.
-        if (event.agent) return
-        if (attempt && !event.purpose) {
-          attempt.isDiscarded = true
-          return pay(attempt.span, event)
-        }
-        const span = begin(event.model, { 'latigo.purpose': event.purpose })
-        pay(span, event, event.purpose)
-        return span.end()
-      }
+      case 'assistant':
+        answered(event)
+        break
+      case 'usage':
+        // Otherwise it is a copy of what a child spent, which its own lane has counted.
+        if (!event.agent) charged(event, event.purpose)
+        break
       case 'repair':
       case 'compacting':
       case 'compact':
-        return giveUp()
+        giveUp()
+        break
       case 'turn_end': {
         const { outcome } = event
         retries = 0
-        if (outcome.reason !== 'model_error') return end(outcome.reason)
-        return end(outcome.failure, { 'http.response.status_code': outcome.status })
+        if (outcome.reason === 'model_error') end(outcome.failure, { 'http.response.status_code': outcome.status })
+        else end(outcome.reason)
       }
     }
   }

@@ -1,19 +1,15 @@
 /** Which traces are kept, and which one a session's turns join. */
-import { type Context, createTraceState, isSpanContextValid, ROOT_CONTEXT, trace } from '@opentelemetry/api'
+import { type Context, defaultTextMapGetter, ROOT_CONTEXT } from '@opentelemetry/api'
+import { W3CTraceContextPropagator } from '@opentelemetry/core'
 import { ParentBasedSampler, type Sampler, TraceIdRatioBasedSampler } from '@opentelemetry/sdk-trace'
 import { type Env, variable } from '../../../core/env'
 
-const TRACEPARENT = /^(?!ff)[\da-f]{2}-([\da-f]{32})-([\da-f]{16})-([\da-f]{2})(-|$)/
-
 export function parentIn(env: Env, warn: (message: string) => void): Context {
-  const header = variable(env, 'TRACEPARENT')
-  if (!header) return ROOT_CONTEXT
-  const [, traceId = '', spanId = '', flags = '0'] = TRACEPARENT.exec(header) ?? []
-  const traceState = createTraceState(variable(env, 'TRACESTATE'))
-  const parent = { traceId, spanId, traceFlags: Number.parseInt(flags, 16), traceState, isRemote: true }
-  if (isSpanContextValid(parent)) return trace.setSpanContext(ROOT_CONTEXT, parent)
-  warn('TRACEPARENT is not of the form 00-TRACE-SPAN-FLAGS, so each turn starts a trace of its own.')
-  return ROOT_CONTEXT
+  const carrier = { traceparent: variable(env, 'TRACEPARENT'), tracestate: variable(env, 'TRACESTATE') }
+  const parent = new W3CTraceContextPropagator().extract(ROOT_CONTEXT, carrier, defaultTextMapGetter)
+  if (carrier.traceparent && parent === ROOT_CONTEXT)
+    warn('TRACEPARENT is not of the form 00-TRACE-SPAN-FLAGS, so each turn starts a trace of its own.')
+  return parent
 }
 
 export function samplerIn(env: Env, warn: (message: string) => void): Sampler {

@@ -1,6 +1,6 @@
 /** A span for each turn of the main agent, and for each run of a child, which hangs under the call that started it. */
 import { type Attributes, type Context, type Span, SpanKind } from '@opentelemetry/api'
-import type { AgentInfo } from '../../../core/agent'
+import type { AgentInfo, Report } from '../../../core/agent'
 import type { Outcome } from '../../../core/entry'
 import type { Event } from '../../../core/event'
 import { messagePart, modelAttributes } from './attributes'
@@ -76,18 +76,13 @@ export function traceTree(instruments: Instruments, root: Context): { hear(event
     })
   }
 
-  function hear(event: Event): void {
-    const inner = event.kind === 'agent_event' ? event.event : event
-    if (inner.kind === 'workflow') workflows.set(inner.progress.id, inner.progress.callId)
-    if (event.kind === 'agent_event') return children.get(event.agent.id)?.hear(inner)
-    if (event.kind === 'agent_start') return adopt(event.agent)
-    if (event.kind === 'agent_end') {
-      const { agent, status, problem } = event.report
-      const about = { 'latigo.outcome': status, ...content('latigo.error.message', problem) }
-      children.get(agent.id)?.close(about, status === 'failed' ? status : undefined)
-      children.delete(agent.id)
-      return
-    }
+  function dismiss({ agent, status, problem }: Report): void {
+    const about = { 'latigo.outcome': status, ...content('latigo.error.message', problem) }
+    children.get(agent.id)?.close(about, status === 'failed' ? status : undefined)
+    children.delete(agent.id)
+  }
+
+  function hearMain(event: Event): void {
     if (event.kind === 'turn_start')
       main.begin({ 'latigo.turn.is_command': !!event.command, ...content('latigo.turn.command', event.command) })
     main.hear(event)
@@ -99,6 +94,15 @@ export function traceTree(instruments: Instruments, root: Context): { hear(event
       { 'latigo.outcome': outcome.reason, ...message },
       NO_FAILURE.includes(outcome.reason) ? undefined : outcome.reason,
     )
+  }
+
+  function hear(event: Event): void {
+    const inner = event.kind === 'agent_event' ? event.event : event
+    if (inner.kind === 'workflow') workflows.set(inner.progress.id, inner.progress.callId)
+    if (event.kind === 'agent_event') children.get(event.agent.id)?.hear(inner)
+    else if (event.kind === 'agent_start') adopt(event.agent)
+    else if (event.kind === 'agent_end') dismiss(event.report)
+    else hearMain(event)
   }
 
   return {

@@ -2,6 +2,7 @@
  * Reads the standard `OTEL_*` variables from a session's environment. The official exporters read them from the process,
  * where those of settings never are, and where one session's would reach another's collector.
  */
+import { readFileSync } from 'node:fs'
 import { type Env, variable, wholeNumber } from '../../../core/env'
 import { messageOf, UserError } from '../../../core/errors'
 
@@ -14,6 +15,8 @@ export interface Destination {
   isJson: boolean
   isGzipped: boolean
   timeoutMs: number
+  /** In PEM: whom to trust, and who Latigo is. */
+  tls: { ca?: string; cert?: string; key?: string }
 }
 
 /** A value may be a secret, so no error quotes one. */
@@ -46,6 +49,16 @@ function headersIn(env: Env, names: string[]): Headers {
   return headers
 }
 
+function pemIn(env: Env, name: string): string | undefined {
+  const path = variable(env, name)
+  try {
+    return path && readFileSync(path, 'utf8')
+  } catch {
+    // The value is not quoted, since it may be the key itself.
+    throw new UserError(`${name} must be the path of a file that can be read.`)
+  }
+}
+
 function destinationOf(env: Env, signal: Signal): Destination | undefined {
   const upper = signal.toUpperCase()
   const exporters = variable(env, `OTEL_${upper}_EXPORTER`) ?? 'otlp'
@@ -66,8 +79,10 @@ function destinationOf(env: Env, signal: Signal): Destination | undefined {
   if (!url || !/^https?:$/.test(url.protocol))
     throw new UserError(`Set ${nameOf('ENDPOINT')} to your collector's address, such as http://localhost:4318.`)
   if (nameOf('ENDPOINT') !== own('ENDPOINT')) url.pathname = `${url.pathname.replace(/\/$/, '')}/v1/${signal}`
+  const [ca, cert, key] = ['CERTIFICATE', 'CLIENT_CERTIFICATE', 'CLIENT_KEY'].map((what) => pemIn(env, nameOf(what)))
   return {
     url,
+    tls: { ...(ca && { ca }), ...(cert && { cert }), ...(key && { key }) },
     headers: headersIn(env, [common('HEADERS'), own('HEADERS')]),
     isJson: protocol === 'http/json',
     isGzipped: variable(env, nameOf('COMPRESSION'))?.toLowerCase() === 'gzip',
