@@ -32,7 +32,8 @@ export type Event =
   /** The model is writing a summary. */
   | { kind: 'compacting' }
   | { kind: 'mode'; mode: UserMode }
-  | { kind: 'warning'; message: string }
+  /** An aside is for a person, and stays out of a stream of frames, where it could follow the last result. */
+  | { kind: 'warning'; message: string; isAside?: true }
   | { kind: 'progress'; callId: string; tool: string; elapsedMs: number; tail: string }
   | { kind: 'hook_start'; hook: HookRun; status: string | undefined }
   | {

@@ -52,7 +52,7 @@ test('a filter keeps or drops categories, and names those that it does not know'
 test('a compaction is logged, behind what the file held', async () => {
   const s = await scenario({
     files: { log: 'earlier\n' },
-    script: [{ text: 'long '.repeat(2000) }, { text: 'summary' }],
+    script: [{ text: 'long '.repeat(2000) }, { text: 'A summary of the words. '.repeat(20) }],
   })
   await s.run(GO)
   await s.run(['-p', '/compact', '--continue', '--debug-file', 'log'])

@@ -79,6 +79,21 @@ test('a fallback and a last failure are attempts of their own', async () => {
   expect(c.named('invoke_agent')).toMatchObject([{ status: { code: 2 }, attributes: { 'error.type': 'model_error' } }])
 })
 
+test('a summary is paid for, and a compaction and a hook are seen', async () => {
+  const c = collector()
+  const s = await scenario({
+    script: [{ text: 'long '.repeat(2000) }, { text: 'A summary of the words. '.repeat(20) }],
+  })
+  await s.run(GO)
+  const settings = JSON.stringify({ hooks: { PreCompact: [{ hooks: [{ type: 'command', command: 'exit 1' }] }] } })
+  await s.run(['-p', '/compact', '--continue', '--settings', settings], { env: c.env })
+  expect(c.named('chat')).toMatchObject([
+    { attributes: { 'latigo.purpose': expect.any(String), 'gen_ai.usage.output_tokens': s.requests[1].usage.output } },
+  ])
+  expect(c.named('invoke_agent')).toMatchObject([{ events: [{ name: 'latigo.compaction' }] }])
+  expect(c.named('hook PreCompact')).toMatchObject([{ status: { code: 2 }, attributes: { 'process.exit.code': 1 } }])
+})
+
 test.each([false, true])('content is sent only if asked for (%p), and keys never', async (isAsked) => {
   const c = collector()
   const s = await scenario({
@@ -120,9 +135,10 @@ test("a project's variables count only once it is trusted", async () => {
 })
 
 test.each([
-  [{ CLAUDE_CODE_ENABLE_TELEMETRY: undefined }, false],
+  [{ CLAUDE_CODE_ENABLE_TELEMETRY: '' }, false],
+  [{ LATIGO_ENABLE_TELEMETRY: '0' }, false],
   [{ OTEL_SDK_DISABLED: 'true' }, false],
-  [{ CLAUDE_CODE_ENABLE_TELEMETRY: undefined, LATIGO_ENABLE_TELEMETRY: '1' }, true],
+  [{ CLAUDE_CODE_ENABLE_TELEMETRY: '', LATIGO_ENABLE_TELEMETRY: '1' }, true],
 ])('with %j, loading and sending is %p', async (change, isOn) => {
   const c = collector()
   const probe = `process.on('exit', () => require('fs').writeFileSync('loaded', Object.keys(require.cache).join('\\n')))`
@@ -131,7 +147,8 @@ test.each([
   const args = ['--preload', './probe.cjs', join(import.meta.dir, '../support/main.ts'), ...s.command(GO).slice(1)]
   const run = await startProcess(process.execPath, args, { cwd: s.repo, env: { ...s.env, ...c.env, ...change } }).done
   expect(run.stdout).toBe('ok\n')
-  expect(/@opentelemetry|observers\/(telemetry|debug|redact)/.test(s.read('loaded'))).toBe(isOn)
+  // Anthropic's client imports the bare API, which does nothing by itself.
+  expect(/@opentelemetry\/(?!api\/)|observers\/(telemetry|debug|redact)/.test(s.read('loaded'))).toBe(isOn)
   expect(c.posts.length > 0).toBe(isOn)
 })
 

@@ -118,7 +118,7 @@ export function messageFrames(session: Session, withPartials: boolean): (event: 
       case 'mode':
         return [system('status', { status: null, permissionMode: event.mode })]
       case 'warning':
-        return [system('informational', { content: event.message, level: 'warning' })]
+        return event.isAside ? [] : [system('informational', { content: event.message, level: 'warning' })]
       case 'job_start':
         return [
           system('task_started', {

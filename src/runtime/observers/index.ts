@@ -18,7 +18,7 @@ export async function withObservers(options: SessionOptions, surface: Emit, open
     else tell((observer) => observer.hear(event))
     surface(event)
   }
-  const warn = (message: string) => emit(warning(message))
+  const warn = (message: string) => emit({ kind: 'warning', message, isAside: true })
 
   function tell(news: (observer: Observer) => void): void {
     for (const observer of observers) {

@@ -15,7 +15,7 @@ const USUAL_CAP = 20_000_000
 
 /** An unknown name is only reported, since scripts carry the names of Claude Code's categories. */
 function chosen(filter: string, warn: (message: string) => void): Category[] {
-  const names = filter.toLowerCase().match(/[^\s,]+/g) ?? []
+  const names: string[] = filter.toLowerCase().match(/[^\s,]+/g) ?? []
   const unknown = names.filter((name) => !CATEGORIES.some((each) => name === each || name === `!${each}`))
   if (unknown.length > 0)
     warn(`--debug has no category ${unknown.join(', ')}. It has ${CATEGORIES.join(', ')}. A prompt goes ahead of it.`)

@@ -50,7 +50,8 @@ export function openCourier(warn: (message: string) => void): Courier {
     } catch (error) {
       if (hasWarned) return
       hasWarned = true
-      const cause = signal.aborted ? 'it did not answer in time' : messageOf(error).replace(/[.?]$/, '')
+      // What follows the first sentence is advice for the callers of `fetch`.
+      const cause = signal.aborted ? 'it did not answer in time' : messageOf(error).replace(/[.?]( .*)?$/s, '')
       warn(
         `Some telemetry did not reach ${to.url.origin}: ${cause}. Check the collector and the OTEL_EXPORTER_OTLP_ variables.`,
       )
