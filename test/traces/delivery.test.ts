@@ -6,6 +6,7 @@ import { collector } from './collector'
 
 const OK = { text: 'ok' }
 const GO = ['-p', 'go']
+const OPENSSL = 'openssl'
 const CERTIFICATE = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=test
   -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem`
 
@@ -111,9 +112,9 @@ test('spans and metrics are sent while a run goes on, as deltas if asked', async
   await run.done
 })
 
-needs('openssl')('a private authority and a client certificate are used', async () => {
+needs(OPENSSL)('a private authority and a client certificate are used', async () => {
   const s = await scenario({ script: [OK, OK, OK] })
-  execFileSync('openssl', CERTIFICATE.split(/\s+/), { cwd: s.repo, stdio: 'ignore' })
+  execFileSync(OPENSSL, CERTIFICATE.split(/\s+/), { cwd: s.repo, stdio: 'ignore' })
   const [cert, key] = [s.read('cert.pem'), s.read('key.pem')]
   const c = collector(undefined, { cert, key, ca: cert, requestCert: true, rejectUnauthorized: true })
   const trusting = { OTEL_EXPORTER_OTLP_CERTIFICATE: 'cert.pem' }

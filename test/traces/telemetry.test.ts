@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { agent } from '../agents/helpers'
 import { startProcess } from '../support/process'
 import { call, MODELS, scenario, until } from '../support/scenario'
+import { openTerminal } from '../support/terminal'
 import { collector } from './collector'
 
 const OK = { text: 'ok' }
@@ -187,4 +188,20 @@ test.each([
   )
   expect(s.read('hook.txt')).toBe(`${seen}\n`)
   expect(c.posts[0].headers.get('authorization')).toBe('Bearer collector/key+123')
+})
+
+test('in the terminal each turn is a trace, and the exit sends them', async () => {
+  const c = collector()
+  const s = await scenario({ script: [{ text: 'first reply' }, { text: 'second reply' }] })
+  const env = { ...c.env, OTEL_BSP_SCHEDULE_DELAY: '600000' }
+  const t = openTerminal(s, ['--settings', JSON.stringify({ env })])
+  for (const [index, reply] of ['first reply', 'second reply'].entries()) {
+    await t.say('go')
+    await t.see(reply)
+    await until(() => s.read(s.logPath()).split('"turn_end"').length > index + 1)
+  }
+  await t.say('/exit')
+  await until(() => ['traces', 'metrics'].every((signal) => c.posts.some(({ path }) => path.endsWith(signal))))
+  expect(new Set(c.named('invoke_agent latigo').map(({ traceId }) => traceId)).size).toBe(2)
+  expect(c.total('latigo.turns', { 'latigo.outcome': 'completed' })).toBe(2)
 })
