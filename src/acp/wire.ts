@@ -1,11 +1,12 @@
 /** JSON-RPC lines on the standard streams. The SDK's own reader ends the connection at an oversized line, and ignores some bad ones. */
+
 import { type AnyMessage, RequestError, type Stream } from '@agentclientprotocol/sdk'
 import { objectOf, parseJson } from '../core/content'
+import { type Line, linesIn } from '../core/lines'
 import { formatBytes, isBlank } from '../core/text'
 import { readStdin } from '../host/stdio'
 
-const MAX_LINE_BYTES = 32_000_000
-const LINE_FEED = 10
+const MAX_LINE_CHARACTERS = 32_000_000
 
 export interface Wire {
   stream: Stream
@@ -16,38 +17,18 @@ export interface Wire {
   allReplied(): Promise<unknown>
 }
 
-/** Undefined stands for a line over the limit, which is not held. */
-async function* linesIn(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string | undefined> {
-  let held: Uint8Array[] = []
-  let size = 0
-  function take(): string | undefined {
-    const line = size > MAX_LINE_BYTES ? undefined : new TextDecoder().decode(Buffer.concat(held))
-    held = []
-    size = 0
-    return line
-  }
-  for await (const chunk of chunks)
-    for (let from = 0; from < chunk.length; ) {
-      const end = chunk.indexOf(LINE_FEED, from)
-      const piece = chunk.subarray(from, end < 0 ? undefined : end)
-      size += piece.length
-      if (size <= MAX_LINE_BYTES) held.push(piece)
-      if (end >= 0) yield take()
-      from += piece.length + 1
-    }
-  if (size > 0) yield take()
-}
-
-const isId = (id: unknown) => typeof id === 'string' || typeof id === 'number'
+const isId = (id: unknown) => typeof id === 'string' || Number.isFinite(id)
 
 const refused = (error: RequestError, id: unknown = null) => ({
   refusal: { jsonrpc: '2.0', id, error: error.toErrorResponse() },
 })
 
-function messageIn(line: string | undefined): { message: AnyMessage } | { refusal: object } {
-  if (line === undefined)
-    return refused(RequestError.invalidRequest(undefined, `a message may have ${formatBytes(MAX_LINE_BYTES)} at most`))
-  const value = parseJson(line)
+function messageIn({ text, isTooLong }: Line): { message: AnyMessage } | { refusal: object } {
+  if (isTooLong)
+    return refused(
+      RequestError.invalidRequest(undefined, `a message may have ${formatBytes(MAX_LINE_CHARACTERS)} at most`),
+    )
+  const value = parseJson(text)
   if (value === undefined) return refused(RequestError.parseError(undefined, 'each line must be one JSON value'))
   const { jsonrpc, id, method, result, error } = objectOf(value)
   const isReply = id !== undefined && (result !== undefined || error !== undefined)
@@ -67,8 +48,8 @@ export function openWire(out: (text: string) => void): Wire {
   const send = (message: object) => out(`${JSON.stringify(message)}\n`)
 
   async function read(controller: ReadableStreamDefaultController<AnyMessage>): Promise<void> {
-    for await (const line of linesIn(readStdin())) {
-      if (line !== undefined && isBlank(line)) continue
+    for await (const line of linesIn(readStdin(), MAX_LINE_CHARACTERS)) {
+      if (!line.isTooLong && isBlank(line.text)) continue
       const taken = messageIn(line)
       if ('refusal' in taken) {
         send(taken.refusal)

@@ -1,11 +1,9 @@
 /** `latigo acp`. */
+import { LONGEST_TIMER_MS } from '../core/env'
 import { addAcp } from './commands/acp'
 import { type Flags, newProgram } from './flags'
 import { sessionOptions } from './options'
 import type { Output } from './printer'
-
-/** Beyond this, a timer fires at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1
 
 export async function runAcp(
   args: string[],

@@ -1,4 +1,5 @@
 /** A guest's process, and the connection to it. Whatever goes wrong with either ends both, with a cause. */
+
 import { setImmediate as nextTick } from 'node:timers/promises'
 import {
   type AnyMessage,
@@ -9,6 +10,7 @@ import {
 } from '@agentclientprotocol/sdk'
 import { isObject, type JsonObject, objectOf, parseJson } from '../../core/content'
 import type { Env } from '../../core/env'
+import { lineSplitter } from '../../core/lines'
 import { formatBytes, isBlank } from '../../core/text'
 import { unlessAborted } from '../../host/abort'
 import { startServerProcess } from '../../host/server-process'
@@ -44,7 +46,8 @@ export function startProgram(argv: string[], { cwd, env, onUpdate, onPermission 
   const lost = new AbortController()
   const awaited = new Set<unknown>()
   let incoming: ReadableStreamDefaultController<AnyMessage>
-  let [unfinished, tail, printed, strays] = ['', '', 0, 0]
+  const lines = lineSplitter(MAX_MESSAGE)
+  let [tail, printed, strays] = ['', 0, 0]
 
   function end(cause: string): void {
     if (lost.signal.aborted) return
@@ -74,12 +77,11 @@ export function startProgram(argv: string[], { cwd, env, onUpdate, onPermission 
     }
   }
 
-  function onStdout(text: string): void {
-    const lines = text.split('\n')
-    lines[0] = unfinished + lines[0]
-    if (lines[0].length > MAX_MESSAGE) end(`it sent a message of over ${formatBytes(MAX_MESSAGE)}`)
-    unfinished = lines.pop() ?? ''
-    for (const line of lines) if (!lost.signal.aborted) receive(line)
+  function onStdout(chunk: string): void {
+    for (const { text, isTooLong } of lines.feed(chunk)) {
+      if (isTooLong) end(`it sent a message of over ${formatBytes(MAX_MESSAGE)}`)
+      if (!lost.signal.aborted) receive(text)
+    }
   }
 
   const child = startServerProcess(argv, { cwd, env, onStdout: counted(onStdout), onStderr: counted(keep) })
@@ -106,7 +108,7 @@ export function startProgram(argv: string[], { cwd, env, onUpdate, onPermission 
     tail: () => tail,
     end,
     ended: child.ended.then(async (how) => {
-      keep(unfinished)
+      keep(lines.rest())
       // Its last answer may still be on its way through the library.
       await nextTick()
       end(`it ${how}`)

@@ -11,8 +11,6 @@ import type { Wire } from './wire'
 
 /** Long, since a host often passes the question on to a person. */
 const PATIENCE_MS = 3_600_000
-/** Timers overflow past this. */
-const LONGEST_MS = 2 ** 31 - 1
 
 type Warn = (message: string) => void
 
@@ -42,7 +40,7 @@ function answerOf({ tool }: Question, response: unknown, warn: Warn): Answer {
 }
 
 function asking(put: (question: Question, signal: AbortSignal) => Promise<unknown>, warn: Warn): Ask {
-  const patience = Math.min(wholeNumber(process.env, 'LATIGO_HOST_TIMEOUT_MS') ?? PATIENCE_MS, LONGEST_MS)
+  const patience = wholeNumber(process.env, 'LATIGO_HOST_TIMEOUT_MS') ?? PATIENCE_MS
   return async (question, signal) => {
     const late = new AbortController()
     const timer = setTimeout(() => late.abort(), patience)

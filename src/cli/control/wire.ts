@@ -1,13 +1,13 @@
 /** The framing: one JSON object on each line, and requests that are matched with their replies by id. */
+
 import { addAbortListener } from 'node:events'
 import { isObject, type JsonObject, objectOf, parseJson } from '../../core/content'
+import { HEAD_LENGTH, linesIn } from '../../core/lines'
 import { clip, formatBytes, isBlank } from '../../core/text'
 import { readStdin } from '../../host/stdio'
 
 /** Room for images in base64. */
 const MAX_LINE_CHARACTERS = 64_000_000
-/** Enough of a bad line to find its id. */
-const HEAD = 1000
 const GONE = 'the host closed its input before it answered'
 
 export interface Wire {
@@ -17,23 +17,10 @@ export interface Wire {
   /** Rejects unless the host answers with success. */
   request(request: JsonObject, signal: AbortSignal): Promise<unknown>
   /** Reads to the end of the input. It keeps the replies, and hands on all else. */
-  listen(receive: (frame: JsonObject, where: string) => void, onBadLine: (message: string) => void): Promise<void>
-}
-
-/** Of a line over the limit, only the head is kept. */
-async function* stdinLines(): AsyncGenerator<{ text: string; isCut: boolean }> {
-  const decoder = new TextDecoder()
-  let line = { text: '', isCut: false }
-  for await (const chunk of readStdin())
-    for (const [index, piece] of decoder.decode(chunk, { stream: true }).split('\n').entries()) {
-      if (index > 0) {
-        yield line
-        line = { text: '', isCut: false }
-      }
-      if (!line.isCut) line.text += piece
-      if (line.text.length > MAX_LINE_CHARACTERS) line = { text: line.text.slice(0, HEAD), isCut: true }
-    }
-  yield line
+  listen(
+    receive: (frame: JsonObject, where: string) => void,
+    onBadLine: (message: string, head: string) => void,
+  ): Promise<void>
 }
 
 export function openWire(out: (text: string) => void): Wire {
@@ -71,19 +58,20 @@ export function openWire(out: (text: string) => void): Wire {
     async listen(receive, onBadLine) {
       let number = 0
       try {
-        for await (const { text, isCut } of stdinLines()) {
+        for await (const { text, isTooLong } of linesIn(readStdin(), MAX_LINE_CHARACTERS)) {
           const where = `Line ${++number} of the stream-json input`
-          if (isBlank(text) && !isCut) continue
-          const frame = isCut ? undefined : parseJson(text)
+          if (isBlank(text) && !isTooLong) continue
+          const frame = isTooLong ? undefined : parseJson(text)
           if (!isObject(frame)) {
-            const fault = isCut
+            const fault = isTooLong
               ? `is over ${formatBytes(MAX_LINE_CHARACTERS)}.`
               : `is not a JSON object: ${clip(text, 80)}`
+            const head = text.slice(0, HEAD_LENGTH)
             // Whichever side waits for this line must not wait for ever.
-            const [, id] = /"request_id"\s*:\s*"([^"\\]*)"/.exec(text.slice(0, HEAD)) ?? []
+            const [, id] = /"request_id"\s*:\s*"([^"\\]*)"/.exec(head) ?? []
             pending.get(id)?.reject(new Error("the host's answer could not be read"))
             fail(pending.has(id) ? '' : id, `${where} ${fault}`)
-            onBadLine(`${where} ${fault}`)
+            onBadLine(`${where} ${fault}`, head)
           } else if (frame.type === 'control_response') settle(objectOf(frame.response))
           else if (frame.type !== 'keep_alive') receive(frame, where)
         }

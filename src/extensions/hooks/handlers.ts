@@ -2,6 +2,7 @@
 import { addAbortListener } from 'node:events'
 import { isObject, type JsonObject, objectOf, parseJson } from '../../core/content'
 import type { Env } from '../../core/env'
+import { LONGEST_TIMER_MS } from '../../core/env'
 import { messageOf } from '../../core/errors'
 import type { CallMcpTool } from '../../core/extension'
 import { formatBytes, formatDuration, oneLine } from '../../core/text'
@@ -11,8 +12,6 @@ import type { Handler, Hook } from './declarations'
 import system from './prompt.md' with { type: 'text' }
 
 const MAX_OUTPUT_BYTES = 10_000_000
-/** Timers overflow past this. */
-const LONGEST_MS = 2 ** 31 - 1
 
 export interface Inquiry {
   event: string
@@ -150,7 +149,7 @@ const usualSeconds = ({ event, handler }: Hook) => (event === 'SessionEnd' ? 1.5
 /** Never rejects, and returns at its timeout whatever the handler does. */
 export async function runHook(hook: Hook, run: Run, reach: Reach): Promise<Ran> {
   const failed = (failure: string): Ran => ({ code: null, stdout: '', stderr: '', failure })
-  const ms = Math.min((hook.handler.timeout ?? usualSeconds(hook)) * 1000, LONGEST_MS)
+  const ms = Math.min((hook.handler.timeout ?? usualSeconds(hook)) * 1000, LONGEST_TIMER_MS)
   const timeout = new AbortController()
   const timer = setTimeout(() => timeout.abort(), ms)
   const signal = AbortSignal.any([run.signal, timeout.signal])

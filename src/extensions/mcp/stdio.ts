@@ -1,7 +1,9 @@
 /** The library's own transport would leave grandchildren behind, and drop what a server prints between messages. */
+
 import { resolve } from 'node:path'
 import { deserializeMessage, type JSONRPCMessage, serializeMessage, type Transport } from '@modelcontextprotocol/client'
 import type { Env } from '../../core/env'
+import { lineSplitter } from '../../core/lines'
 import type { LocalAddress } from '../../core/mcp'
 import { formatBytes, isBlank } from '../../core/text'
 import { statPath } from '../../host/paths'
@@ -30,21 +32,19 @@ export function stdioTransport(address: LocalAddress, { log, onEnd, ...parts }: 
   const cwd = resolve(parts.cwd, address.cwd ?? '')
   const env = { ...parts.env, CLAUDE_PROJECT_DIR: parts.cwd, ...address.env }
   let child: ServerProcess | undefined
-  let unfinished = ''
+  const lines = lineSplitter(MAX_MESSAGE)
 
-  function onStdout(text: string): void {
-    const lines = text.split('\n')
-    lines[0] = unfinished + lines[0]
-    unfinished = lines.pop() ?? ''
-    for (const line of lines) {
-      const message = messageIn(line)
+  function onStdout(chunk: string): void {
+    for (const { text, isTooLong } of lines.feed(chunk)) {
+      if (isTooLong) {
+        onEnd(`it sent a message of over ${formatBytes(MAX_MESSAGE)}`)
+        child?.stop()
+        return
+      }
+      const message = messageIn(text)
       if (message) transport.onmessage?.(message)
-      else if (!isBlank(line)) log(`${line}\n`)
+      else if (!isBlank(text)) log(`${text}\n`)
     }
-    if (unfinished.length <= MAX_MESSAGE) return
-    unfinished = ''
-    onEnd(`it sent a message of over ${formatBytes(MAX_MESSAGE)}`)
-    child?.stop()
   }
 
   function program(): string {
@@ -63,7 +63,7 @@ export function stdioTransport(address: LocalAddress, { log, onEnd, ...parts }: 
     async start() {
       child = startServerProcess([program(), ...address.args], { cwd, env, onStdout, onStderr: log })
       child.ended.then((how) => {
-        log(unfinished)
+        log(lines.rest())
         onEnd(`it ${how}`)
         transport.onclose?.()
       })

@@ -1,9 +1,11 @@
 /** JSON lines between a background run and the terminal that is attached to it. */
+
 import { once } from 'node:events'
 import { lstatSync } from 'node:fs'
 import { connect, createServer, type Socket } from 'node:net'
 import { dirname } from 'node:path'
 import { isObject, parseJson } from '../../core/content'
+import { lineSplitter } from '../../core/lines'
 
 /** The most that one line may hold, and that a reader may fall behind. */
 const MOST_HELD = 32_000_000
@@ -29,16 +31,13 @@ function channelOn<Sent, Heard>(socket: Socket): Channel<Sent, Heard> {
       else if (socket.writable) socket.write(`${JSON.stringify(message)}\n`)
     },
     listen(onMessage) {
-      let partial = ''
-      socket.setEncoding('utf8').on('data', (text: string) => {
-        const lines = text.split('\n')
-        lines[0] = partial + lines[0]
-        partial = lines.pop() ?? ''
-        for (const message of lines.map((line) => parseJson(line))) {
+      const lines = lineSplitter(MOST_HELD)
+      socket.setEncoding('utf8').on('data', (chunk: string) => {
+        for (const { text, isTooLong } of lines.feed(chunk)) {
+          const message = !isTooLong && parseJson(text)
           if (!isObject(message)) return void socket.destroy()
           onMessage(message as Heard)
         }
-        if (partial.length > MOST_HELD) socket.destroy()
       })
     },
     async close() {

@@ -1,6 +1,8 @@
 /** Starts Latigo again, in a process that outlives this one, and hears how its start went. */
+
 import { writeSync } from 'node:fs'
 import type { Env } from '../../core/env'
+import { linesIn } from '../../core/lines'
 
 const ROLE = 'LATIGO_DETACHED'
 
@@ -27,12 +29,8 @@ export function startDetached<News>(args: string[], env: Env, input: unknown): D
   hand().catch(() => {})
 
   async function* news(): AsyncGenerator<News> {
-    let partial = ''
-    for await (const text of child.stdout.pipeThrough(new TextDecoderStream())) {
-      const lines = (partial + text).split('\n')
-      partial = lines.pop() ?? ''
-      for (const line of lines) if (line.startsWith('{')) yield JSON.parse(line)
-    }
+    for await (const { text } of linesIn(child.stdout, Number.POSITIVE_INFINITY))
+      if (text.startsWith('{')) yield JSON.parse(text)
   }
   return {
     news: news(),

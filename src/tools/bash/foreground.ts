@@ -1,13 +1,12 @@
 /** Waits for a command, and says how the wait ended. */
 import { setTimeout as sleep } from 'node:timers/promises'
+import { LONGEST_TIMER_MS } from '../../core/env'
 import { stopTask, type Task, within } from './task'
 
 const PROGRESS_AFTER_MS = 2000
 const PROGRESS_EVERY_MS = 1000
 /** How long after its shell a process may linger before it counts as left running. */
 const GRACE_MS = 100
-/** Beyond this, a timer fires at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1
 
 export type Ending =
   | { how: 'exited'; code: number; cwd: string | undefined; hasLeftovers: boolean }
