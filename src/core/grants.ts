@@ -1,8 +1,10 @@
 /** Changes to the permissions, in the JSON that Claude Code's hosts and hooks use. */
-import { type JsonObject, objectsIn } from './content'
+import { type JsonObject, objectOf } from './content'
 import { type Behavior, type Grant, modeNamed, type Scope } from './permission'
 
 const SCOPES: Record<string, Scope> = { userSettings: 'user', projectSettings: 'project', localSettings: 'local' }
+
+const isText = (value: unknown): value is string => typeof value === 'string' && value !== ''
 
 function ruleShape(rule: string): JsonObject {
   const [, toolName, ruleContent] = /^([^(]*)(?:\((.*)\))?$/s.exec(rule) ?? []
@@ -22,17 +24,18 @@ export function grantOf(update: JsonObject): Grant | undefined {
   if (update.type === 'setMode' && mode) return { kind: 'mode', mode }
   const [, verb, kind] = /^(add|remove|replace)(Rules|Directories)$/.exec(String(update.type)) ?? []
   const where = { scope, ...(update.destination === 'cliArg' && { isOfFlags: true as const }) }
-  if (kind === 'Directories' && verb !== 'replace' && Array.isArray(update.directories))
+  const { directories } = update
+  if (kind === 'Directories' && verb !== 'replace' && Array.isArray(directories) && directories.every(isText))
     return {
       kind: 'folders',
-      folders: update.directories.map(String),
+      folders: directories,
       ...where,
       ...(verb === 'remove' && { action: verb }),
     }
   if (kind !== 'Rules' || !Array.isArray(update.rules) || !['allow', 'ask', 'deny'].includes(String(update.behavior)))
     return undefined
-  const rules = objectsIn(update.rules).map(ruleText)
-  if (!rules.every((rule) => rule !== undefined)) return undefined
+  const rules = update.rules.map((rule) => ruleText(objectOf(rule)))
+  if (!rules.every(isText)) return undefined
   return {
     kind: 'rules',
     behavior: update.behavior as Behavior,

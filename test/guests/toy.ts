@@ -37,7 +37,9 @@ agent()
     const { text } = prompt[0] as { text: string }
     const update = (update: any) => client.notify('session/update', { sessionId, update })
     note({ prompt: text })
-    for (const [at, move] of JSON.parse(/^\[.*\]$/m.exec(text)?.[0] ?? '[{"say":"no moves"}]').entries()) {
+    const written = /^\[.*\]$/m.exec(text)?.[0] ?? '[{"say":"no moves"}]'
+    const moves = written.replaceAll('<its key>', process.env.ANTHROPIC_API_KEY ?? '')
+    for (const [at, move] of JSON.parse(moves).entries()) {
       const toolCallId = `call${at}`
       if (move.say) await update(chunk(move.say))
       if (move.call) await update({ sessionUpdate: 'tool_call', toolCallId, title: 'a call', ...move.call })

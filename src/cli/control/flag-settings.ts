@@ -24,9 +24,19 @@ const KEYS = {
 const unknownIn = (given: unknown, known: object, lead = '') =>
   Object.keys(objectOf(given)).flatMap((key) => (Object.hasOwn(known, key) ? [] : lead + key))
 
+const grantsIn = (permissions: z.output<typeof KEYS.permissions> & {}): Exclude<Grant, { kind: 'mode' }>[] => [
+  ...(['deny', 'ask', 'allow'] as const).map((behavior) => ({
+    kind: 'rules' as const,
+    behavior,
+    rules: permissions[behavior] ?? [],
+    scope: 'session' as const,
+  })),
+  { kind: 'folders', folders: permissions.additionalDirectories ?? [], scope: 'session' },
+]
+
 export function flagSettings(session: Session): (request: JsonObject, signal: AbortSignal) => Promise<undefined> {
   /** A later `permissions` replaces an earlier one. */
-  let held: Exclude<Grant, { kind: 'mode' }>[] = []
+  let held: ReturnType<typeof grantsIn> = []
   return async (request, signal) => {
     const { model, effortLevel, permissions } = fieldsOf(request, { settings: z.object(KEYS) }).settings
     const others = [
@@ -38,20 +48,14 @@ export function flagSettings(session: Session): (request: JsonObject, signal: Ab
         `Nothing was applied: ${others.join(', ')} can be set only at the start. Use the settings option.`,
       )
     const remote = await session.remote()
+    const wanted = grantsIn(permissions ?? {})
+    wanted.forEach(remote.requireBinding)
     if (model !== undefined) await remote.setModel(model ?? undefined, signal)
     if (effortLevel !== undefined) await remote.setEffort(effortLevel ?? undefined)
     if (permissions === undefined) return
     if (permissions?.defaultMode) session.setMode(permissions.defaultMode)
     const earlier = held.map((grant) => ({ ...grant, action: 'remove' as const }))
-    held = [
-      ...(['deny', 'ask', 'allow'] as const).map((behavior) => ({
-        kind: 'rules' as const,
-        behavior,
-        rules: permissions?.[behavior] ?? [],
-        scope: 'session' as const,
-      })),
-      { kind: 'folders', folders: permissions?.additionalDirectories ?? [], scope: 'session' },
-    ]
+    held = wanted
     // All at once, so that no call is judged between the old rules and the new.
     await Promise.all([...earlier, ...held].map(remote.grant))
   }

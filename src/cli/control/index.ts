@@ -20,6 +20,7 @@ import { openWire } from './wire'
 /** How long the start waits for an `initialize` that nothing has announced. */
 const FIRST_FRAME_MS = 1000
 const KEEP_ALIVE_MS = 1000
+const UNGUARDED = "Nothing runs, since the host's initialize was not applied, and its hooks and rules would not hold."
 
 export interface Control {
   /** With what `initialize` has added. */
@@ -56,6 +57,8 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
   let open: Open | undefined
   let channels = openChannels(wire, {})
   let [isLaunched, isClosed, hadBadInput] = [false, false, false]
+  /** An `initialize` was lost or refused, and its host may have sent prompts without waiting to hear that. */
+  let isUnguarded = false
 
   const tell = (frame: JsonObject) =>
     wire.send({ ...frame, session_id: open?.session.id, uuid: frame.uuid ?? crypto.randomUUID() })
@@ -75,8 +78,13 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
   }
 
   async function initializeAgain(session: Session, request: JsonObject): Promise<JsonObject> {
-    if (!opening && shapesSession(readInitialize(request)))
-      throw new UserError('initialize came after the session had opened. Send it first, and pass --await-initialize.')
+    try {
+      if (!opening && shapesSession(readInitialize(request)))
+        throw new UserError('initialize came after the session had opened. Send it first, and pass --await-initialize.')
+    } catch (error) {
+      isUnguarded = true
+      throw error
+    }
     return initializeReply(session, JSON.stringify(request) === JSON.stringify(opening?.request))
   }
 
@@ -123,7 +131,8 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
     isLaunched = true
     first.resolve(frame)
     if (isFirst && isInitialize(frame)) return
-    if (frame.type === 'user') inTurn(({ inbox }) => inbox.take(frame, where).catch(refusePrompt))
+    if (frame.type === 'user')
+      inTurn(({ inbox }) => (isUnguarded ? refusePrompt(UNGUARDED) : inbox.take(frame, where).catch(refusePrompt)))
     else if (frame.type === 'control_request' && request.subtype === 'mcp_message') deliver(frame.request_id, request)
     else if (frame.type === 'control_request') takeRequest(frame.request_id, request)
     else if (frame.type === 'control_cancel_request') answering.get(frame.request_id)?.stop.abort()
@@ -134,8 +143,19 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
     }
   }
 
+  function receiveBadLine(message: string, head: string): void {
+    complain(message)
+    const mayBeInitialize = /"subtype"\s*:\s*"initialize"/.test(head) || (!isLaunched && given.awaitInitialize)
+    if (!mayBeInitialize) return
+    if (!isLaunched) isUnguarded = true
+    else
+      inTurn(() => {
+        isUnguarded ||= !opening
+      })
+  }
+
   const listening = wire
-    .listen(receive, complain)
+    .listen(receive, receiveBadLine)
     .catch((error: unknown) => complain(messageOf(error)))
     .finally(() => first.resolve(undefined))
   const isAnnounced = given.awaitInitialize || /^sdk-(ts|py)/.test(process.env.CLAUDE_CODE_ENTRYPOINT ?? '')
@@ -145,6 +165,7 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
   isLaunched = true
   const opening = isInitialize(frame) ? frame : undefined
   let isAnswered = !opening
+  if (opening) isUnguarded = false
 
   // The end of the input may be the host's death, which only a failed write can show. A plain pipe of prompts has no host.
   let probe: Timer | undefined
@@ -160,6 +181,7 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
   }
 
   try {
+    if (isUnguarded) throw new UserError(UNGUARDED)
     const initialization = readInitialize(objectOf(opening?.request))
     channels = openChannels(wire, initialization.sdkMcpServerManifests ?? {})
     return {

@@ -13,7 +13,7 @@ import type { Host } from '../extensions/ports'
 const MAX_BYTES = 10_000_000
 const MAX_SUGGESTIONS = 50
 
-type Parts = Pick<Host, 'gate' | 'log' | 'childEnv'>
+type Parts = Pick<Host, 'gate' | 'log' | 'childEnv' | 'mask'>
 
 /** Nobody can be asked, since the request is not the model's. */
 function readable({ gate }: Parts, name: string) {
@@ -29,9 +29,18 @@ function readable({ gate }: Parts, name: string) {
 }
 
 export async function readFile(parts: Parts, name: string, most: number) {
-  const { path, stats } = readable(parts, name)
-  const bytes = await buffer(createReadStream(path, { end: Math.min(most, MAX_BYTES) - 1 }))
-  return { path, bytes, isCut: bytes.length < stats.size, isText: isUtf8(bytes) }
+  const { path } = readable(parts, name)
+  const limit = Math.min(most, MAX_BYTES)
+  const chunks: Uint8Array[] = []
+  let size = 0
+  // Masked ahead of the cut, which could leave the start of a key.
+  for await (const chunk of parts.mask.stream(createReadStream(path))) {
+    chunks.push(chunk)
+    size += chunk.length
+    if (size > limit) break
+  }
+  const bytes = Buffer.concat(chunks).subarray(0, limit)
+  return { path, bytes, isCut: size > limit, isText: isUtf8(bytes) }
 }
 
 /** Takes the program's word that the model knows the file. The log does not hold that, so a resume forgets it. */

@@ -1,4 +1,5 @@
 /** What a program can ask of a session besides prompts. It is loaded at the first such request. */
+
 import { epochTokens, tokensIn, tokensOf, total, usedTokens } from '../../context/tokens'
 import { type JsonObject, objectOf } from '../../core/content'
 import { UserError } from '../../core/errors'
@@ -8,6 +9,8 @@ import { isBlank } from '../../core/text'
 import { BUILT_IN } from '../../extensions/styles/built-in'
 import type { ContextPorts } from '../../loop/ports'
 import type { Host } from '../extensions/ports'
+import { requireBinding } from '../gate/grants'
+import { redactor } from '../observers/redact'
 import type { Session } from '../session'
 import { modelOptions, answer as switchModel } from '../slash/model'
 import { save } from '../slash/saving'
@@ -16,7 +19,9 @@ import { openServers } from './servers'
 
 export type Remote = ReturnType<typeof openRemote>
 
-type Parts = Workings & Pick<Host, 'definitions' | 'childEnv'> & Pick<Session, 'workplace'> & { context: ContextPorts }
+type Parts = Workings &
+  Pick<Host, 'definitions' | 'childEnv' | 'env'> &
+  Pick<Session, 'workplace'> & { context: ContextPorts }
 
 /** The estimates are scaled to add up to the size of the next request. */
 function contextUse({ log: { conversation }, context, status }: Parts) {
@@ -42,7 +47,7 @@ function contextUse({ log: { conversation }, context, status }: Parts) {
   }
 }
 
-function settingsOf({ store, mask }: Parts): JsonObject {
+function settingsOf({ store, mask, env }: Parts): JsonObject {
   const whole: JsonObject = {}
   for (const { key, name, value, shape } of store.current.applied) {
     const path = [...key.split('.'), ...(name === undefined ? [] : [name])]
@@ -50,7 +55,8 @@ function settingsOf({ store, mask }: Parts): JsonObject {
     const holder = path.reduce((outer, step) => (outer[step] = objectOf(outer[step])), whole)
     holder[last] = shape === 'list' || key === 'hooks' ? [holder[last] ?? [], value].flat() : structuredClone(value)
   }
-  return mask.value(whole)
+  // Variables and headers hold more secrets than the session's own keys.
+  return JSON.parse(redactor(env, mask).json(whole, Number.POSITIVE_INFINITY))
 }
 
 export function openRemote(parts: Parts) {
@@ -69,6 +75,7 @@ export function openRemote(parts: Parts) {
     setModel: (spec: string | undefined, signal: AbortSignal) => switchModel(parts, spec ?? firstModel, signal),
     setEffort: (effort: Effort | undefined) => lineup.choose(status().model.id, effort),
     setThinking: lineup.think,
+    requireBinding: (grant: Grant) => requireBinding(grant, gate.policy(), gate.start),
     grant: (grant: Grant) => gate.grant(grant),
     contextUse: () => contextUse(parts),
     settings: () => settingsOf(parts),

@@ -1,9 +1,12 @@
 /** A session's MCP servers, for the program that drives it. */
+
 import type { JsonObject } from '../../core/content'
-import { UserError } from '../../core/errors'
+import { messageOf, UserError } from '../../core/errors'
+import type { Request } from '../../core/permission'
 import { fullName, named, prefixOf, serverName } from '../../extensions/mcp/names'
 import { decide } from '../../permissions/decide'
 import { memberNamed } from '../extensions/mcp/describe'
+import { isServerDenied } from '../extensions/mcp/offers'
 import { statusOf, summaryOf } from '../extensions/mcp/roster'
 import type { Workings } from '../slash/workings'
 
@@ -21,6 +24,14 @@ export function openServers({ extensions: { mcp }, mask, gate }: Workings) {
     const { member, server } = started(name)
     await server.start()
     if (statusOf(member) !== 'connected') throw new UserError(mask.value(`MCP server ${name} is ${summaryOf(member)}.`))
+  }
+  /** The program needs nobody's approval, but what is denied to the model is denied to it. */
+  function refuseDenied(request: Request): void {
+    const { verdict, reason } = decide(gate.policy(), request)
+    if (verdict === 'deny') throw new UserError(`${request.tool} is denied. ${reason}.`)
+  }
+  async function masked<Value>(reply: Promise<Value>): Promise<Value> {
+    return mask.value(await reply.catch((error) => Promise.reject(new UserError(mask.value(messageOf(error))))))
   }
 
   return {
@@ -40,9 +51,14 @@ export function openServers({ extensions: { mcp }, mask, gate }: Workings) {
       if (!isOn) server.disable()
       else if (statusOf(member) !== 'connected') await reconnect(name)
     },
-    readResource: (name: string, uri: string, signal: AbortSignal) =>
-      started(name).server.use((client, options) => client.readResource({ uri }, options), signal),
-    /** The program needs nobody's approval, but what is denied to the model is denied to it. Resolves to the server's own result. */
+    readResource(name: string, uri: string, signal: AbortSignal) {
+      const { member, server } = started(name)
+      const tool = 'ReadMcpResourceTool'
+      if (isServerDenied({ gate }, server)) throw new UserError(`MCP server ${name} is denied by a rule.`)
+      refuseDenied({ tool, input: { server: member.name, uri }, effects: [{ kind: 'mcp', server: member.name }] })
+      return masked(server.use((client, options) => client.readResource({ uri }, options), signal))
+    },
+    /** Resolves to the server's own result. */
     async callForProgram(tool: string, input: JsonObject, signal: AbortSignal) {
       await mcp.ready?.()
       for (const { name, server } of pool().roster.members) {
@@ -53,18 +69,20 @@ export function openServers({ extensions: { mcp }, mask, gate }: Workings) {
           server: name,
           spellings: [fullName(name, offered.name), serverName(name)],
         }
-        const { verdict, reason } = decide(gate.policy(), { tool, input, effects: [effect] })
-        if (verdict === 'deny') throw new UserError(`${tool} is denied. ${reason}.`)
-        return server.use(
-          (client, options) => client.callTool({ name: offered.name, arguments: input }, options),
-          signal,
+        refuseDenied({ tool, input, effects: [effect] })
+        return masked(
+          server.use((client, options) => client.callTool({ name: offered.name, arguments: input }, options), signal),
         )
       }
       throw new UserError(`No connected MCP server has the tool ${tool}.`)
     },
     /** By the name that the model would use, and past the gate. Resolves to its text. */
     async call(tool: string, input: JsonObject, signal: AbortSignal): Promise<string> {
-      const server = mcp.servers().find(({ name }) => tool.startsWith(prefixOf(name)))
+      // The longest, or the server `a` could answer for `a__b`.
+      const [server] = mcp
+        .servers()
+        .filter(({ name }) => tool.startsWith(prefixOf(name)))
+        .sort((a, b) => b.name.length - a.name.length)
       if (!server) throw new UserError(`no MCP server of this session has the tool ${tool}`)
       return mcp.callTool(server.name, tool.slice(prefixOf(server.name).length), input, signal)
     },

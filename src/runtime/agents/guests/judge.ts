@@ -91,7 +91,8 @@ export async function* takeStep(
   visit: Visit,
   { words, call, request: asking }: Step,
 ): AsyncGenerator<Event, Outcome | undefined> {
-  const requests = requestsFor(call, host.gate.folder())
+  // It may have been given a key, which no question, hook or saved rule must hold.
+  const requests = requestsFor(turn.mask.value(call), host.gate.folder())
   if (!asking) {
     const calls = requests.map(callFor)
     const decision = { verdict: 'allow', reason: 'the program did not ask' } as const

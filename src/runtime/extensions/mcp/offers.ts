@@ -23,7 +23,7 @@ export interface Offers {
 }
 
 /** Whether a rule denies all that the server has. */
-export const isServerDenied = ({ gate }: Host, { config: { name } }: Server): boolean =>
+export const isServerDenied = ({ gate }: Pick<Host, 'gate'>, { config: { name } }: Server): boolean =>
   [prefixOf(name), fullName(name, ''), serverName(name)].some((prefix) => isDeniedOutright(gate.policy(), prefix))
 
 function instructionsOf(server: Server): Notice[] {
