@@ -85,10 +85,13 @@ export async function main(args: string[], managedFolders: readonly string[]): P
     if (!isClosed) warn(`Cannot write to standard output: ${messageOf(error)}`)
     halted.resolve({ code: isClosed ? CLOSED_PIPE : 1, isSilent: true })
   })
-  // Once only, so that a second signal ends the process at once. The log and the watchdog can take that.
-  const onSignal = (signal: keyof typeof SIGNALS) =>
+  function onSignal(signal: keyof typeof SIGNALS): void {
     halted.resolve({ code: SIGNALS[signal], isSilent: signal !== 'SIGINT' })
-  for (const signal of Object.keys(SIGNALS)) process.once(signal, onSignal)
+    // A second signal ends the process at once, which the log and the watchdog can take. Not by `once`: proper-lockfile
+    // listens too, and kills the process if it finds itself the only listener.
+    setImmediate(() => process.off(signal, onSignal))
+  }
+  for (const signal of Object.keys(SIGNALS)) process.on(signal, onSignal)
   const release = () => {
     for (const signal of Object.keys(SIGNALS)) process.off(signal, onSignal)
   }
