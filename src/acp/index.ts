@@ -71,6 +71,9 @@ function requireFolder(path: string): string {
 export async function serve({ options, answerMs, output, halted }: Launch): Promise<void> {
   const wire = openWire(output.out)
   const threads = new Map<string, Thread>()
+  /** The folders and servers that each open session was given. */
+  const outfits = new WeakMap<Thread, string>()
+  const changing = new Map<string, Promise<unknown>>()
   const leaving = new AbortController()
   let can: ClientCapabilities = {}
 
@@ -78,6 +81,13 @@ export async function serve({ options, answerMs, output, halted }: Launch): Prom
     const thread = threads.get(sessionId)
     if (!thread) throw notFound(sessionId, 'open')
     return thread
+  }
+
+  /** A session is locked until its closing is over, and an editor may ask for it again before that. */
+  function inOrder<Value>(id: string, change: () => Promise<Value>): Promise<Value> {
+    const changed = Promise.allSettled([changing.get(id)]).then(change)
+    changing.set(id, changed)
+    return changed.finally(() => changing.get(id) === changed && changing.delete(id))
   }
 
   async function close(id: string): Promise<void> {
@@ -94,13 +104,23 @@ export async function serve({ options, answerMs, output, halted }: Launch): Prom
       extraFolders: [...options.extraFolders, ...(params.additionalDirectories ?? []).map(requireFolder)],
       mcpConfigs: [...(options.mcpConfigs ?? []), ...mcpConfigsOf(params.mcpServers ?? [])],
     }
+    const outfit = JSON.stringify([own.extraFolders, own.mcpConfigs])
     let thread = key === undefined ? undefined : threads.get(key)
     if (!thread && key !== undefined && !(await findStored(own, key))) throw notFound(key, 'stored')
+    if (thread && outfits.get(thread) !== outfit) {
+      const { id, isStored } = thread.session
+      if (!isStored()) own.session = { from: 'new', id }
+      await close(id)
+      thread = undefined
+    }
     thread ??= await openThread(own, params.cwd, { client, can, answerMs, gone: leaving.signal })
     threads.set(thread.session.id, thread)
+    outfits.set(thread, outfit)
     void wire.replied(requestId).then(thread.begin)
     return thread
   }
+
+  const reopen = (opening: Opening, id: string) => inOrder(id, () => open(opening, id))
 
   agent({ name: 'latigo' })
     .onRequest('initialize', ({ params }) => {
@@ -126,14 +146,14 @@ export async function serve({ options, answerMs, output, halted }: Launch): Prom
     .onRequest(
       'session/load',
       worded(async (context) => {
-        const thread = await open(context, context.params.sessionId)
+        const thread = await reopen(context, context.params.sessionId)
         thread.replay()
         return thread.describe()
       }),
     )
     .onRequest(
       'session/resume',
-      worded(async (context) => (await open(context, context.params.sessionId)).describe()),
+      worded(async (context) => (await reopen(context, context.params.sessionId)).describe()),
     )
     .onRequest(
       'session/list',
@@ -142,15 +162,17 @@ export async function serve({ options, answerMs, output, halted }: Launch): Prom
     .onRequest(
       'session/close',
       worded(async ({ params }) => {
-        await close(threadOf(params).session.id)
+        await inOrder(params.sessionId, () => close(threadOf(params).session.id))
         return {}
       }),
     )
     .onRequest(
       'session/delete',
       worded(async ({ params }) => {
-        await close(params.sessionId)
-        await deleteStored(options, params.sessionId, output.warn)
+        await inOrder(params.sessionId, async () => {
+          await close(params.sessionId)
+          await deleteStored(options, params.sessionId, output.warn)
+        })
         return {}
       }),
     )
