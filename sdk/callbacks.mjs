@@ -54,8 +54,9 @@ export function callbacksOf(options) {
   const hooks = Object.entries(options.hooks ?? {}).map(([event, groups = []]) => {
     if (!Object.hasOwn(ON_FAILURE, event))
       throw new TypeError(`There is no hook event ${event}. The events are ${Object.keys(ON_FAILURE).join(', ')}.`)
+    if (!Array.isArray(groups) || !groups.every((group) => Array.isArray(group?.hooks)))
+      throw new TypeError(`Give hooks as { ${event}: [{ hooks: [callback] }] }.`)
     const declared = groups.map(({ matcher, timeout, hooks }) => {
-      if (!Array.isArray(hooks)) throw new TypeError(`Give hooks as { ${event}: [{ hooks: [callback] }] }.`)
       // Latigo would only warn of a broken pattern, and run on without the hook.
       if (matcher && matcher !== '*') new RegExp(matcher)
       const onFailure = ON_FAILURE[/** @type {HookEvent} */ (event)]

@@ -24,7 +24,7 @@ export const query = ({ prompt, options = {} }) => queryOf(prompt, options)
  * @returns {Query<Output>}
  */
 function queryOf(prompt, options) {
-  const { messages, request, close } = openRun(prompt, options)
+  const { messages, request, interrupt, close } = openRun(prompt, options)
   const parsed = /** @type {AsyncGenerator<SDKMessage<Output>>} */ (withParsedAnswers(messages, options.outputFormat))
   return {
     [Symbol.asyncIterator]() {
@@ -37,7 +37,7 @@ function queryOf(prompt, options) {
       return parsed.return(undefined)
     },
     close,
-    interrupt: async () => void (await request({ subtype: 'interrupt' })),
+    interrupt,
     setPermissionMode: async (mode) => void (await request({ subtype: 'set_permission_mode', mode })),
     setModel: async (model) => void (await request({ subtype: 'set_model', model })),
     rewindFiles: (user_message_id, { dryRun } = {}) =>

@@ -2,6 +2,7 @@
 /** @import { Options, Prompt, SDKMessage } from './types/index.mjs' */
 /** @import { Connection } from './connection.mjs' */
 /** @import { News } from './wire.mjs' */
+import { setImmediate as nextTick } from 'node:timers/promises'
 import { callbacksOf } from './callbacks.mjs'
 import { connect } from './connection.mjs'
 import { ownExecutable } from './executable.mjs'
@@ -29,6 +30,7 @@ export function openRun(prompt, options) {
   /** @type {{ error: unknown } | undefined} */
   let failure
   let isStopped = false
+  let hasStarted = false
   let isFed = false
   /** Results cannot be counted: a prompt may join a turn, and a child's report may start one. */
   let isBusy = false
@@ -71,6 +73,7 @@ export function openRun(prompt, options) {
     })
     // No prompt goes out until the hooks that guard it are in place.
     await connection.request(initialize)
+    hasStarted = true
     return connection
   }
 
@@ -140,13 +143,20 @@ export function openRun(prompt, options) {
     }
   }
 
+  /** @param {object} request */
+  async function request(request) {
+    if (isStopped) throw new Error('The query has ended.')
+    return (await start()).request(request)
+  }
+
   return {
     messages: messages(),
     close,
-    /** @param {object} request */
-    async request(request) {
-      if (isStopped) throw new Error('The query has ended.')
-      return (await start()).request(request)
+    request,
+    async interrupt() {
+      // The first prompt waits for the start too, and must go out ahead of what is meant to stop it.
+      if (!hasStarted && !isStopped) await start().then(() => nextTick())
+      await request({ subtype: 'interrupt' })
     },
   }
 }
