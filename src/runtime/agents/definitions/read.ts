@@ -94,6 +94,11 @@ function guestIn(header: Frontmatter, plugin?: Plugin): Kind['acp'] {
   const expand = (text: string) => plugin?.expand(text) ?? text
   const written = header.structure('acp') ?? header.text('acp')
   const isList = Array.isArray(written) && written.every((word) => typeof word !== 'object')
+  // YAML reads 1.10 and 007 as numbers, and forgets how they were spelt.
+  const spelt = header.text('acp')?.split(/[\s,[\]]+/)
+  const respelt = isList ? written.find((word) => typeof word !== 'string' && !spelt?.includes(`${word}`)) : undefined
+  if (respelt !== undefined)
+    throw new UserError(`a word in acp would reach the program as ${respelt}. Put it in quotes`)
   const command = isList
     ? commandLine(written.map(String).map(expand))
     : typeof written === 'string' && expand(written).trim()
