@@ -72,7 +72,7 @@ export async function serve({ options, answerMs, output, halted }: Launch): Prom
   const wire = openWire(output.out)
   const threads = new Map<string, Thread>()
   /** The folders and servers that each open session was given. */
-  const outfits = new WeakMap<Thread, string>()
+  const outfits = new WeakMap<Thread, { cwd: string; outfit: string }>()
   const changing = new Map<string, Promise<unknown>>()
   const leaving = new AbortController()
   let can: ClientCapabilities = {}
@@ -107,7 +107,9 @@ export async function serve({ options, answerMs, output, halted }: Launch): Prom
     const outfit = JSON.stringify([own.extraFolders, own.mcpConfigs])
     let thread = key === undefined ? undefined : threads.get(key)
     if (!thread && key !== undefined && !(await findStored(own, key))) throw notFound(key, 'stored')
-    if (thread && outfits.get(thread) !== outfit) {
+    const was = thread && outfits.get(thread)
+    if (was && was.cwd !== own.cwd) throw new UserError(`The session ${key} belongs to ${was.cwd}. Resume it there.`)
+    if (thread && was?.outfit !== outfit) {
       const { id, isStored } = thread.session
       if (!isStored()) own.session = { from: 'new', id }
       await close(id)
@@ -115,7 +117,7 @@ export async function serve({ options, answerMs, output, halted }: Launch): Prom
     }
     thread ??= await openThread(own, params.cwd, { client, can, answerMs, gone: leaving.signal })
     threads.set(thread.session.id, thread)
-    outfits.set(thread, outfit)
+    outfits.set(thread, { cwd: own.cwd, outfit })
     void wire.replied(requestId).then(thread.begin)
     return thread
   }

@@ -41,3 +41,12 @@ test.each([true, false])("an open session is resumed with the editor's new HTTP 
   expect(calls).toEqual(isUsed ? ['old', 'new'] : ['new'])
   expect(s.logEntries(sessionId).filter(({ kind }) => kind === 'user')).toHaveLength(calls.length)
 })
+
+test('an open session is not resumed in another folder, and stays open', async () => {
+  const s = await scenario({ script: [OK] })
+  const e = await openEditor(s)
+  const sessionId = await e.open()
+  const { error } = await e.request('session/resume', { sessionId, cwd: s.home, mcpServers: [] })
+  expect(error.message).toContain(`belongs to ${s.repo}`)
+  expect(await e.prompt(sessionId, 'go')).toBe('end_turn')
+})
