@@ -39,6 +39,8 @@ function refuseMisfits(flags: Flags): void {
 }
 
 async function launch({ args, flags, words, output, halted }: Launch): Promise<number> {
+  const pipe = args.find((word) => /^(--[\w-]+=)?\/(dev\/stdin|(dev|proc\/self)\/fd\/\d+)$/.test(word))
+  if (pipe) throw new UserError(`--bg does not go with ${pipe}: the run's process does not inherit it, so use a file.`)
   const input = await readPrompt(words.join(' '), flags, output.warn)
   if (!input)
     throw new UserError('There is no prompt. Give one first, as in: latigo --bg "Fix the tests", or pipe it in.')

@@ -7,6 +7,7 @@ import { EFFORTS, type Effort } from '../core/model'
 import { USER_MODES } from '../core/permission'
 import { foreignOptions } from './foreign-flags'
 import help from './help.txt'
+import { type FileFlag, fileOrPipe, jsonOrFile } from './pipes'
 import {
   command,
   layers,
@@ -89,9 +90,9 @@ export interface Flags extends ExtensionFlags {
   name?: string
   sessionPersistence: boolean
   systemPrompt?: string
-  systemPromptFile?: string
+  systemPromptFile?: FileFlag
   appendSystemPrompt?: string
-  appendSystemPromptFile?: string
+  appendSystemPromptFile?: FileFlag
   tools?: string[]
   bare?: true
   safeMode?: true
@@ -116,13 +117,15 @@ export const permissionOptions = (): Option[] => [
 ]
 
 export const settingsOptions = (): Option[] => [
-  option('--settings <file or json>', 'settings for this run'),
+  option('--settings <file or json>', 'settings for this run').argParser(jsonOrFile),
   option('--setting-sources <layers>', 'load only these of user, project and local').argParser(layers),
   option('--trust', "apply this folder's settings in full, for this run"),
 ]
 
 export const extensionOptions = (): Option[] => [
-  option('--mcp-config <configs...>', 'more MCP servers, from files or JSON'),
+  option('--mcp-config <configs...>', 'more MCP servers, from files or JSON').argParser((value, earlier?: string[]) =>
+    repeated(jsonOrFile(value), earlier),
+  ),
   option('--strict-mcp-config', 'use no MCP server but those'),
   option('--plugin-dir <folder>', 'load this plugin too; it can be repeated').argParser(repeated),
   option('--disable-slash-commands', 'load no skills or command files'),
@@ -182,7 +185,9 @@ const groups = (): Record<string, Option[]> => ({
   ],
   'Agents:': [
     option('--agent <name>', 'make this kind of agent the main one'),
-    option('--agents <file or json>', 'more kinds of agent, as {"NAME": {"description": …, "prompt": …}}'),
+    option('--agents <file or json>', 'more kinds of agent, as {"NAME": {"description": …, "prompt": …}}').argParser(
+      jsonOrFile,
+    ),
     option('--coordinator', 'have the main agent only delegate'),
     option('-w, --worktree [name]', 'work in a git worktree, on a branch of its own'),
   ],
@@ -210,9 +215,9 @@ const groups = (): Record<string, Option[]> => ({
   ],
   'Prompt and tools:': [
     option('--system-prompt <text>', 'replace the system prompt').conflicts('systemPromptFile'),
-    option('--system-prompt-file <file>', 'the same, from a file'),
+    option('--system-prompt-file <file>', 'the same, from a file').argParser(fileOrPipe),
     option('--append-system-prompt <text>', 'add to the system prompt').conflicts('appendSystemPromptFile'),
-    option('--append-system-prompt-file <file>', 'the same, from a file'),
+    option('--append-system-prompt-file <file>', 'the same, from a file').argParser(fileOrPipe),
     option('--tools <tools...>', 'offer only these tools; "" for none, "default" for all').argParser(names),
     option('--bare', 'offer only Bash, Read and Edit, and load no CLAUDE.md'),
   ],

@@ -5,6 +5,10 @@ import type { ExtensionOptions, PermissionOptions, SessionOptions } from '../run
 import { confinement } from './confinement'
 import type { ExtensionFlags, Flags, PermissionFlags } from './flags'
 import { modelVariables } from './model-variables'
+import type { FileFlag } from './pipes'
+
+const pathOf = (file: FileFlag | undefined) => (typeof file === 'string' ? file : undefined)
+const pipedText = (file: FileFlag | undefined) => (typeof file === 'object' ? file.text : undefined)
 
 function workingDirectory(): string {
   try {
@@ -94,8 +98,11 @@ export function sessionOptions(flags: Flags, managedFolders: readonly string[]):
     variables: modelVariables(flags),
     compactWindow: flags.autocompact === 'auto' ? undefined : flags.autocompact,
     limits: { maxTurns: flags.maxTurns, maxBudgetUsd: flags.maxBudgetUsd, maxBudgetTokens: flags.maxBudgetTokens },
-    systemPrompt: { replace: flags.systemPrompt, append: flags.appendSystemPrompt },
-    systemPromptFiles: { replace: flags.systemPromptFile, append: flags.appendSystemPromptFile },
+    systemPrompt: {
+      replace: flags.systemPrompt ?? pipedText(flags.systemPromptFile),
+      append: flags.appendSystemPrompt ?? pipedText(flags.appendSystemPromptFile),
+    },
+    systemPromptFiles: { replace: pathOf(flags.systemPromptFile), append: pathOf(flags.appendSystemPromptFile) },
     tools: flags.tools?.includes('default') ? undefined : flags.tools,
     bare: flags.bare ?? isOn(process.env, 'CLAUDE_CODE_SIMPLE'),
     ...confinement(flags),
