@@ -50,8 +50,8 @@ export function mcpConfigsOf(servers: readonly McpServer[]): string[] {
   const entries = servers.map((server) => [
     server.name,
     'url' in server
-      ? { type: server.type, url: server.url, headers: byName(server.headers) }
-      : { command: server.command, args: server.args, env: byName(server.env) },
+      ? { type: server.type, url: server.url, headers: byName(server.headers), literal: true }
+      : { command: server.command, args: server.args, env: byName(server.env), literal: true },
   ])
   return entries.length > 0 ? [JSON.stringify({ mcpServers: Object.fromEntries(entries) })] : []
 }

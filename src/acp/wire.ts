@@ -2,7 +2,7 @@
 
 import { type AnyMessage, RequestError, type Stream } from '@agentclientprotocol/sdk'
 import { objectOf, parseJson } from '../core/content'
-import { type Line, linesIn } from '../core/lines'
+import { HEAD_LENGTH, type Line, linesIn } from '../core/lines'
 import { formatBytes, isBlank } from '../core/text'
 import { readStdin } from '../host/stdio'
 
@@ -23,13 +23,22 @@ const refused = (error: RequestError, id: unknown = null) => ({
   refusal: { jsonrpc: '2.0', id, error: error.toErrorResponse() },
 })
 
+/** Of a request that cannot be read whole, if it comes ahead of the parameters. */
+function idIn(text: string): unknown {
+  const [envelope = ''] = text.slice(0, HEAD_LENGTH).split(/"(?:params|result|error)"/)
+  const [, id = ''] = /"id"\s*:\s*("[^"\\]*"|\d+)\s*,/.exec(envelope) ?? []
+  return envelope.includes('"method"') ? parseJson(id) : undefined
+}
+
 function messageIn({ text, isTooLong }: Line): { message: AnyMessage } | { refusal: object } {
   if (isTooLong)
     return refused(
       RequestError.invalidRequest(undefined, `a message may have ${formatBytes(MAX_LINE_CHARACTERS)} at most`),
+      idIn(text),
     )
   const value = parseJson(text)
-  if (value === undefined) return refused(RequestError.parseError(undefined, 'each line must be one JSON value'))
+  if (value === undefined)
+    return refused(RequestError.parseError(undefined, 'each line must be one JSON value'), idIn(text))
   const { jsonrpc, id, method, result, error } = objectOf(value)
   const isReply = id !== undefined && (result !== undefined || error !== undefined)
   const isWhole = method === undefined ? isReply : typeof method === 'string'

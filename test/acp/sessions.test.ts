@@ -129,3 +129,21 @@ test('a slow reader holds nothing up, and loses nothing', async () => {
   await prompt
   expect(e.text()).toStartWith(`${text.join('')}End.`)
 })
+
+test('a request that is cut off or too long is refused under its own id', async () => {
+  const e = await openEditor(await scenario())
+  const head = (id: number) => `{"jsonrpc":"2.0","id":${id},"method":"session/prompt","params":{"x":"`
+  for (const line of [head(901), `${head(902)}${'x'.repeat(32_000_000)}"}}`]) e.agent.write(line)
+  await until(() => e.heard.find(({ id }) => id === 902))
+  expect(e.heard.filter(({ id }) => id > 900).map(({ error }) => error.code)).toEqual([-32700, -32600])
+})
+
+test("the values of an editor's server are not expanded again", async () => {
+  const s = await scenario()
+  const e = await openEditor(s)
+  const env = [{ name: 'GIVEN', value: 'a${HOME}b' }]
+  const mcpServers = [{ name: 'own', command: '/bin/sh', args: ['-c', 'printenv GIVEN > part; mv part seen'], env }]
+  await e.result('session/new', { cwd: s.repo, mcpServers })
+  await until(() => existsSync(s.path('seen')))
+  expect(s.read('seen')).toBe('a${HOME}b\n')
+})

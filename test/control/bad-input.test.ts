@@ -21,11 +21,13 @@ test.each([
 test.each([
   ['no content', '{"type":"user"}', 'no message.content'],
   ['an unknown block', user([{ type: 'audio' }]), 'neither text nor'],
+  ['its end cut off', user('go').slice(0, -3), 'not a JSON object'],
   ['blank text', user(' '), 'empty'],
   ['an image that is none', user([{ type: 'image', source: { data: 'AAAA' } }]), 'image in the prompt cannot be used'],
 ])('a prompt with %s gets an error as its result', async (_, stdin, cause) => {
   const run = await (await scenario()).run(STREAMS, { stdin })
-  expect(run.frames).toMatchObject([{ type: 'result', is_error: true, errors: [expect.stringContaining(cause)] }])
+  const frames = run.frames.filter(({ type }) => type !== 'control_response')
+  expect(frames).toMatchObject([{ type: 'result', is_error: true, errors: [expect.stringContaining(cause)] }])
   expect(run.code).toBe(1)
 })
 

@@ -4,7 +4,7 @@ import { type JsonObject, objectOf, objectsIn } from '../../core/content'
 import type { Effect, Request } from '../../core/permission'
 import { oneLine } from '../../core/text'
 import { statPath } from '../../host/paths'
-import { quote } from '../../host/shell/dialects'
+import { commandLine } from '../../host/shell/dialects'
 
 /** For a call that is like none of ours. */
 export const GUEST_CALL = 'GuestCall'
@@ -14,9 +14,6 @@ const UNCLEAR: Effect = { kind: 'question' }
 const MAX_PATHS = 100
 
 const isText = (value: unknown): value is string => typeof value === 'string' && value !== ''
-
-export const commandLine = (words: readonly string[]): string =>
-  words.map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : quote(word))).join(' ')
 
 function commandIn({ command, args = [] }: JsonObject): string | undefined {
   const words = [Array.isArray(command) ? command : [], args].flat()

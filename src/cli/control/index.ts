@@ -144,7 +144,8 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
   }
 
   function receiveBadLine(message: string, head: string): void {
-    complain(message)
+    if (/^\s*\{\s*"type"\s*:\s*"user"/.test(head)) inTurn(() => refusePrompt(message))
+    else complain(message)
     const mayBeInitialize = /"subtype"\s*:\s*"initialize"/.test(head) || (!isLaunched && given.awaitInitialize)
     if (!mayBeInitialize) return
     if (!isLaunched) isUnguarded = true

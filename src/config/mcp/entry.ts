@@ -30,6 +30,8 @@ const ENTRY = z.object({
   alwaysLoad: z.optional(z.boolean()),
   disabled: z.optional(z.boolean()),
   description: word,
+  /** Its values are final, as an editor's are, so `${NAME}` in one is just text. */
+  literal: z.optional(z.boolean()),
 })
 
 const EXPECTED: Record<string, string> = {
@@ -40,6 +42,7 @@ const EXPECTED: Record<string, string> = {
   timeout: 'a whole number of milliseconds',
   alwaysLoad: 'true or false',
   disabled: 'true or false',
+  literal: 'true or false',
 }
 
 const TYPES = new Map<string, (LocalAddress | RemoteAddress)['type']>([
@@ -84,7 +87,8 @@ export function parseEntry(name: string, written: unknown, env: Env, plugin?: Pl
   if (!entry) throw new Error(`its "${field}" must be ${EXPECTED[field] ?? 'a string'}`)
 
   const unset = new Set<string>()
-  const fill = (value: unknown) =>
+  const fill = (value: unknown) => (entry.literal ? String(value) : expanded(value))
+  const expanded = (value: unknown) =>
     (plugin?.expand(String(value), true) ?? String(value)).replace(
       /\$\{(\w+)(?::-([^}]*))?\}/g,
       (whole, variable: string, fallback: string | undefined) => {

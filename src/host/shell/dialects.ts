@@ -87,3 +87,6 @@ export const commandScript = (dialect: Dialect, definitionsFile: string | undefi
     '{ __latigo_status=$?; __latigo_leave; builtin set +x; } 2>/dev/null',
     'builtin exit $__latigo_status',
   ].join('; ')
+
+export const commandLine = (words: readonly string[]): string =>
+  words.map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : quote(word))).join(' ')

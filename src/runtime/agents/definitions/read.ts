@@ -1,5 +1,5 @@
 /** One agent's Markdown, as a definition. A limit that is not understood disables the agent, or it would fail open. */
-import { commandLine } from '../../../agents/guests/calls'
+
 import type { Kind } from '../../../agents/guests/kind'
 import { type Frontmatter, parseFrontmatter, splitHeader } from '../../../config/frontmatter'
 import type { AgentDefinition } from '../../../core/agent'
@@ -10,6 +10,7 @@ import { EFFORTS } from '../../../core/model'
 import { USER_MODES } from '../../../core/permission'
 import { clip, splitList } from '../../../core/text'
 import { prefixOf } from '../../../extensions/mcp/names'
+import { commandLine } from '../../../host/shell/dialects'
 import { toolNamed } from '../../../permissions/rules/parse'
 
 const FIELDS = `name description tools disallowedTools model effort permissionMode maxTurns skills mcpServers memory
