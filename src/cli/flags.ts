@@ -7,6 +7,7 @@ import { EFFORTS, type Effort } from '../core/model'
 import { USER_MODES } from '../core/permission'
 import { foreignOptions } from './foreign-flags'
 import help from './help.txt'
+import { type FileFlag, fileOrPipe, jsonOrFile } from './pipes'
 import {
   command,
   layers,
@@ -89,9 +90,9 @@ export interface Flags extends ExtensionFlags {
   name?: string
   sessionPersistence: boolean
   systemPrompt?: string
-  systemPromptFile?: string
+  systemPromptFile?: FileFlag
   appendSystemPrompt?: string
-  appendSystemPromptFile?: string
+  appendSystemPromptFile?: FileFlag
   tools?: string[]
   bare?: true
   safeMode?: true
@@ -116,13 +117,15 @@ export const permissionOptions = (): Option[] => [
 ]
 
 export const settingsOptions = (): Option[] => [
-  option('--settings <file or json>', 'settings for this run'),
+  option('--settings <file or json>', 'settings for this run').argParser(jsonOrFile),
   option('--setting-sources <layers>', 'load only these of user, project and local').argParser(layers),
   option('--trust', "apply this folder's settings in full, for this run"),
 ]
 
 export const extensionOptions = (): Option[] => [
-  option('--mcp-config <configs...>', 'more MCP servers, from files or JSON'),
+  option('--mcp-config <configs...>', 'more MCP servers, from files or JSON').argParser((value, earlier?: string[]) =>
+    repeated(jsonOrFile(value), earlier),
+  ),
   option('--strict-mcp-config', 'use no MCP server but those'),
   option('--plugin-dir <folder>', 'load this plugin too; it can be repeated').argParser(repeated),
   option('--disable-slash-commands', 'load no skills or command files'),
@@ -142,9 +145,9 @@ const groups = (): Record<string, Option[]> => ({
     option('--include-partial-messages', 'with stream-json, also print the reply as it streams'),
     option('--include-hook-events', 'with stream-json, also print each hook as it runs'),
     option('--forward-subagent-text', "with stream-json, also print children's text and thinking"),
-    option('--replay-user-messages', 'with stream-json, print each prompt back with its id'),
-    option('--await-initialize', '').hideHelp(),
-    option('-d, --debug [filter]', 'write a log of what Latigo does, with secrets masked'),
+    option('--replay-user-messages', 'with stream-json input, print each message back with its uuid'),
+    option('--await-initialize', "with stream-json input, start only once the host's first line is in"),
+    option('-d, --debug [filter]', 'log what Latigo does, with secrets masked; a filter is like api,tools or !hooks'),
     option('--debug-file <path>', 'the same, to this file'),
     option('--json-schema <json>', 'make the answer a JSON value that matches this schema').argParser(schema),
     option('--verbose', 'show each tool call on stderr; with json, print every message'),
@@ -162,8 +165,11 @@ const groups = (): Record<string, Option[]> => ({
   ],
   'Permissions (reading inside the working directory needs none):': [
     ...permissionOptions(),
-    option('--permission-prompt-tool <tool>', 'stdio puts questions to the program on stdin, with stream-json'),
-    option('--permission-prompts <who>', '').choices(['host', 'none']).hideHelp(),
+    option(
+      '--permission-prompt-tool <tool>',
+      'with -p, put questions to this MCP tool, or with stdio to the stream-json host',
+    ),
+    option('--permission-prompts <who>', 'with -p, none denies whatever would ask').choices(['host', 'none']),
   ],
   'Settings:': [
     ...settingsOptions(),
@@ -179,7 +185,9 @@ const groups = (): Record<string, Option[]> => ({
   ],
   'Agents:': [
     option('--agent <name>', 'make this kind of agent the main one'),
-    option('--agents <file or json>', 'more kinds of agent, as {"NAME": {"description": …, "prompt": …}}'),
+    option('--agents <file or json>', 'more kinds of agent, as {"NAME": {"description": …, "prompt": …}}').argParser(
+      jsonOrFile,
+    ),
     option('--coordinator', 'have the main agent only delegate'),
     option('-w, --worktree [name]', 'work in a git worktree, on a branch of its own'),
   ],
@@ -202,14 +210,14 @@ const groups = (): Record<string, Option[]> => ({
     option('--fork-session', 'with either, carry on in a copy and leave the original as it is'),
     option('--session-id <uuid>', 'the id for a new session or a copy').argParser(uuid),
     option('-n, --name <name>', 'name the session, for --resume and the list').argParser(sessionName),
-    option('--bg', 'run in the background, past the life of this terminal; see latigo agents'),
+    option('--background, --bg', 'run in the background, past the life of this terminal; see latigo agents'),
     option('--no-session-persistence', 'keep no log, so that there is nothing to resume or undo'),
   ],
   'Prompt and tools:': [
     option('--system-prompt <text>', 'replace the system prompt').conflicts('systemPromptFile'),
-    option('--system-prompt-file <file>', 'the same, from a file'),
+    option('--system-prompt-file <file>', 'the same, from a file').argParser(fileOrPipe),
     option('--append-system-prompt <text>', 'add to the system prompt').conflicts('appendSystemPromptFile'),
-    option('--append-system-prompt-file <file>', 'the same, from a file'),
+    option('--append-system-prompt-file <file>', 'the same, from a file').argParser(fileOrPipe),
     option('--tools <tools...>', 'offer only these tools; "" for none, "default" for all').argParser(names),
     option('--bare', 'offer only Bash, Read and Edit, and load no CLAUDE.md'),
   ],

@@ -18,7 +18,7 @@ export async function withObservers(options: SessionOptions, surface: Emit, open
     else tell((observer) => observer.hear(event))
     surface(event)
   }
-  const warn = (message: string) => emit(warning(message))
+  const warn = (message: string) => emit({ kind: 'warning', message, isAside: true })
 
   function tell(news: (observer: Observer) => void): void {
     for (const observer of observers) {
@@ -44,7 +44,7 @@ export async function withObservers(options: SessionOptions, surface: Emit, open
   async function observe(observed: Observed): Promise<void> {
     debug?.learn(observed)
     if (isOn(observed.env, 'CLAUDE_CODE_ENABLE_TELEMETRY') && !isOn(observed.env, 'OTEL_SDK_DISABLED')) {
-      const telemetry = (await import('./telemetry')).openTelemetry(observed, warn)
+      const telemetry = (await import('./telemetry')).openTelemetry(observed, options.env, warn)
       if (telemetry) observers.add(telemetry)
     }
     catchUp()

@@ -1,5 +1,5 @@
 /** One agent's Markdown, as a definition. A limit that is not understood disables the agent, or it would fail open. */
-import { commandLine } from '../../../agents/guests/calls'
+
 import type { Kind } from '../../../agents/guests/kind'
 import { type Frontmatter, parseFrontmatter, splitHeader } from '../../../config/frontmatter'
 import type { AgentDefinition } from '../../../core/agent'
@@ -10,6 +10,7 @@ import { EFFORTS } from '../../../core/model'
 import { USER_MODES } from '../../../core/permission'
 import { clip, splitList } from '../../../core/text'
 import { prefixOf } from '../../../extensions/mcp/names'
+import { commandLine } from '../../../host/shell/dialects'
 import { toolNamed } from '../../../permissions/rules/parse'
 
 const FIELDS = `name description tools disallowedTools model effort permissionMode maxTurns skills mcpServers memory
@@ -94,6 +95,11 @@ function guestIn(header: Frontmatter, plugin?: Plugin): Kind['acp'] {
   const expand = (text: string) => plugin?.expand(text) ?? text
   const written = header.structure('acp') ?? header.text('acp')
   const isList = Array.isArray(written) && written.every((word) => typeof word !== 'object')
+  // YAML reads 1.10 and 007 as numbers, and forgets how they were spelt.
+  const spelt = header.text('acp')?.split(/[\s,[\]]+/)
+  const respelt = isList ? written.find((word) => typeof word !== 'string' && !spelt?.includes(`${word}`)) : undefined
+  if (respelt !== undefined)
+    throw new UserError(`a word in acp would reach the program as ${respelt}. Put it in quotes`)
   const command = isList
     ? commandLine(written.map(String).map(expand))
     : typeof written === 'string' && expand(written).trim()
