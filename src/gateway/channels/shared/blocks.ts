@@ -1,5 +1,5 @@
 /** Reduces Markdown to what every chat service can show: styled text, quotes and code. */
-import { Marked, type MarkedToken, type Token, type Tokens } from 'marked'
+import { Lexer, Marked, type MarkedToken, type Token, type Tokens } from 'marked'
 import cjkFriendly from 'marked-cjk-friendly'
 import { isBlank } from '../../../core/text'
 
@@ -15,11 +15,21 @@ export interface Span {
 
 export type Block = { kind: 'text' | 'quote'; spans: Span[] } | { kind: 'code'; text: string; language: string }
 
-/** The lexer's time grows faster than its input, so no longer text is offered to it as one message. */
+/** No longer text is one message, whatever it is rendered to. */
 export const LONGEST_SOURCE = 6000
+/** The lexer's time grows with the square of a paragraph's marks, so past these it stays as it is written. */
+const MOST_MARKS = 200
 /** It also recurses for each level of a quote or a list. */
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){20}/m
 const STYLES = { strong: 'bold', em: 'italic', del: 'strike' } as const
+
+class BoundedLexer extends Lexer {
+  override inlineTokens(source: string, tokens: Token[] = []): Token[] {
+    if ((source.match(/[*_~[]/g)?.length ?? 0) <= MOST_MARKS) return super.inlineTokens(source, tokens)
+    tokens.push({ type: 'text', raw: source, text: source })
+    return tokens
+  }
+}
 
 const words = (text: string, styles: Style[] = []): Span => ({ kind: 'text', text, styles })
 const textOf = (spans: Span[]): string => spans.map(({ text }) => text).join('')
@@ -134,7 +144,8 @@ const textIn = (block: Block): string => (block.kind === 'code' ? block.text : t
 export function blocksOf(markdown: string): Block[] {
   const source = markdown.toWellFormed()
   if (TOO_DEEP.test(source)) return [{ kind: 'code', text: source, language: '' }]
-  const blocks = blocksIn(new Marked(cjkFriendly()).lexer(source), 0).filter((block) => !isBlank(textIn(block)))
+  const tokens = new BoundedLexer(new Marked(cjkFriendly()).defaults).lex(source)
+  const blocks = blocksIn(tokens, 0).filter((block) => !isBlank(textIn(block)))
   if (blocks.length === 0) return [{ kind: 'text', spans: [words('…')] }]
   return joined(blocks, '\n\n').map((block) =>
     block.kind === 'code' ? block : { ...block, spans: merged(block.spans) },

@@ -7,7 +7,7 @@ const LONGEST_TEXT = 4096
 const MOST_ENTITIES = 100
 const TAGS = { bold: 'b', italic: 'i', strike: 's' }
 /** Telegram finds these by itself, except in code and in links. */
-const MENTION = /((?<![\p{L}\p{N}_])@\w+|@\w*$)/u
+const MENTION = /((?<![\p{L}\p{N}_])@[\w@]+|@[\w@]*$)/u
 
 const code = (text: string) => `<code>${withEntities(text)}</code>`
 
