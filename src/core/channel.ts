@@ -46,6 +46,8 @@ export interface Outgoing {
 export interface ChannelHost {
   /** The account's settings that are not Latigo's own. */
   options: JsonObject
+  /** The groups that the settings list, for a service on which the bot must join them. */
+  groups?: readonly string[]
   /** Resolves once the message is on disk or refused. Only then may the service be told that it arrived. */
   receive(message: Incoming): Promise<void>
   /** For a pressed button. It resolves to what the presser should be told. */
@@ -54,6 +56,8 @@ export interface ChannelHost {
   beat(): void
   /** The connection is lost for good. The adapter is stopped and rebuilt. */
   fail(error: unknown): void
+  /** Tells the owner of trouble that the connection outlives. */
+  warn?(text: string): void
 }
 
 export interface Channel {

@@ -7,6 +7,8 @@ export type Keys = ReadonlyMap<string, string>
 export interface Mask {
   /** A copy of JSON-like data, with every string masked. */
   value<Value>(value: Value): Value
+  /** For text that is still being written: masked, and without an end that may turn out to be a key. */
+  unfinished(text: string): string
   stream(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array>
 }
 
@@ -86,5 +88,9 @@ async function* maskedStream(chunks: AsyncIterable<Uint8Array>, keys: Keys): Asy
 /** `keys` may grow, and a key counts from the moment that it is added. */
 export const maskFor = (keys: Keys): Mask => ({
   value: <Value>(value: Value) => (keys.size === 0 ? value : (mapStrings(value, masker(keys)) as Value)),
+  unfinished(text) {
+    const masked = masker(keys)(text)
+    return masked.slice(0, unfinishedFrom(masked, keys))
+  },
   stream: (chunks) => maskedStream(chunks, keys),
 })

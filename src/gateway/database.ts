@@ -3,9 +3,10 @@ import { join } from 'node:path'
 import type { Env } from '../core/env'
 import { latigoHome } from '../host/app'
 import { openStore, type Store } from '../host/store'
+import channels from './schema/channels.sql' with { type: 'text' }
 import core from './schema/core.sql' with { type: 'text' }
 
-const MIGRATIONS = [[core].join('\n')]
+const MIGRATIONS = [[core, channels].join('\n')]
 
 export const gatewayPath = (env: Env, name = ''): string => join(latigoHome(env), 'gateway', name)
 

@@ -7,6 +7,7 @@ import { tryLock } from '../host/lock'
 import type { SessionOptions } from '../runtime'
 import { alerter } from './alerts'
 import { openApprovals } from './approvals'
+import { startChannels } from './channels'
 import { readConfig } from './configuration'
 import { openConversations } from './conversations'
 import { startCourier } from './courier'
@@ -23,6 +24,7 @@ const FINISH_MS = 5000
 /** In the order of their start. */
 const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
   // The server comes last, since it needs the others' routes.
+  startChannels,
   startCourier,
 ]
 

@@ -74,6 +74,7 @@ export function sessionOf(agent: Agent, { opening, childEnv, toolset, worktrees,
       return (apiKey ?? authToken) && keySource
     },
     childEnv,
+    mask,
     mode: gate.mode,
     setMode: gate.setMode,
     mayHaveMode: gate.mayHave,

@@ -5,6 +5,7 @@ import type { Env } from '../core/env'
 import type { JobInfo } from '../core/event'
 import type { Plugin } from '../core/extension'
 import type { Ledger } from '../core/ledger'
+import type { Mask } from '../core/mask'
 import type { ServerStatus } from '../core/mcp'
 import type { Model } from '../core/model'
 import type { UserMode } from '../core/permission'
@@ -39,6 +40,8 @@ export interface Session {
   readonly keySource: string | undefined
   /** For a process that a surface starts: Latigo's environment, without the keys that are withheld now. */
   childEnv(): Env
+  /** Replies are logged as they came, so a surface that posts them elsewhere masks them with this. */
+  mask: Mask
   mode(): UserMode
   /** Throws if the mode is forbidden. */
   setMode(mode: UserMode): void

@@ -15,7 +15,7 @@ export const MANIFEST = '.claude-plugin/plugin.json'
 const SAFE_SETTINGS = `outputStyle permissions.deny permissions.ask sandbox.filesystem.denyRead
   sandbox.filesystem.denyWrite sandbox.network.deniedDomains`.split(/\s+/)
 const COMPONENTS = 'skills commands agents outputStyles hooks mcpServers lspServers'.split(' ')
-const DECLARED = [...COMPONENTS, 'settings', 'userConfig', 'dependencies', 'channels']
+const DECLARED = [...COMPONENTS, 'settings', 'userConfig', 'dependencies', 'channels', 'chatAdapters']
 const ABOUT = '$schema name displayName version description author homepage repository license keywords category tags'
 
 export interface Dependency {
@@ -30,6 +30,8 @@ export interface Contents {
   description: string | undefined
   /** Its folder of programs. */
   bin: string | undefined
+  /** For the gateway: a chat service's name, and its module. */
+  adapters: [string, string][]
   settings: Declared[]
   options: Option[]
   dependencies: Dependency[]
@@ -159,6 +161,10 @@ export function readContents({ root: given, name, entry = {}, boundary = given }
   })
   if (!declared('userConfig').every(isObject)) complain('"userConfig" must be an object')
   const options = parseOptions(Object.fromEntries(declared('userConfig').flatMap(entriesOf)), complain)
+  if (!declared('chatAdapters').every(isObject)) complain('"chatAdapters" must be an object')
+  const adapters = declared('chatAdapters')
+    .flatMap(entriesOf)
+    .flatMap(([service, module]) => path(module, 'chatAdapters').map((each): [string, string] => [service, each]))
   if (found && !found.name) complain(`its manifest has no "name", so it goes by ${parts.name}`)
   const [bin] = usual('bin')
   if (bin?.includes(':')) complain(`${bin} has a colon in its path, and so cannot be on the PATH`)
@@ -180,6 +186,7 @@ export function readContents({ root: given, name, entry = {}, boundary = given }
     version: textOr(manifest.version ?? entry.version),
     description: textOr(manifest.description ?? entry.description),
     bin: bin?.includes(':') ? undefined : bin,
+    adapters,
     settings,
     options,
     dependencies,

@@ -52,7 +52,16 @@ const section = (title: string, lines: string[]) =>
   lines.length > 0 ? [`  ${title}`, ...lines.map((line) => `    ${line}`)] : []
 
 /** Lines, whose text is the plugin's and may hold anything. */
-export function reviewOf({ parts, description, bin, settings, options, problems, notes }: Contents): string[] {
+export function reviewOf({
+  parts,
+  description,
+  bin,
+  adapters,
+  settings,
+  options,
+  problems,
+  notes,
+}: Contents): string[] {
   const { root } = parts
   const [skills, commands] = [skillsIn(parts.skills), markdownIn(parts.commands)]
   const hooks = entriesIn(parts.hooks).flatMap(([event, groups]) =>
@@ -67,6 +76,9 @@ export function reviewOf({ parts, description, bin, settings, options, problems,
   ]
   const whenUsed = [
     ...[...skills, ...commands].flatMap((file) => activeIn(file).map((what) => `${relative(root, file)}: ${what}`)),
+    ...adapters.map(
+      ([service, file]) => `${relative(root, file)}: runs inside the gateway, as the chat service ${service}`,
+    ),
     ...(bin ? namesIn(bin).sort() : []).map((name) => `bin/${name}: on the PATH of commands`),
   ]
   const adds = Object.entries({

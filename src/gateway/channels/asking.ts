@@ -1,0 +1,35 @@
+/** Takes a chat's approvals to someone who can answer them, and says how each was settled. */
+import type { Approval } from '../approvals'
+import type { Address } from '../outbox'
+import type { Gateway } from '../ports'
+import { speakersIn } from './chats'
+import { outcomeOf, questionOf } from './question'
+
+export function relayApprovals({ bus, store, outbox, conversations, pool }: Gateway): void {
+  function put(approval: Approval): void {
+    const { id, session, approvers, question } = approval
+    const { replyTo, agent, purpose } = conversations.get(session) ?? {}
+    if (!replyTo || !('account' in replyTo)) return
+    const masked = { ...approval, question: pool.peek(session)?.mask.value(question) ?? question }
+    function ask(addresses: Address[], from?: string): void {
+      const { text, isShown } = questionOf(masked, from)
+      for (const [index, address] of addresses.entries())
+        outbox.post(`approval/${id}/${index}`, address, { text, ...(isShown && { approval: id }) })
+    }
+    // No service says who is reading, so an approver is in a chat by having written there.
+    if (speakersIn(store, session).some((name) => approvers.includes(name))) return void ask([replyTo])
+    const whose = purpose?.group ? `the group ${purpose.group}` : (purpose?.person ?? replyTo.chat)
+    ask(conversations.ownersAddresses(), `${whose} on ${replyTo.account}, talking to the agent ${agent}`)
+    outbox.post(`waiting/${id}`, replyTo, { text: "The next step needs the owner's approval, and waits for it." })
+  }
+
+  function close(approval: Approval): void {
+    for (let index = 0; ; index++) {
+      const asked = outbox.get(`approval/${approval.id}/${index}`)
+      if (!asked) return
+      outbox.post(`${asked.key}/settled`, asked.address, { text: outcomeOf(approval), replaces: asked.key })
+    }
+  }
+
+  bus.listen((news) => news.type === 'approval' && (news.approval.state === 'pending' ? put : close)(news.approval))
+}
