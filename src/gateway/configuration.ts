@@ -1,12 +1,15 @@
 /** Reads `config.json`. Without one, there is an agent named `main`, and no channel. */
 import { existsSync } from 'node:fs'
+import { parseEnv } from 'node:util'
 import * as z from 'zod/mini'
 import en from 'zod/v4/locales/en.js'
 import { type Env, variable } from '../core/env'
 import { refuseVersion, UserError } from '../core/errors'
 import { USER_MODES } from '../core/permission'
 import { parseJsonObject, readUserFile } from '../runtime'
+import { AUTOMATION } from './automation/settings'
 import { gatewayPath } from './database'
+import { SERVER_SETTINGS } from './http/options'
 
 const VERSION = 1
 export const MAIN_AGENT = 'main'
@@ -48,6 +51,7 @@ const route = z.strictObject({
 const CONFIG = z.strictObject({
   version: z.optional(z.int()),
   port: z._default(z.int().check(z.gte(0), z.lte(65_535)), 7373),
+  ...SERVER_SETTINGS,
   drainSeconds: amount(60),
   idleSeconds: amount(300),
   approvalMinutes: amount(30),
@@ -55,6 +59,7 @@ const CONFIG = z.strictObject({
   agents: z._default(z.record(name, agent), {}),
   channels: z._default(z.record(name, channel), {}),
   routes: z._default(z.array(route), []),
+  ...AUTOMATION,
 })
 
 export type AgentConfig = z.output<typeof agent>
@@ -75,6 +80,12 @@ export function checked<Schema extends z.ZodMiniType>(schema: Schema, value: unk
   throw new UserError(`${subject} is not valid. ${problems.slice(0, 5).join('; ')}.`)
 }
 
+/** Adds those in the `env` file, which is where a service gets its keys. A variable that is set already stays. */
+export function withOwnVariables(env: Env): Env {
+  const file = gatewayPath(env, 'env')
+  return { ...(existsSync(file) && parseEnv(readUserFile(file, "the gateway's variables"))), ...env }
+}
+
 export function readConfig(env: Env): Config {
   const file = gatewayPath(env, 'config.json')
   const written = existsSync(file) ? parseJsonObject(readUserFile(file, "the gateway's settings"), file) : {}
@@ -84,7 +95,7 @@ export function readConfig(env: Env): Config {
     const named = typeof value === 'string' && /^\$\{(\w+)\}$/.exec(value.trim())?.[1]
     if (!named) return value
     const secret = variable(env, named)
-    if (!secret) throw new UserError(`${file} needs the variable ${named}, which is not set.`)
+    if (!secret) throw new UserError(`${file} needs the variable ${named}, which is not set. Set it, or put it in ${gatewayPath(env, 'env')}.`)
     secrets[named] = secret
     return secret
   })

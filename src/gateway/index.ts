@@ -4,14 +4,19 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf, UserError } from '../core/errors'
 import { escaped } from '../core/inert'
 import { tryLock } from '../host/lock'
+import { startPack } from '../host/shell/watchdog'
 import type { SessionOptions } from '../runtime'
 import { alerter } from './alerts'
 import { openApprovals } from './approvals'
+import { startSchedules } from './automation/schedules'
+import { startSupervisor } from './automation/supervisor'
 import { startChannels } from './channels'
-import { readConfig } from './configuration'
+import { readConfig, withOwnVariables } from './configuration'
 import { openConversations } from './conversations'
 import { startCourier } from './courier'
 import { gatewayPath, openDatabase } from './database'
+import { startHousekeeping } from './housekeeping'
+import { startServer } from './http'
 import { openInbox } from './inbox'
 import { createBus } from './news'
 import { openOutbox } from './outbox'
@@ -23,9 +28,13 @@ const FINISH_MS = 5000
 
 /** In the order of their start. */
 const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
+  startSchedules,
+  startSupervisor,
   // The server comes last, since it needs the others' routes.
   startChannels,
   startCourier,
+  startHousekeeping,
+  startServer,
 ]
 
 interface Launch {
@@ -36,7 +45,7 @@ interface Launch {
 }
 
 export async function serve({ base, port, output, halted }: Launch): Promise<void> {
-  const env = { ...base.env }
+  const env = withOwnVariables(base.env)
   const written = readConfig(env)
   const config = { ...written, port: port ?? written.port }
   using stack = new DisposableStack()
@@ -58,7 +67,7 @@ export async function serve({ base, port, output, halted }: Launch): Promise<voi
   const parts: Part[] = []
   const gateway: Gateway = {
     env,
-    base,
+    base: { ...base, pack: stack.adopt(startPack(), ({ release }) => release()) },
     config,
     store,
     bus,
@@ -89,6 +98,7 @@ export async function serve({ base, port, output, halted }: Launch): Promise<voi
     stack.adopt(setInterval(tick, TICK_MS), clearInterval)
     tick()
     await halted
+    gateway.say('Stopping. A second signal ends it at once, and the next start carries on.')
     await inTurn('drain', [pool, ...parts])
     await Promise.race([inTurn('finish'), sleep(FINISH_MS, undefined, { ref: false })])
   } finally {

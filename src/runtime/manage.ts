@@ -1,6 +1,8 @@
 /** What the runtime offers outside a session. */
 export { parseJsonObject } from '../config/jsonc'
 export { readUserFile } from '../config/user-file'
+export { JOBS_SCHEMA } from '../jobs/schema'
+export type { Job, Jobs } from '../jobs/store'
 export type { Auth, KeyStatus } from './auth'
 export type { ShownSetting } from './configure'
 export type { Driver } from './driver'
@@ -34,3 +36,5 @@ export const loadPluginAdmin = () => import('./extensions/plugins/admin')
 export const loadChatAdapters = () => import('./extensions/plugins/adapters')
 export const loadToolDefiner = () => import('../tools/define')
 export const loadToolServer = () => import('./tool-server')
+export const loadStored = () => import('./stored')
+export const loadJobs = () => import('../jobs/store')
