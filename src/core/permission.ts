@@ -97,6 +97,12 @@ export type Answer =
 /** Puts a question to the user. Approvals, plans and the model's own questions all go this way. */
 export type Ask = (question: Question, signal: AbortSignal) => Promise<Answer>
 
+/** A program's own objection to the use of a real path. It is asked at each use, and no rule or mode gets past it. */
+export type PathGuard = (
+  kind: 'read' | 'list' | 'write',
+  path: string,
+) => { verdict: 'deny' | 'ask'; reason: string } | undefined
+
 /** The facts about the disk that a decision needs. They are handed in, so that deciding stays pure. */
 export interface Disk {
   /** With every link followed as the system would, `..` included. The path need not exist. */

@@ -57,6 +57,11 @@ function opensSecret({ rules, home, disk }: Policy, real: string): boolean {
 
 /** What stands in the way of an access, whatever else allows it. */
 export function pathRestriction(policy: Policy, access: Access): Judgement | undefined {
+  const [own, guards] = [ownRestriction(policy, access), policy.guard?.(access.kind, access.real)]
+  return own?.verdict === 'deny' && guards?.verdict !== 'deny' ? own : (guards ?? own)
+}
+
+function ownRestriction(policy: Policy, access: Access): Judgement | undefined {
   const { kind, real } = access
   const { rules } = policy
   if (kind === 'write' && isDiskDevice(real)) return deny('it would overwrite a disk, which is refused in every mode')

@@ -1,4 +1,4 @@
-import type { Disk, UserMode } from '../core/permission'
+import type { Disk, PathGuard, UserMode } from '../core/permission'
 import type { Rule } from './rules/parse'
 
 /** All that a decision depends on. Every path in it is real. */
@@ -27,6 +27,7 @@ export interface Policy {
   /** Whatever would ask is denied, as in `dontAsk`. */
   neverAsk: boolean
   allowsSandboxed: boolean
+  guard?: PathGuard | undefined
   disk: Disk
 }
 

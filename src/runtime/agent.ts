@@ -89,7 +89,7 @@ export function assemble(parts: Parts): Agent {
     epochFor,
     formerRoute: lineup.former,
     // A child has heard nothing from the user that is worth keeping.
-    remember: (facts) => (parent ? [] : remember(gate.policy(), facts)),
+    remember: (facts) => (parent ? [] : remember(gate.policy(), facts, options.keepFacts)),
   })
   const instructions = openInstructions(host)
   const due = briefing(conversation, () => epochFor(lineup.active().routes[0].model), host, [

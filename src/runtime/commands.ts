@@ -51,8 +51,9 @@ export async function openCommands({
   preamble,
 }: Parts): Promise<Commands> {
   const env = () => secrets.childEnv(commandEnv(without(options.env, WITHHELD), place.id))
-  const shell = lazyShell(env, emit)
-  const sandbox = await openSandboxing({ store, gate, env, warn: (message) => emit(warning(message)) })
+  const { commandVariables: fixed, narrowSandbox: narrow } = options
+  const shell = lazyShell(fixed ? () => commandEnv(fixed, place.id) : env, emit)
+  const sandbox = await openSandboxing({ store, gate, env, narrow, warn: (message) => emit(warning(message)) })
   const shellOptions: ShellOptions = {
     ...shellVariables(variablesOf(options.env, store.current)),
     async shell() {
@@ -70,7 +71,9 @@ export async function openCommands({
     outputFolder: join(place.folder, 'output'),
     // The shell may have been opened before a switch of provider, or a change to what is passed on.
     variables: () =>
-      secrets.childEnv({ ...secrets.passedOn(options.env), ...without(settingsEnv(store.current), WITHHELD) }),
+      fixed
+        ? {}
+        : secrets.childEnv({ ...secrets.passedOn(options.env), ...without(settingsEnv(store.current), WITHHELD) }),
     mask: secrets.mask,
     autoBackgroundSeconds: () => store.current.get('autoBackgroundSeconds') ?? options.backgroundSeconds,
     watchChecks: async (script) =>

@@ -1,4 +1,6 @@
 /** Options for a program that holds a session in its own process. No flag sets them. */
+import type { Env } from '../core/env'
+import type { Limits } from '../host/sandbox/limits'
 import type { Log } from '../session/log'
 import type { Driver } from './driver'
 import type { Equipment } from './extensions/ports'
@@ -14,6 +16,14 @@ export interface Embedding {
   secrets?: Readonly<Record<string, string>>
   /** Stands in for `autoBackgroundSeconds`, where no setting has one. */
   backgroundSeconds?: number
+  /** Any other server is as if it were not declared. */
+  onlyMcpServers?: readonly string[]
+  /** The whole environment of commands, in place of Latigo's own and the settings'. */
+  commandVariables?: Env
+  /** Has the last word on what a sandboxed command may touch. */
+  narrowSandbox?(limits: Limits): Promise<Limits>
+  /** Takes a summary's lasting facts, in place of the memory folder. */
+  keepFacts?(facts: readonly string[]): void
   /** Gets the means to run tasks of its own, before the session is returned. */
   onOpen?(parts: { driver: Driver; log: Log }): void
 }

@@ -86,10 +86,14 @@ export function openInstructions({ options, env, store, gate, log, definition, w
 
   function filesFor(paths: readonly string[]): InstructionFile[] {
     if (isOff) return []
-    return finder()(
+    const files = finder()(
       [...paths, ...touched()],
       knownLabels().map((label) => pathFrom(label, cwd, home)),
     )
+    const isBarred = ({ scope, real, importer }: InstructionFile): boolean =>
+      (scope !== 'managed' && !!options.guard?.('read', real)) ||
+      files.some((each) => each.path === importer && isBarred(each))
+    return options.guard ? files.filter((file) => !isBarred(file)) : files
   }
 
   function noticeOf(file: InstructionFile): Notice {

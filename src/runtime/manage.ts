@@ -4,6 +4,7 @@ export { readUserFile } from '../config/user-file'
 export type { Auth, KeyStatus } from './auth'
 export type { ShownSetting } from './configure'
 export type { Driver } from './driver'
+export type { ToolSource } from './embedding'
 export { explain } from './explain'
 export type { PermissionOptions } from './gate/policy'
 export type { ImportReport } from './import'
@@ -32,3 +33,4 @@ export const loadReview = () => import('./review')
 export const loadMcpAdmin = () => import('./extensions/mcp/admin')
 export const loadPluginAdmin = () => import('./extensions/plugins/admin')
 export const loadToolServer = () => import('./tool-server')
+export const loadMemoryKit = () => import('./memory/kit')

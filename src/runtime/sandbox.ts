@@ -6,12 +6,14 @@ import type { Problem, Sandbox } from '../host/sandbox'
 import type { Confinement } from '../host/shell/confined'
 import { allMatch } from '../permissions/shell/judge'
 import type { Sandboxing } from '../tools/bash/launch'
+import type { Embedding } from './embedding'
 import type { Gate } from './gate'
 
 interface Parts {
   store: SettingsStore
   gate: Gate
   env(): Env
+  narrow?: Embedding['narrowSandbox']
   warn(message: string): void
 }
 
@@ -39,7 +41,7 @@ export interface SessionSandbox extends Sandboxing {
   close(): void
 }
 
-export async function openSandboxing({ store, gate, env, warn }: Parts): Promise<SessionSandbox> {
+export async function openSandboxing({ store, gate, env, narrow, warn }: Parts): Promise<SessionSandbox> {
   const started: Promise<Sandbox | Problem>[] = []
   let current: { key: string; starting: Promise<Sandbox | Problem>; outcome?: Sandbox | Problem } | undefined
   const keyNow = () => JSON.stringify(setupOf(store.current))
@@ -83,7 +85,10 @@ export async function openSandboxing({ store, gate, env, warn }: Parts): Promise
   if (store.current.get('sandbox.enabled'))
     await start((problem) => {
       if (!store.current.get('sandbox.failIfUnavailable')) return advise(problem)
-      throw new UserError(`${diagnosis(problem)} To run without a sandbox, set sandbox.enabled to false.`)
+      const { layer, file } = store.current.all('sandbox.enabled').at(-1)?.source ?? {}
+      const way =
+        layer === 'managed' ? `${file} requires it.` : 'To run without a sandbox, set sandbox.enabled to false.'
+      throw new UserError(`${diagnosis(problem)} ${way}`)
     })
 
   return {
@@ -106,7 +111,8 @@ export async function openSandboxing({ store, gate, env, warn }: Parts): Promise
       const sandbox = await start(advise)
       if ('problem' in sandbox) throw refusal(sandbox)
       const { limitsOf } = await import('./sandbox-limits')
-      return sandbox.confinement(await limitsOf(under.policy(), store.current))
+      const limits = await limitsOf(under.policy(), store.current)
+      return sandbox.confinement((await narrow?.(limits)) ?? limits)
     },
     close() {
       for (const each of started) void each.then((sandbox) => 'close' in sandbox && sandbox.close())

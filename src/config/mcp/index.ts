@@ -45,6 +45,7 @@ interface Parts {
   options: SettingsRequest & {
     mcpConfigs?: string[] | undefined
     strictMcpConfig?: boolean | undefined
+    onlyMcpServers?: readonly string[] | undefined
     bare?: boolean | undefined
     link?: Link | undefined
   }
@@ -113,6 +114,7 @@ export function declaredServers({ options, env, store, plugins }: Parts, inline?
   for (const group of groups)
     for (const [written, entry] of Object.entries(group.servers)) {
       const name = group.plugin ? `plugin:${group.plugin.name}:${written.trim()}` : written.trim()
+      if (options.onlyMcpServers?.includes(name) === false) continue
       const declared = declare(group, name, entry)
       // A project's server that may not start must not hide the user's own.
       const isIdle = group.scope === 'project' && declared.off?.status === 'disabled'

@@ -143,7 +143,7 @@ export async function openSettings(
     version = now
     const files = await Promise.all(present.map(({ source, stamp }) => parse(source, stamp, previous === undefined)))
     const settings = await withImposed(
-      files.flatMap((file) => file.settings),
+      files.flatMap((file) => file.settings).filter(({ key }) => !request.ignoredSettings?.includes(key)),
       request,
       warnOnce,
     )

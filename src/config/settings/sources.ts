@@ -32,6 +32,8 @@ export interface SettingsRequest {
   trust?: boolean | undefined
   /** Restrictions as JSON, by the flag that brought them. */
   imposed?: Record<string, string> | undefined
+  /** Keys that no file may set, the administrator's included. */
+  ignoredSettings?: readonly string[] | undefined
 }
 
 export const isFromProject = ({ layer }: Source): boolean => layer === 'project' || layer === 'local'

@@ -6,7 +6,7 @@ import { inForce } from '../../config/settings/precedence'
 import { isFromProject, type SettingsRequest } from '../../config/settings/sources'
 import type { Env } from '../../core/env'
 import { UserError } from '../../core/errors'
-import { type Behavior, type Disk, modeNamed, type UserMode } from '../../core/permission'
+import { type Behavior, type Disk, modeNamed, type PathGuard, type UserMode } from '../../core/permission'
 import { claudeHome, docsFolder, latigoHome, projectFolder, userHome } from '../../host/app'
 import { gitRoot } from '../../host/git'
 import { realPath } from '../../host/paths'
@@ -24,6 +24,9 @@ export interface PermissionOptions extends SettingsRequest {
   /** Lets the mode be switched to bypass later. */
   mayBypass?: boolean | undefined
   bare?: boolean | undefined
+  /** No flag sets these two. They are for a program that holds the session. */
+  guard?: PathGuard | undefined
+  memoryFolder?: string | undefined
 }
 
 /** What the user has granted in this run. It is held in memory alone, so a resume starts without it. */
@@ -149,7 +152,8 @@ export function buildPolicy(
   const isSandboxUsers = !!settings.all('sandbox.enabled').findLast(({ source }) => !isFromProject(source))?.value
   const flagFile = options.settings && !options.settings.trimStart().startsWith('{') ? [options.settings] : []
   const hasMemory = !options.bare && isMemoryOn(settings, variablesOf(env, settings))
-  const memory = hasMemory ? memoryFolders({ cwd, env, real }, settings, warn) : undefined
+  const ownMemory = options.memoryFolder ? { own: real(options.memoryFolder) } : {}
+  const memory = hasMemory ? { ...memoryFolders({ cwd, env, real }, settings, warn), ...ownMemory } : undefined
   // A settings file can be a link to anywhere.
   const settingsFiles = [
     claudeHome(env),
@@ -180,6 +184,7 @@ export function buildPolicy(
     blockWritesOutside: isOn('permissions.blockWritesOutsideWorkingDirectories'),
     neverAsk: isOn('permissions.denyInsteadOfPrompting'),
     allowsSandboxed: !!settings.get('sandbox.autoAllowBashIfSandboxed') && (isSandboxUsers || isTrusted()),
+    guard: options.guard,
     disk,
   }
 }

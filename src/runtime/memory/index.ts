@@ -10,6 +10,7 @@ import { isInside } from '../../core/text'
 import { decide } from '../../permissions/decide'
 import type { Policy } from '../../permissions/policy'
 import type { NoticeSource } from '../briefing'
+import type { Embedding } from '../embedding'
 import { indexSource } from './indexes'
 import { createPicker, type PickerParts } from './picker'
 
@@ -31,7 +32,7 @@ export function openMemory({ canWrite, ...parts }: PickerParts & { canWrite: boo
 
   function notices(): Notice[] {
     const policy = parts.policy()
-    const folder = canWrite ? policy.memory?.own : undefined
+    const folder = canWrite && !policy.blockWritesOutside ? policy.memory?.own : undefined
     const guide = folder || conversation.notices.has(GUIDE_TOPIC) ? [guideNotice(folder)] : []
     return [...guide, ...indexes.flatMap((source) => source(policy)), ...picker.notices()]
   }
@@ -43,11 +44,13 @@ export function openMemory({ canWrite, ...parts }: PickerParts & { canWrite: boo
 }
 
 /** Saves a summary's facts if the model could have written them unasked. Returns what to tell the user. */
-export function remember(policy: Policy, facts: readonly string[]): string[] {
+export function remember(policy: Policy, facts: readonly string[], keep?: Embedding['keepFacts']): string[] {
   const folder = policy.memory?.own
-  if (!folder || facts.length === 0) return []
+  if (facts.length === 0) return []
   const unsaved = (why: string) => [`The summary's lasting facts were not saved to memory. ${why}`]
   try {
+    keep?.(facts)
+    if (keep || !folder) return []
     const effects = [FACTS, INDEX].map((name) => ({ kind: 'write', path: join(folder, name) }) as const)
     const rulings = ['Write', 'Edit'].map((tool) => decide(policy, { tool, input: {}, effects }))
     const objection = rulings.find(({ verdict }) => verdict !== 'allow')

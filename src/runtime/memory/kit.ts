@@ -1,0 +1,11 @@
+/** The pieces of memory, search and instructions, for a program that builds its own on them. */
+export { importsIn } from '../../config/instructions/syntax'
+export { readMemoryFile } from '../../config/memory/files'
+export { INDEX } from '../../config/memory/folders'
+export { readMarkdown } from '../../config/user-file'
+export { exposureReader } from '../../session/exposure'
+export { placeOf } from '../../session/place'
+export { searchSessions } from '../../session/search'
+export { snippet } from '../../session/search/snippet'
+export { indexable, parseQuery } from '../../session/search/words'
+export { defineTool, nonEmpty } from '../../tools/define'
