@@ -7,6 +7,7 @@ import { refuseVersion, UserError } from '../core/errors'
 import { USER_MODES } from '../core/permission'
 import { parseJsonObject, readUserFile } from '../runtime'
 import { gatewayPath } from './database'
+import { MEMORY_SETTINGS } from './memory/settings'
 
 const VERSION = 1
 export const MAIN_AGENT = 'main'
@@ -25,6 +26,8 @@ const agent = z.strictObject({
   permissionMode: z.optional(z.enum(USER_MODES)),
   allow: words,
   deny: words,
+  /** Those that people other than the owner may use. */
+  mcpServers: words,
 })
 
 /** Its other keys are its service's. */
@@ -54,6 +57,7 @@ const CONFIG = z.strictObject({
   maxSessions: amount(256),
   agents: z._default(z.record(name, agent), {}),
   channels: z._default(z.record(name, channel), {}),
+  memory: MEMORY_SETTINGS,
   routes: z._default(z.array(route), []),
 })
 

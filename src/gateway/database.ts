@@ -4,8 +4,9 @@ import type { Env } from '../core/env'
 import { latigoHome } from '../host/app'
 import { openStore, type Store } from '../host/store'
 import core from './schema/core.sql' with { type: 'text' }
+import memory from './schema/memory.sql' with { type: 'text' }
 
-const MIGRATIONS = [[core].join('\n')]
+const MIGRATIONS = [[core, memory].join('\n')]
 
 export const gatewayPath = (env: Env, name = ''): string => join(latigoHome(env), 'gateway', name)
 

@@ -12,16 +12,20 @@ import { openConversations } from './conversations'
 import { startCourier } from './courier'
 import { gatewayPath, openDatabase } from './database'
 import { openInbox } from './inbox'
+import { startMemory } from './memory'
 import { createBus } from './news'
 import { openOutbox } from './outbox'
 import { createPool } from './pool'
 import type { Gateway, Part } from './ports'
+import { startReach } from './reach'
 
 const TICK_MS = 1000
 const FINISH_MS = 5000
 
 /** In the order of their start. */
 const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
+  startReach,
+  startMemory,
   // The server comes last, since it needs the others' routes.
   startCourier,
 ]

@@ -1,4 +1,4 @@
-/** The options of a conversation's session: its agent's folder, model and rules, and what no agent may do. */
+/** The options of a conversation's session: its agent's folder, model and rules, and then what each part adds. */
 import { existsSync, mkdirSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { UserError } from '../core/errors'
@@ -7,13 +7,11 @@ import { realPath } from '../host/paths'
 import type { SessionOptions } from '../runtime'
 import { type AgentConfig, MAIN_AGENT } from './configuration'
 import type { Conversation } from './conversations'
-import { gatewayPath } from './database'
 import type { Gateway } from './ports'
-import { isShared } from './routing'
 
 const BACKGROUND_AFTER_SECONDS = 15
 
-function agentNamed({ config }: Pick<Gateway, 'config'>, name: string): AgentConfig {
+export function agentNamed({ config }: Pick<Gateway, 'config'>, name: string): AgentConfig {
   const agent = Object.hasOwn(config.agents, name) ? config.agents[name] : undefined
   if (agent) return agent
   throw new UserError(`There is no agent "${name}". The agents are: ${Object.keys(config.agents).join(', ')}.`)
@@ -28,15 +26,6 @@ export function workspaceOf(gateway: Pick<Gateway, 'config' | 'env' | 'base'>, n
   return realPath(folder)
 }
 
-const CONFINED = {
-  sandbox: { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false },
-  permissions: {
-    blockReadsOutsideWorkingDirectories: true,
-    blockWritesOutsideWorkingDirectories: true,
-    disableBypassPermissionsMode: 'disable',
-  },
-}
-
 export async function optionsFor(gateway: Gateway, conversation: Conversation): Promise<SessionOptions> {
   const { base, config, env } = gateway
   const { session: id, cwd } = conversation
@@ -46,11 +35,12 @@ export async function optionsFor(gateway: Gateway, conversation: Conversation): 
     allow,
     deny,
   } = agentNamed(gateway, conversation.agent)
-  const isConfined = !conversation.isOwners || isShared(gateway, conversation.agent)
+  // Undefined and not absent, or the shell would take them up again from the user's start-up files.
+  const withheld = ['LATIGO_GATEWAY_TOKEN', ...Object.keys(config.secrets)].map((name) => [name, undefined])
   let options: SessionOptions = {
     ...base,
     cwd,
-    env: Object.fromEntries(Object.entries(env).filter(([name]) => !(name in config.secrets))),
+    env: { ...env, ...Object.fromEntries(withheld) },
     secrets: config.secrets,
     session: existsSync(join(projectFolder(env, cwd), `${id}.jsonl`)) ? { from: { key: id } } : { from: 'new', id },
     model,
@@ -58,8 +48,7 @@ export async function optionsFor(gateway: Gateway, conversation: Conversation): 
     backgroundSeconds: BACKGROUND_AFTER_SECONDS,
     allowedTools: [...base.allowedTools, ...allow],
     // In a chat, a question is just a reply.
-    disallowedTools: [...base.disallowedTools, ...deny, 'AskUserQuestion', `Edit(/${gatewayPath(env)})`],
-    imposed: { ...base.imposed, ...(isConfined && { 'The gateway': JSON.stringify(CONFINED) }) },
+    disallowedTools: [...base.disallowedTools, ...deny, 'AskUserQuestion'],
   }
   for (const outfit of gateway.outfitters) options = await outfit(options, conversation)
   return options

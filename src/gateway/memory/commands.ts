@@ -1,0 +1,66 @@
+/** What `latigo gateway memory` does. It works on the database, so the daemon need not be running. */
+import { UserError } from '../../core/errors'
+import { localIso } from '../../core/text'
+import { loadMemoryKit, type SessionOptions } from '../../runtime'
+import { readConfig } from '../configuration'
+import { openDatabase } from '../database'
+import { agentNamed } from '../outfit'
+import { consolidate, lockMemory } from './consolidate'
+import { restore } from './files'
+import { type Note, notesWhere } from './notes'
+import type { Desk } from './ports'
+import { accept, skillNamed, skillsOf } from './skills'
+
+const MOST_LISTED = 200
+
+function lockedFor(desk: Desk): Disposable {
+  const lock = lockMemory(desk)
+  if (!lock) throw new UserError('A consolidation is running. Try again when it has ended.')
+  return lock
+}
+
+function describe({ id, time, state, files, origin, exposure, session, text }: Note): string {
+  const fate = state === 'promoted' ? `promoted to ${files.join(', ')}` : state
+  const source = `from ${origin}${exposure.length > 0 ? ` (exposed to ${exposure.join(', ')})` : ''} in session ${session}`
+  return `#${id} ${localIso(new Date(time)).slice(0, 16)} ${fate}, ${source}\n${text.replace(/^/gm, '  ')}`
+}
+
+/** Where the daemon was started is not known here, but the agent's conversations tell. */
+function lastWorkspace({ store }: Pick<Desk, 'store'>): string | undefined {
+  const sql = "SELECT cwd FROM conversations WHERE agent = 'main' ORDER BY rowid DESC LIMIT 1"
+  return store.query<{ cwd: string }>(sql)[0]?.cwd
+}
+
+/** Each method returns the lines to print. */
+export async function openMemoryCommands(base: SessionOptions, agent: string) {
+  const { env } = base
+  const config = readConfig(env)
+  agentNamed({ config }, agent)
+  const store = openDatabase(env)
+  const cwd = lastWorkspace({ store }) ?? base.cwd
+  const desk: Desk = { env, config, store, base: { ...base, cwd }, kit: await loadMemoryKit() }
+  return {
+    [Symbol.dispose]: store.close,
+    notes(asJson: boolean): string[] {
+      if (asJson) return [JSON.stringify(notesWhere(desk, 'agent = ? ORDER BY id', agent))]
+      const notes = notesWhere(desk, `agent = ? ORDER BY id DESC LIMIT ${MOST_LISTED}`, agent).reverse()
+      return notes.length > 0 ? notes.map(describe) : [`${agent} has no notes.`]
+    },
+    async consolidate(): Promise<string[]> {
+      using _ = lockedFor(desk)
+      const { status, detail, proposed = [] } = await consolidate(desk, agent, new AbortController().signal)
+      if (status !== 'merged' && status !== 'idle') throw new UserError(detail)
+      return [detail, ...proposed.map((name) => `It proposes the skill ${name}.`)]
+    },
+    restore(): string[] {
+      using _ = lockedFor(desk)
+      return [`Restored ${restore(desk, agent).join(', ')}. To undo that, run this again.`]
+    },
+    skills(name: string | undefined): string[] {
+      if (name) return [skillNamed(desk, agent, name).text.trimEnd()]
+      const lines = skillsOf(desk, agent).map(({ name, state, notes }) => `${name}: ${state}, from notes ${notes}`)
+      return lines.length > 0 ? lines : [`${agent} has proposed no skills.`]
+    },
+    accept: (name: string): string[] => [`Installed in ${accept(desk, agent, name)}.`],
+  }
+}

@@ -1,0 +1,13 @@
+import * as z from 'zod/mini'
+
+const amount = (usual: number) => z._default(z.number().check(z.gt(0), z.lte(1_000_000)), usual)
+
+export const MEMORY_SETTINGS = z.prefault(
+  z.strictObject({
+    /** A cron line, by the machine's clock. */
+    consolidate: z._default(z.union([z.string(), z.literal(false)], 'Write a cron line, or false'), '0 3 * * *'),
+    dailyBudgetUsd: amount(0.5),
+    archiveAfterDays: amount(60),
+  }),
+  {},
+)
