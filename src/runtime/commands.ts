@@ -52,7 +52,7 @@ export async function openCommands({
 }: Parts): Promise<Commands> {
   const env = () => secrets.childEnv(commandEnv(without(options.env, WITHHELD), place.id))
   const { commandVariables: fixed, narrowSandbox: narrow } = options
-  const shell = lazyShell(fixed ? () => commandEnv(fixed, place.id) : env, emit)
+  const shell = lazyShell(fixed ? () => commandEnv(fixed, place.id) : env, emit, options.pack)
   const sandbox = await openSandboxing({ store, gate, env, narrow, warn: (message) => emit(warning(message)) })
   const shellOptions: ShellOptions = {
     ...shellVariables(variablesOf(options.env, store.current)),
