@@ -7,7 +7,9 @@ import { type Env, variable } from '../core/env'
 import { refuseVersion, UserError } from '../core/errors'
 import { USER_MODES } from '../core/permission'
 import { parseJsonObject, readUserFile } from '../runtime'
+import { AUTOMATION } from './automation/settings'
 import { gatewayPath } from './database'
+import { SERVER_SETTINGS } from './http/options'
 import { MEMORY_SETTINGS } from './memory/settings'
 
 const VERSION = 1
@@ -52,6 +54,7 @@ const route = z.strictObject({
 const CONFIG = z.strictObject({
   version: z.optional(z.int()),
   port: z._default(z.int().check(z.gte(0), z.lte(65_535)), 7373),
+  ...SERVER_SETTINGS,
   drainSeconds: amount(60),
   idleSeconds: amount(300),
   approvalMinutes: amount(30),
@@ -60,6 +63,7 @@ const CONFIG = z.strictObject({
   channels: z._default(z.record(name, channel), {}),
   memory: MEMORY_SETTINGS,
   routes: z._default(z.array(route), []),
+  ...AUTOMATION,
 })
 
 export type AgentConfig = z.output<typeof agent>
@@ -95,7 +99,10 @@ export function readConfig(env: Env): Config {
     const named = typeof value === 'string' && /^\$\{(\w+)\}$/.exec(value.trim())?.[1]
     if (!named) return value
     const secret = variable(env, named)
-    if (!secret) throw new UserError(`${file} needs the variable ${named}, which is not set. Set it, or put it in ${gatewayPath(env, 'env')}.`)
+    if (!secret)
+      throw new UserError(
+        `${file} needs the variable ${named}, which is not set. Set it, or put it in ${gatewayPath(env, 'env')}.`,
+      )
     secrets[named] = secret
     return secret
   })

@@ -8,11 +8,14 @@ import { startPack } from '../host/shell/watchdog'
 import type { SessionOptions } from '../runtime'
 import { alerter } from './alerts'
 import { openApprovals } from './approvals'
+import { startSchedules } from './automation/schedules'
+import { startSupervisor } from './automation/supervisor'
 import { readConfig, withOwnVariables } from './configuration'
 import { openConversations } from './conversations'
 import { startCourier } from './courier'
 import { gatewayPath, openDatabase } from './database'
 import { startHousekeeping } from './housekeeping'
+import { startServer } from './http'
 import { openInbox } from './inbox'
 import { startMemory } from './memory'
 import { createBus } from './news'
@@ -28,9 +31,12 @@ const FINISH_MS = 5000
 const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
   startReach,
   startMemory,
+  startSchedules,
+  startSupervisor,
   // The server comes last, since it needs the others' routes.
   startCourier,
   startHousekeeping,
+  startServer,
 ]
 
 interface Launch {

@@ -12,8 +12,10 @@ const packageRoot = (): string =>
     ? resolve(dirname(process.execPath), LATIGO_PACKAGE_ROOT)
     : resolve(import.meta.dir, '../..')
 
+export const packageFile = (path: string): string => join(packageRoot(), path)
+
 /** The manual, which is part of the package. */
-export const docsFolder = (): string => join(packageRoot(), 'docs')
+export const docsFolder = (): string => packageFile('docs')
 
 /** The command, by a path that outlasts an update. */
 export const launcherPath = (): string => join(packageRoot(), 'bin/latigo')

@@ -1,5 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { extensionOptions, mainOptions, permissionOptions, settingsOptions } from '../flags'
+import { addAccess } from './gateway-access'
+import type { Context } from './index'
 
 const SHARED = ['--model', '--fallback-model', '--effort', '--verify', '--debug']
 
@@ -9,7 +11,7 @@ function port(text: string): number {
 }
 
 /** `cli/gateway.ts` runs the daemon itself, since it must drain on a signal. */
-export function addGateway(program: Command): Command {
+export function addGateway(program: Command, context?: Context): Command {
   const command = program
     .command('gateway')
     .description('stay on, with a web page, chat channels and schedules')
@@ -18,5 +20,6 @@ export function addGateway(program: Command): Command {
   const shared = mainOptions().filter(({ long = '' }) => SHARED.includes(long))
   for (const option of [...shared, ...permissionOptions(), ...settingsOptions(), ...extensionOptions()])
     command.addOption(option)
+  if (context) addAccess(command, context)
   return command
 }
