@@ -10,6 +10,7 @@ import { parseJsonObject, readUserFile } from '../runtime'
 import { AUTOMATION } from './automation/settings'
 import { gatewayPath } from './database'
 import { SERVER_SETTINGS } from './http/options'
+import { MEMORY_SETTINGS } from './memory/settings'
 
 const VERSION = 1
 export const MAIN_AGENT = 'main'
@@ -28,6 +29,8 @@ const agent = z.strictObject({
   permissionMode: z.optional(z.enum(USER_MODES)),
   allow: words,
   deny: words,
+  /** Those that people other than the owner may use. */
+  mcpServers: words,
 })
 
 /** Its other keys are its service's. */
@@ -58,6 +61,7 @@ const CONFIG = z.strictObject({
   maxSessions: amount(256),
   agents: z._default(z.record(name, agent), {}),
   channels: z._default(z.record(name, channel), {}),
+  memory: MEMORY_SETTINGS,
   routes: z._default(z.array(route), []),
   ...AUTOMATION,
 })
@@ -95,7 +99,10 @@ export function readConfig(env: Env): Config {
     const named = typeof value === 'string' && /^\$\{(\w+)\}$/.exec(value.trim())?.[1]
     if (!named) return value
     const secret = variable(env, named)
-    if (!secret) throw new UserError(`${file} needs the variable ${named}, which is not set. Set it, or put it in ${gatewayPath(env, 'env')}.`)
+    if (!secret)
+      throw new UserError(
+        `${file} needs the variable ${named}, which is not set. Set it, or put it in ${gatewayPath(env, 'env')}.`,
+      )
     secrets[named] = secret
     return secret
   })

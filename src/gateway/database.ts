@@ -8,8 +8,9 @@ import automation from './schema/automation.sql' with { type: 'text' }
 import channels from './schema/channels.sql' with { type: 'text' }
 import core from './schema/core.sql' with { type: 'text' }
 import http from './schema/http.sql' with { type: 'text' }
+import memory from './schema/memory.sql' with { type: 'text' }
 
-const MIGRATIONS = [[core, channels, JOBS_SCHEMA, automation, http].join('\n')]
+const MIGRATIONS = [[core, channels, JOBS_SCHEMA, automation, http, memory].join('\n')]
 
 export const gatewayPath = (env: Env, name = ''): string => join(latigoHome(env), 'gateway', name)
 
