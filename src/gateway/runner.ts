@@ -61,6 +61,9 @@ export async function openRunner(gateway: Gateway, conversation: Conversation): 
   let isResumed = false
   let isClosing = false
 
+  /** The log keeps a reply as it came, and a chat must not get a key that the model has pieced together. */
+  const reply = (event: Event) => replies.observe(event.kind === 'assistant' ? session.mask.value(event) : event)
+
   function observe(event: Event): void {
     bus.tell({ type: 'event', session: id, event })
     void gateway.guard(() => {
@@ -70,7 +73,7 @@ export async function openRunner(gateway: Gateway, conversation: Conversation): 
       if (event.kind === 'job_end' && event.status !== 'stopped') driver?.prompt([], true)
       if (event.kind === 'assistant' && isResumed) inbox.noteResume(id, false)
       if (event.kind === 'assistant') isResumed = false
-      replies.observe(event)
+      reply(event)
     })
   }
 
@@ -137,7 +140,7 @@ export async function openRunner(gateway: Gateway, conversation: Conversation): 
   function recover(): void {
     const left = inbox.openIn(id).filter(({ state }) => state === 'handed')
     const { logged, entries, isUnfinished } = tracesOf(left, session.history())
-    for (const entry of entries) replies.observe(entry)
+    for (const entry of entries) reply(entry)
     // A command leaves no prompt in the log, so it may have run.
     const commands = left.filter(
       ({ id, origin, text }) => !logged.has(id) && origin === 'owner' && /^\/[\w:-]+(\s|$)/.test(text),
