@@ -48,8 +48,12 @@ export function openConversations(store: Store): Conversations {
         return { session, agent, cwd, ...terms }
       }),
     ownersAddresses: () =>
-      where("key IS NOT NULL AND terms ->> 'isOwners' AND terms ->> 'isUnattended' IS NULL").flatMap(
-        ({ replyTo }) => replyTo ?? [],
-      ),
+      store
+        .query<{ address: string }>(
+          // Once for each chat, however many threads it has.
+          `SELECT DISTINCT json_remove(terms -> 'replyTo', '$.thread') AS address FROM conversations
+           WHERE key IS NOT NULL AND terms ->> 'isOwners' AND terms ->> 'isUnattended' IS NULL AND address IS NOT NULL`,
+        )
+        .map(({ address }) => JSON.parse(address)),
   }
 }
