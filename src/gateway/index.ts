@@ -4,26 +4,41 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf, UserError } from '../core/errors'
 import { escaped } from '../core/inert'
 import { tryLock } from '../host/lock'
+import { startPack } from '../host/shell/watchdog'
 import type { SessionOptions } from '../runtime'
 import { alerter } from './alerts'
 import { openApprovals } from './approvals'
-import { readConfig } from './configuration'
+import { startSchedules } from './automation/schedules'
+import { startSupervisor } from './automation/supervisor'
+import { startChannels } from './channels'
+import { readConfig, withOwnVariables } from './configuration'
 import { openConversations } from './conversations'
 import { startCourier } from './courier'
 import { gatewayPath, openDatabase } from './database'
+import { startHousekeeping } from './housekeeping'
+import { startServer } from './http'
 import { openInbox } from './inbox'
+import { startMemory } from './memory'
 import { createBus } from './news'
 import { openOutbox } from './outbox'
 import { createPool } from './pool'
 import type { Gateway, Part } from './ports'
+import { startReach } from './reach'
 
 const TICK_MS = 1000
 const FINISH_MS = 5000
 
 /** In the order of their start. */
 const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
+  startReach,
+  startMemory,
+  startSchedules,
+  startSupervisor,
   // The server comes last, since it needs the others' routes.
+  startChannels,
   startCourier,
+  startHousekeeping,
+  startServer,
 ]
 
 interface Launch {
@@ -34,7 +49,7 @@ interface Launch {
 }
 
 export async function serve({ base, port, output, halted }: Launch): Promise<void> {
-  const env = { ...base.env }
+  const env = withOwnVariables(base.env)
   const written = readConfig(env)
   const config = { ...written, port: port ?? written.port }
   using stack = new DisposableStack()
@@ -56,7 +71,7 @@ export async function serve({ base, port, output, halted }: Launch): Promise<voi
   const parts: Part[] = []
   const gateway: Gateway = {
     env,
-    base,
+    base: { ...base, pack: stack.adopt(startPack(), ({ release }) => release()) },
     config,
     store,
     bus,
@@ -87,6 +102,7 @@ export async function serve({ base, port, output, halted }: Launch): Promise<voi
     stack.adopt(setInterval(tick, TICK_MS), clearInterval)
     tick()
     await halted
+    gateway.say('Stopping. A second signal ends it at once, and the next start carries on.')
     await inTurn('drain', [pool, ...parts])
     await Promise.race([inTurn('finish'), sleep(FINISH_MS, undefined, { ref: false })])
   } finally {

@@ -12,8 +12,13 @@ const packageRoot = (): string =>
     ? resolve(dirname(process.execPath), LATIGO_PACKAGE_ROOT)
     : resolve(import.meta.dir, '../..')
 
+export const packageFile = (path: string): string => join(packageRoot(), path)
+
 /** The manual, which is part of the package. */
-export const docsFolder = (): string => join(packageRoot(), 'docs')
+export const docsFolder = (): string => packageFile('docs')
+
+/** The command, by a path that outlasts an update. */
+export const launcherPath = (): string => join(packageRoot(), 'bin/latigo')
 
 /** A dependency's file. `require.resolve` would search the working directory, which may be anyone's. */
 export const dependencyFile = (specifier: string): string => Bun.resolveSync(specifier, packageRoot())

@@ -1,9 +1,12 @@
 /** What the runtime offers outside a session. */
 export { parseJsonObject } from '../config/jsonc'
 export { readUserFile } from '../config/user-file'
+export { JOBS_SCHEMA } from '../jobs/schema'
+export type { Job, Jobs } from '../jobs/store'
 export type { Auth, KeyStatus } from './auth'
 export type { ShownSetting } from './configure'
 export type { Driver } from './driver'
+export type { ToolSource } from './embedding'
 export { explain } from './explain'
 export type { PermissionOptions } from './gate/policy'
 export type { ImportReport } from './import'
@@ -31,4 +34,9 @@ export const loadSetup = () => import('./setup')
 export const loadReview = () => import('./review')
 export const loadMcpAdmin = () => import('./extensions/mcp/admin')
 export const loadPluginAdmin = () => import('./extensions/plugins/admin')
+export const loadChatAdapters = () => import('./extensions/plugins/adapters')
+export const loadToolDefiner = () => import('../tools/define')
 export const loadToolServer = () => import('./tool-server')
+export const loadMemoryKit = () => import('./memory/kit')
+export const loadStored = () => import('./stored')
+export const loadJobs = () => import('../jobs/store')
