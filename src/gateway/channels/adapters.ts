@@ -5,7 +5,10 @@ import { loadChatAdapters } from '../../runtime'
 import type { Gateway } from '../ports'
 
 const BUILT_IN: Record<string, () => Promise<{ adapter: Adapter }>> = {
+  discord: () => import('./discord'),
   irc: () => import('./irc'),
+  slack: () => import('./slack'),
+  telegram: () => import('./telegram'),
 }
 
 export async function adapterFor({ base, warn }: Gateway, service: string): Promise<Adapter> {
