@@ -46,7 +46,7 @@ describe.each(SERVICES)('%s', (service) => {
     const { fake, channel } = await connected(service)
     const code = 'if (a < b && c > d) echo "@everyone" *x* _y_ \\n <@U0OWNER> &amp;'
     const text = [
-      '# Title',
+      '# Title &amp; &#64;owner',
       '**Bold *both* @owner** <!channel> <@900000000000000001> @here \\@owner <b>tag</b> ||a|| a_b_c __init__.py 2*3*4',
       '[docs](https://example.com/a_b?c=1&d="2") [hi](tg://user?id=101) `a<b`',
       '- one\n  - two\n- [x] three',
@@ -57,7 +57,7 @@ describe.each(SERVICES)('%s', (service) => {
     const id = await channel.send(fake.thread, { key: 'k', text })
     expect(fake.posted).toMatchObject([{ id, ...fake.thread }])
     expect(fake.posted[0]!.text.split('\n').filter(Boolean)).toEqual([
-      'Title',
+      'Title & @owner',
       'Bold both @owner <!channel> <@900000000000000001> @here @owner <b>tag</b> ||a|| a_b_c __init__.py 2*3*4',
       'docs (https://example.com/a_b?c=1&d="2") hi (tg://user?id=101) a<b',
       '• one',

@@ -1,6 +1,7 @@
 /** Reduces Markdown to what every chat service can show: styled text, quotes and code. */
 import { Lexer, Marked, type MarkedToken, type Token, type Tokens } from 'marked'
 import cjkFriendly from 'marked-cjk-friendly'
+import { decoded } from '../../../core/entities'
 import { isBlank } from '../../../core/text'
 
 export type Style = 'bold' | 'italic' | 'strike'
@@ -26,7 +27,7 @@ const STYLES = { strong: 'bold', em: 'italic', del: 'strike' } as const
 class BoundedLexer extends Lexer {
   override inlineTokens(source: string, tokens: Token[] = []): Token[] {
     if ((source.match(/[*_~[]/g)?.length ?? 0) <= MOST_MARKS) return super.inlineTokens(source, tokens)
-    tokens.push({ type: 'text', raw: source, text: source })
+    tokens.push({ type: 'escape', raw: source, text: source })
     return tokens
   }
 }
@@ -62,6 +63,8 @@ function spansOf(tokens: Token[], styles: Style[]): Span[] {
         return link(token, styles)
       case 'escape':
         return words(token.text, styles)
+      case 'text':
+        return words(decoded(token.raw).toWellFormed(), styles)
       case 'br':
         return words('\n')
       default:

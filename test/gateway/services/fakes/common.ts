@@ -26,7 +26,7 @@ export type Said = {
 }
 
 /** What the next writes meet. `lost` is taken, and its answer never arrives. */
-export type Trouble = 'busy' | 'forbidden' | 'down' | 'unparsable' | 'lost'
+type Trouble = 'busy' | 'forbidden' | 'down' | 'unparsable' | 'lost'
 
 export const WAIT_SECONDS = 2
 /** Each service lets a short burst pass. */
