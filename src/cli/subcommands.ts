@@ -2,7 +2,7 @@
 import { UserError } from '../core/errors'
 
 const OWN =
-  `acp agents attach auth completions config doctor gateway logs mcp models permissions plugin plugins redo rm sessions stop
+  `acp agents attach auth completions config cron doctor gateway logs mcp models permissions plugin plugins redo rm sessions stop
   trust undo usage`.split(/\s+/)
 /** Claude Code's, for what Latigo does not have. */
 const FOREIGN = 'import install purge setup-token update upgrade'.split(' ')

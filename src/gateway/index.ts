@@ -8,6 +8,8 @@ import { startPack } from '../host/shell/watchdog'
 import type { SessionOptions } from '../runtime'
 import { alerter } from './alerts'
 import { openApprovals } from './approvals'
+import { startHeartbeats } from './automation/heartbeats'
+import { startHooks } from './automation/hooks'
 import { startSchedules } from './automation/schedules'
 import { startSupervisor } from './automation/supervisor'
 import { readConfig, withOwnVariables } from './configuration'
@@ -27,6 +29,8 @@ const FINISH_MS = 5000
 /** In the order of their start. */
 const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
   startSchedules,
+  startHooks,
+  startHeartbeats,
   startSupervisor,
   // The server comes last, since it needs the others' routes.
   startCourier,

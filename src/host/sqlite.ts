@@ -3,10 +3,12 @@ import { closeSync, existsSync, openSync } from 'node:fs'
 
 export type { Database }
 
+export const IN_MEMORY = ':memory:'
+
 /** Made here first, because SQLite would let everyone read it. Its journal takes the same mode. */
 export function openDatabase(path: string): Database {
   // Closing a file that is open already would drop this process's locks on it.
-  if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600))
+  if (path !== IN_MEMORY && !existsSync(path)) closeSync(openSync(path, 'a', 0o600))
   return new Database(path, { strict: true })
 }
 

@@ -2,7 +2,9 @@
 import { randomBytes } from 'node:crypto'
 import { UserError } from '../core/errors'
 import { isBlank } from '../core/text'
-import type { Store } from '../host/store'
+import { IN_MEMORY } from '../host/sqlite'
+import { openStore, type Store } from '../host/store'
+import { JOBS_SCHEMA } from './schema'
 import { localZone, nextTime, type Timing } from './timing'
 
 const LONGEST_PROMPT = 20_000
@@ -35,9 +37,14 @@ export interface Jobs<Terms = unknown> {
   due(now: number): Job<Terms>[]
   /** Moves it past `now`, so that all the times that it has missed count as one. */
   advance(job: Job<Terms>, now: number): void
+  /** Makes it due. */
+  hasten(id: string, now: number): void
 }
 
 type Row = Omit<Job, 'isRecurring' | 'terms'> & { isRecurring: number; terms: string }
+
+export const storeInMemory = (): Store =>
+  openStore(IN_MEMORY, { title: 'The list of loops', without: 'none', migrations: [JOBS_SCHEMA] })
 
 export function openJobs<Terms>(store: Store): Jobs<Terms> {
   const select = (rest: string, ...values: (string | number)[]): Job<Terms>[] =>
@@ -65,6 +72,7 @@ export function openJobs<Terms>(store: Store): Jobs<Terms> {
     get: (id) => select('WHERE id = ?', id)[0],
     remove: (id) => void store.query('DELETE FROM jobs WHERE id = ?', id),
     due: (now) => select('WHERE next <= ? ORDER BY next', now),
+    hasten: (id, now) => void store.query('UPDATE jobs SET next = ? WHERE id = ?', now, id),
     advance: (job, now) =>
       void store.query('UPDATE jobs SET next = ? WHERE id = ?', job.isRecurring ? nextTime(job, now) : null, job.id),
   }

@@ -68,6 +68,7 @@ async function wire(options: SessionOptions, emit: Emit, observe: Observe): Prom
     fireHooks: (...event) => hooks.fire(...event),
     addHooks: (...declared) => hooks.add(...declared),
     callMcpTool: (...call) => extensions.mcp.callTool(...call),
+    crons: () => extensions.all.flatMap(({ crons }) => crons?.() ?? []),
   }
   const extensions: Extensions = await openExtensions(host, plugins)
   const { hooks } = extensions
@@ -116,6 +117,7 @@ async function wire(options: SessionOptions, emit: Emit, observe: Observe): Prom
   await worktrees.start(opening.source)
 
   const session = sessionOf(agent, { opening, childEnv, toolset, worktrees, release })
+  for (const { start } of extensions.all) start?.({ prompt: session.prompt, isBusy: agent.driver.isBusy })
   unlessOpened.move()
   return session
 

@@ -2,7 +2,7 @@
 export { parseJsonObject } from '../config/jsonc'
 export { readUserFile } from '../config/user-file'
 export { JOBS_SCHEMA } from '../jobs/schema'
-export type { Job, Jobs } from '../jobs/store'
+export type { Job, Wish } from '../jobs/store'
 export type { Auth, KeyStatus } from './auth'
 export type { ShownSetting } from './configure'
 export type { Driver } from './driver'
@@ -35,3 +35,5 @@ export const loadMcpAdmin = () => import('./extensions/mcp/admin')
 export const loadPluginAdmin = () => import('./extensions/plugins/admin')
 export const loadToolServer = () => import('./tool-server')
 export const loadJobs = () => import('../jobs/store')
+export const loadCronTools = () => import('../tools/schedule/cron')
+export const loadSleep = () => import('../tools/schedule/sleep')

@@ -75,6 +75,8 @@ export interface SessionOptions extends ExtensionOptions, Embedding {
 
   /** A program drives it, so a hook may defer a call. */
   isHeadless?: boolean | undefined
+  /** It stays open between turns, and has no schedules but its own. */
+  hasLoops?: boolean | undefined
   /** Runs the `Setup` hooks at the start. */
   setup?: 'init' | 'maintenance' | undefined
   /** The session is only opened for its hooks, which may start no turn. */

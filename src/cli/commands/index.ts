@@ -5,6 +5,7 @@ import { addAcp } from './acp'
 import { addAuth } from './auth'
 import { addBackground } from './background'
 import { addCompletions } from './completions'
+import { addCron } from './cron'
 import { addDoctor } from './doctor'
 import { addPermissions } from './explain'
 import { addGateway } from './gateway'
@@ -36,6 +37,7 @@ export async function runCommand(args: string[], output: Output, managedFolders:
     addBackground,
     addCompletions,
     addConfig,
+    addCron,
     addDoctor,
     addGateway,
     addMcp,

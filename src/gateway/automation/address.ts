@@ -1,10 +1,9 @@
 /** Where a run's answer goes, as the owner writes it. */
 import { UserError } from '../../core/errors'
 import { oneLine } from '../../core/text'
-import type { Config } from '../configuration'
 import type { Address } from '../outbox'
 
-export function addressFrom({ channels }: Pick<Config, 'channels'>, written: string | undefined): Address | undefined {
+export function addressFrom({ channels }: { channels: object }, written: string | undefined): Address | undefined {
   if (written === undefined) return undefined
   if (/^https?:/i.test(written)) {
     const url = URL.parse(written)

@@ -21,7 +21,11 @@ export const forgetEarlierDays = (store: Store, now: number): void =>
   void store.query('DELETE FROM run_charges WHERE day < ?', dayOf(now))
 
 /** Which budget is used up, if one is. */
-export function exhaustion({ store, config: { automation } }: Roster, order: Order, now: number): string | undefined {
+export function exhaustion(
+  { store, config: { automation } }: Roster,
+  order: Pick<Order, 'source' | 'title' | 'dailyBudgetUsd'>,
+  now: number,
+): string | undefined {
   const sql = 'SELECT source, total(usd) AS usd, total(tokens) AS tokens FROM run_charges WHERE day = ? GROUP BY source'
   const all = store.query<{ source: string; usd: number; tokens: number }>(sql, dayOf(now))
   function against(limit: number, whose: string, rows: typeof all): string | undefined {

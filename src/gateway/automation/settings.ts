@@ -5,12 +5,13 @@ const words = z.string().check(z.regex(/\S/, 'It must not be empty'))
 const upTo = (most: number) => z.number().check(z.gt(0), z.lte(most))
 const secret = z.string().check(z.minLength(16, 'A secret needs at least 16 characters'))
 
+export const USUAL_BUDGET_USD = 2
 export const dollars = upTo(1_000_000)
 
 const ofRuns = { deliverTo: z.optional(words), dailyBudgetUsd: z.optional(dollars) }
 
 const automation = z.strictObject({
-  dailyBudgetUsd: z._default(dollars, 2),
+  dailyBudgetUsd: z._default(dollars, USUAL_BUDGET_USD),
   totalDailyBudgetUsd: z._default(dollars, 10),
   tokensPerUsd: z._default(upTo(1e12), 1_000_000),
   inactivitySeconds: z._default(upTo(1_000_000), 1800),

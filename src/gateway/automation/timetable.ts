@@ -3,7 +3,7 @@ import { UserError } from '../../core/errors'
 import { oneLine } from '../../core/text'
 import type { Store } from '../../host/store'
 import { type Job, loadJobs } from '../../runtime'
-import { type Config, MAIN_AGENT } from '../configuration'
+import { MAIN_AGENT } from '../configuration'
 import type { Address } from '../outbox'
 import { addressFrom } from './address'
 import { type Order, openRunCount, orderRun, pause, pausesIn, unpause } from './runs'
@@ -23,12 +23,12 @@ export type CronJob = Job<JobTerms>
 
 export const nameFor = (words: string): string => oneLine(words, 60)
 
-export function refuseUnknownAgent({ agents }: Pick<Config, 'agents'>, name: string): void {
+export function refuseUnknownAgent({ agents }: { agents: object }, name: string): void {
   if (!Object.hasOwn(agents, name))
     throw new UserError(`There is no agent "${oneLine(name, 60)}". The agents are: ${Object.keys(agents).join(', ')}.`)
 }
 
-interface OwnersWish {
+export interface OwnersWish {
   prompt: string
   name?: string | undefined
   agent?: string | undefined
@@ -36,7 +36,7 @@ interface OwnersWish {
   dailyBudgetUsd?: number | undefined
 }
 
-export function ownersTerms(config: Pick<Config, 'agents' | 'channels'>, wish: OwnersWish): JobTerms {
+export function ownersTerms(config: Record<'agents' | 'channels', object>, wish: OwnersWish): JobTerms {
   const { agent = MAIN_AGENT, dailyBudgetUsd } = wish
   refuseUnknownAgent(config, agent)
   const name = nameFor(wish.name?.trim() || wish.prompt)
@@ -81,8 +81,8 @@ export async function openTimetable(store: Store) {
     /** A recurring job does not make up for the pause. */
     resume: (source: string, now: number): void =>
       store.atomically(() => {
-        const job = pausesIn(store).has(source) && jobs.get(source)
-        if (job && job.isRecurring) jobs.advance(job, now)
+        const job = jobs.get(source)
+        if (job?.isRecurring && pausesIn(store).has(source)) jobs.advance(job, now)
         unpause(store, source)
       }),
     /** A run that is under way finishes. */

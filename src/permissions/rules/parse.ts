@@ -53,7 +53,7 @@ const KNOWN = [
   ...`Bash BashOutput WebFetch WebSearch Agent Skill TodoWrite TaskStop TaskCreate TaskGet TaskList TaskUpdate LSP
     AskUserQuestion EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree Monitor CronCreate CronDelete CronList
     ToolSearch CallTool SendMessage ListAgents ScheduleWakeup Workflow ListMcpResourcesTool ReadMcpResourceTool
-    SessionSearch StructuredOutput`.split(/\s+/),
+    SessionSearch Sleep StructuredOutput`.split(/\s+/),
 ]
 
 type Context = Omit<Anchors, 'source'> & { disk: Disk }

@@ -7,6 +7,7 @@ import type { SlashCommand } from '../slash/command'
 import { openTeams } from '../teams'
 import { openGoal } from './goal'
 import { inspectHooks, openHooks, type SessionHooks } from './hooks'
+import { openLoops } from './loops'
 import { inspectLanguageServers, openLanguageServers } from './lsp'
 import { inspectMcp, openMcp, type SessionMcp } from './mcp'
 import { openMonitor } from './monitor'
@@ -31,6 +32,7 @@ export async function openExtensions(host: Host, plugins: Plugins): Promise<Exte
     openMcp(host),
     openGoal(host),
     openMonitor(host),
+    openLoops(host),
     openSkills(host),
     openStyles(host),
     openLanguageServers(host),

@@ -2,6 +2,7 @@
 
 import type { SettingsStore } from '../../config/settings'
 import type { AgentDefinition, AgentInfo } from '../../core/agent'
+import type { JsonObject } from '../../core/content'
 import type { ExtraUsage, Notice } from '../../core/entry'
 import type { Env } from '../../core/env'
 import type { Emit } from '../../core/event'
@@ -20,6 +21,7 @@ import type { AgentCommands } from '../commands'
 import type { Gate } from '../gate'
 import type { Lineup } from '../models/lineup'
 import type { ExtensionOptions, SessionOptions } from '../options'
+import type { Session } from '../session'
 import type { SlashCommand } from '../slash/command'
 
 /** Enough to find and check extensions, with or without a session. */
@@ -64,12 +66,16 @@ export interface Host extends Site {
   commands: AgentCommands
   /** Logs a side call. */
   charge(usage: ExtraUsage): void
-  /** These three reach other extensions, and so cannot be used until the session is open. */
+  /** These four reach other extensions, and so cannot be used until the session is open. */
   fireHooks: FireHooks
   /** Adds a skill's hooks for the rest of the session. */
   addHooks(declared: Declared, plugin?: Plugin): void
   callMcpTool: CallMcpTool
+  /** The session's scheduled prompts, as hooks are told of them. */
+  crons(): JsonObject[]
 }
+
+export type Running = Pick<Session, 'prompt'> & { isBusy(): boolean }
 
 /** What an extension does for one agent. */
 export interface Equipment {
@@ -92,5 +98,8 @@ export interface Extension extends Equipment {
   forChild?(child: Host): Equipment | Promise<Equipment>
   /** Asked whenever commands are listed or looked up. */
   commands?(): readonly SlashCommand[]
+  /** Called once the session is open, for one that sends prompts of its own. */
+  start?(running: Running): void
+  crons?: Host['crons']
   report(): ExtensionInfo[] | Promise<ExtensionInfo[]>
 }

@@ -89,7 +89,7 @@ export async function openChat(
     const onClosed = watcher?.asking(question)
     return dialogs.ask(question, signal, app).finally(onClosed)
   }
-  const session = await openSession({ ...options, ask }, (event) => {
+  const session = await openSession({ ...options, ask, hasLoops: true }, (event) => {
     watcher?.take(event)
     if (event.kind === 'waiting') announce(event)
     return early ? early.push(event) : events.take(event)

@@ -111,7 +111,7 @@ export function turnHooks(session: Scene, { createChecks, restart, jobs }: TurnP
       stop_hook_active: blocks > 0,
       last_assistant_message: textOf(reply.parts, '\n\n'),
       background_tasks: background.map(({ id, type, description }) => ({ id, type, status: 'running', description })),
-      session_crons: [],
+      session_crons: host.crons(),
       ...(self && {
         agent_transcript_path: claudeView(host.log, childPlace(host.place, self.id), host.options.cwd, host.warn)(),
       }),
