@@ -117,7 +117,7 @@ async function wire(options: SessionOptions, emit: Emit, observe: Observe): Prom
   await worktrees.start(opening.source)
 
   const session = sessionOf(agent, { opening, childEnv, toolset, worktrees, release })
-  for (const { start } of extensions.all) start?.({ prompt: session.prompt, isBusy: agent.driver.isBusy })
+  for (const { onOpen } of extensions.all) onOpen?.({ prompt: session.prompt, isBusy: agent.driver.isBusy })
   unlessOpened.move()
   return session
 

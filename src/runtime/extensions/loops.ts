@@ -81,7 +81,7 @@ export function openLoops({ options, warn }: Host): Extension {
   return {
     deferredTools: () => tools,
     commands: () => [{ ...info, answer }],
-    start(given) {
+    onOpen(given) {
       running = given
     },
     crons: () =>

@@ -99,7 +99,7 @@ export interface Extension extends Equipment {
   /** Asked whenever commands are listed or looked up. */
   commands?(): readonly SlashCommand[]
   /** Called once the session is open, for one that sends prompts of its own. */
-  start?(running: Running): void
+  onOpen?(running: Running): void
   crons?: Host['crons']
   report(): ExtensionInfo[] | Promise<ExtensionInfo[]>
 }
