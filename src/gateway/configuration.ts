@@ -9,6 +9,7 @@ import { USER_MODES } from '../core/permission'
 import { parseJsonObject, readUserFile } from '../runtime'
 import { AUTOMATION } from './automation/settings'
 import { gatewayPath } from './database'
+import { SERVER_SETTINGS } from './http/options'
 
 const VERSION = 1
 export const MAIN_AGENT = 'main'
@@ -50,6 +51,7 @@ const route = z.strictObject({
 const CONFIG = z.strictObject({
   version: z.optional(z.int()),
   port: z._default(z.int().check(z.gte(0), z.lte(65_535)), 7373),
+  ...SERVER_SETTINGS,
   drainSeconds: amount(60),
   idleSeconds: amount(300),
   approvalMinutes: amount(30),

@@ -17,6 +17,7 @@ import { openConversations } from './conversations'
 import { startCourier } from './courier'
 import { gatewayPath, openDatabase } from './database'
 import { startHousekeeping } from './housekeeping'
+import { startServer } from './http'
 import { openInbox } from './inbox'
 import { createBus } from './news'
 import { openOutbox } from './outbox'
@@ -35,6 +36,7 @@ const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
   // The server comes last, since it needs the others' routes.
   startCourier,
   startHousekeeping,
+  startServer,
 ]
 
 interface Launch {
