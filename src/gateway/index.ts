@@ -12,6 +12,7 @@ import { startHeartbeats } from './automation/heartbeats'
 import { startHooks } from './automation/hooks'
 import { startSchedules } from './automation/schedules'
 import { startSupervisor } from './automation/supervisor'
+import { startChannels } from './channels'
 import { readConfig, withOwnVariables } from './configuration'
 import { openConversations } from './conversations'
 import { startCourier } from './courier'
@@ -19,21 +20,26 @@ import { gatewayPath, openDatabase } from './database'
 import { startHousekeeping } from './housekeeping'
 import { startServer } from './http'
 import { openInbox } from './inbox'
+import { startMemory } from './memory'
 import { createBus } from './news'
 import { openOutbox } from './outbox'
 import { createPool } from './pool'
 import type { Gateway, Part } from './ports'
+import { startReach } from './reach'
 
 const TICK_MS = 1000
 const FINISH_MS = 5000
 
 /** In the order of their start. */
 const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
+  startReach,
+  startMemory,
   startSchedules,
   startHooks,
   startHeartbeats,
   startSupervisor,
   // The server comes last, since it needs the others' routes.
+  startChannels,
   startCourier,
   startHousekeeping,
   startServer,
