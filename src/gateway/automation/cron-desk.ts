@@ -1,16 +1,32 @@
 /** The Cron tools in a conversation. A job's agent, standing and address are the conversation's, never the model's choice. */
+import { isDeepStrictEqual } from 'node:util'
 import { UserError } from '../../core/errors'
 import { loadCronTools } from '../../runtime'
+import { authorize, nameOf } from '../access'
+import { CHAT } from '../channels/chats'
 import type { Conversation } from '../conversations'
 import type { Gateway, Outfitter } from '../ports'
 import { pausesIn } from './runs'
-import { type CronJob, nameFor, type Timetable } from './timetable'
+import { type CronJob, type JobTerms, nameFor, type Timetable } from './timetable'
 
 const MOST_FOR_OTHERS = 10
 
-/** A chat is the same after `/new`. */
-const makerOf = ({ replyTo, session }: Conversation): string =>
-  replyTo && 'chat' in replyTo ? `${replyTo.account}:${replyTo.chat}` : session
+/** A person or a group is the same in another thread, and after `/new`. */
+function makerOf({ purpose, session }: Conversation): NonNullable<JobTerms['maker']> {
+  if (purpose?.kind !== CHAT) return { session }
+  const { service, account, person = '', group } = purpose
+  const place = { service: String(service), account: String(account), id: String(person) }
+  return group ? { ...place, group: String(group) } : place
+}
+
+/** A job is its maker's message, sent later, so it goes only while that message would. */
+export function refuseLostStanding(gateway: Gateway, { terms: { maker, isOwners } }: CronJob): void {
+  if (!maker || 'session' in maker) return
+  const ruling = authorize(gateway, { kind: 'person', ...maker }, { to: 'chat', group: maker.group })
+  const who = maker.group ? `The group ${maker.group}` : nameOf(maker)
+  if (!ruling.isAllowed) throw new UserError(`${who} made it, and may no longer write to the agent.`)
+  if (isOwners && !ruling.isOwner) throw new UserError(`${who} made it as an owner, and is one no longer.`)
+}
 
 export const cronOutfitter =
   ({ store, bus }: Gateway, timetable: Timetable): Outfitter =>
@@ -19,13 +35,13 @@ export const cronOutfitter =
     if (isUnattended && purpose?.kind !== 'cron') return options
     const maker = makerOf(conversation)
     const isVisible = ({ id, terms }: CronJob) =>
-      isUnattended ? id === purpose?.job : terms.agent === agent && (isOwners || terms.maker === maker)
+      isUnattended ? id === purpose?.job : terms.agent === agent && (isOwners || isDeepStrictEqual(terms.maker, maker))
     const visible = () => timetable.all().filter((job) => job.next !== null && isVisible(job))
     const announce = () => bus.tell({ type: 'changed', list: 'schedules' })
 
     const tools = (await loadCronTools()).cronTools({
-      // A run may end its own job, as in "stop once the build is green".
-      isLasting: !isUnattended,
+      // The owner can delete anyone's job. A run can only end its own, as in "stop once the build is green".
+      asksTo: { create: !isUnattended, delete: isOwners && !isUnattended },
       about: `It lasts until it is deleted. Each run is a new conversation with nobody to ask, and its answer goes to ${replyTo ? 'this chat' : "the job's history"}.`,
       add(wish) {
         if (isUnattended) throw new UserError('A run that started by itself cannot schedule more work.')

@@ -4,7 +4,7 @@ import { receiptLines } from '../../core/receipt'
 import { isBlank } from '../../core/text'
 import type { Result } from '../inbox'
 import type { Gateway } from '../ports'
-import { pause, type Run } from './runs'
+import { type Order, pause, type Run } from './runs'
 
 export interface Ending extends Pick<Run, 'status' | 'text'> {
   /** Lines that go under the text. */
@@ -16,7 +16,7 @@ export interface Ending extends Pick<Run, 'status' | 'text'> {
 /** A run's prompt is never a command, so `command_failed` means that its session cannot be run. */
 const isLasting = (outcome: Outcome) =>
   outcome.reason === 'command_failed' ||
-  (outcome.reason === 'model_error' && ['auth', 'quota'].includes(outcome.failure))
+  (outcome.reason === 'model_error' && ['auth', 'quota', 'not_found'].includes(outcome.failure))
 
 export function endingOf({ text, outcome, ...result }: Result): Ending {
   const receipt = receiptLines(result.receipt)
@@ -37,8 +37,19 @@ function letterFor({ order }: Run, { status, text, receipt = [] }: Ending): stri
   return [status === 'completed' ? text : stop, ...receipt].join('\n')
 }
 
+export function pauseAndTell(
+  gateway: Gateway,
+  { source, title }: Pick<Order, 'source' | 'title'>,
+  cause: string,
+): void {
+  pause(gateway.store, source, cause)
+  gateway.alert(`Paused ${title}. ${cause} When that is mended, run: latigo cron resume ${source}`)
+  gateway.bus.tell({ type: 'changed', list: 'schedules' })
+}
+
 /** Only the first ending of a run counts. */
-export function endRun({ store, outbox, bus, alert }: Gateway, run: Run, ending: Ending, now: number): void {
+export function endRun(gateway: Gateway, run: Run, ending: Ending, now: number): void {
+  const { store, outbox, bus, alert } = gateway
   const { id, source, session, order } = run
   const { status, text } = ending
   const letter = letterFor(run, ending)
@@ -52,10 +63,8 @@ export function endRun({ store, outbox, bus, alert }: Gateway, run: Run, ending:
     const skippedEarlier = "DELETE FROM runs WHERE source = ? AND status = 'skipped' AND id != ? RETURNING ended"
     const repeats = status === 'skipped' ? store.query<{ ended: number }>(skippedEarlier, source, id) : []
     const isOldNews = repeats.some(({ ended }) => new Date(ended).toDateString() === new Date(now).toDateString())
-    if (ending.isLasting) {
-      pause(store, source, text)
-      alert(`Paused ${order.title}: ${text} When that is mended, run: latigo cron resume ${source}`)
-    } else if (status !== 'completed' && !isOldNews && !(address && order.isOwners))
+    if (ending.isLasting) pauseAndTell(gateway, order, text)
+    else if (status !== 'completed' && !isOldNews && !(address && order.isOwners))
       alert(`The run of ${order.title} ${status === 'skipped' ? 'was skipped' : 'did not finish'}. ${text}`)
     bus.tell({ type: 'changed', list: 'schedules' })
   })

@@ -18,7 +18,7 @@ export interface Order {
   origin: 'schedule' | 'webhook'
   prompt: string
   isOwners: boolean
-  /** The conversation's, for outfitters and for whoever waits for its mail to be settled. */
+  /** The conversation's, for outfitters. */
   purpose: NonNullable<Terms['purpose']>
   /** If not the agent's workspace. */
   cwd?: string | undefined

@@ -77,7 +77,8 @@ export function startSupervisor(gateway: Gateway): Part {
     if (news.type === 'settled') {
       const { session } = news.mail
       const run = runIn(session)
-      if (!run) return
+      // Someone may have written to its session meanwhile.
+      if (run?.order.origin !== news.mail.origin) return
       endRun(gateway, run, endingOf(news.result), Date.now())
       heard.delete(session)
       endSession(session)

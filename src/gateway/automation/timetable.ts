@@ -3,6 +3,7 @@ import { UserError } from '../../core/errors'
 import { oneLine } from '../../core/text'
 import type { Store } from '../../host/store'
 import { type Job, loadJobs } from '../../runtime'
+import type { Person } from '../access'
 import { MAIN_AGENT } from '../configuration'
 import type { Address } from '../outbox'
 import { addressFrom } from './address'
@@ -12,8 +13,8 @@ export interface JobTerms {
   name: string
   agent: string
   isOwners: boolean
-  /** The chat or session whose tool call made it. */
-  maker?: string
+  /** Where a tool call made it: in a person's chat, in a group, or in a session of the API. */
+  maker?: (Person & { group?: string }) | { session: string }
   cwd?: string
   deliverTo?: Address | undefined
   dailyBudgetUsd?: number | undefined
@@ -43,16 +44,14 @@ export function ownersTerms(config: Record<'agents' | 'channels', object>, wish:
   return { name, agent, isOwners: true, deliverTo: addressFrom(config, wish.deliverTo), dailyBudgetUsd }
 }
 
-const orderFor = ({ id, prompt, isRecurring, terms: { name, maker, ...terms } }: CronJob, key: string): Order => ({
-  ...terms,
-  source: id,
-  key,
-  title: `the job "${name}"`,
-  origin: 'schedule',
-  prompt,
-  purpose: { kind: 'cron', job: id },
-  isOnlyChance: !isRecurring,
-})
+export const titleOf = ({ terms }: CronJob): string => `the job "${terms.name}"`
+
+function orderFor(job: CronJob, key: string): Order {
+  const { id: source, prompt, isRecurring } = job
+  const { name, maker, ...terms } = job.terms
+  const purpose = { kind: 'cron', job: source }
+  return { ...terms, source, key, title: titleOf(job), origin: 'schedule', prompt, purpose, isOnlyChance: !isRecurring }
+}
 
 export type Timetable = Awaited<ReturnType<typeof openTimetable>>
 
@@ -61,16 +60,24 @@ export async function openTimetable(store: Store) {
   return {
     ...jobs,
     /** A job whose last run is still going stays due. */
-    orderDue(now: number): void {
-      const due = jobs.due(now)
-      const pauses = due.length > 0 ? pausesIn(store) : undefined
-      for (const job of due) {
-        if (pauses?.has(job.id) || openRunCount(store, job.id) > 0) continue
-        store.atomically(() => {
-          if (jobs.get(job.id)) orderRun(store, orderFor(job, String(job.next)), now)
-          jobs.advance(job, now)
-        })
-      }
+    due: (now: number): CronJob[] =>
+      jobs.due(now).filter(({ id }) => !pausesIn(store).has(id) && openRunCount(store, id) === 0),
+    fire: (job: CronJob, now: number): void =>
+      store.atomically(() => {
+        // Another process may have deleted it just now.
+        if (jobs.get(job.id)) orderRun(store, orderFor(job, String(job.next)), now)
+        jobs.advance(job, now)
+      }),
+    /** Jobs with no time left and no run since, and the runs of jobs that are gone. */
+    forgetDoneBefore(time: number): void {
+      const recent = 'SELECT source FROM runs WHERE ended IS NULL OR ended >= ?'
+      store.query(
+        `DELETE FROM jobs WHERE next IS NULL AND id NOT IN (${recent}) AND id NOT IN (SELECT source FROM pauses)`,
+        time,
+      )
+      store.query(
+        "DELETE FROM runs WHERE terms ->> '$.purpose.kind' = 'cron' AND ended IS NOT NULL AND source NOT IN (SELECT id FROM jobs)",
+      )
     },
     runNow: (job: CronJob, now: number): string =>
       store.atomically(() => {

@@ -71,7 +71,6 @@ export function openLoops({ options, warn }: Host): Extension {
   }
 
   const tools = cronTools({
-    isLasting: false,
     about: 'It fires in this conversation, between turns, and ends with the session.',
     add: (wish) => add(wish, 'schedule'),
     list,

@@ -10,8 +10,8 @@ import description from './cron-create.md' with { type: 'text' }
 export type ListedJob = Job & { isPaused?: boolean }
 
 export interface CronDesk {
-  /** Its jobs outlive the session. */
-  isLasting: boolean
+  /** What reaches beyond the session, and so needs permission. */
+  asksTo?: { create: boolean; delete: boolean }
   /** For the model: what becomes of a job here. */
   about: string
   add(wish: Wish): Job | Promise<Job>
@@ -30,7 +30,7 @@ export function jobLine({ id, cron, timeZone, isRecurring, next, prompt, isPause
 
 export function cronTools(desk: CronDesk): Tool[] {
   // With no effect declared, the gate asks.
-  const effects = () => (desk.isLasting ? [] : SESSION)
+  const effectsOf = (act: 'create' | 'delete') => () => (desk.asksTo?.[act] ? [] : SESSION)
   return [
     defineTool({
       name: 'CronCreate',
@@ -43,7 +43,7 @@ export function cronTools(desk: CronDesk): Tool[] {
         recurring: optional(z.boolean(), 'Default true. If false, it runs at the next match only'),
         time_zone: optional(nonEmpty(), "An IANA name. Default: this machine's"),
       },
-      effects,
+      effects: effectsOf('create'),
       async run({ cron, prompt, recurring, time_zone }) {
         const job = await desk.add({ cron, prompt, isRecurring: recurring, timeZone: time_zone })
         return { content: `Scheduled: ${jobLine(job)}\n${desk.about}`, details: { id: job.id } }
@@ -64,7 +64,7 @@ export function cronTools(desk: CronDesk): Tool[] {
       name: 'CronDelete',
       description: 'Deletes a scheduled prompt.',
       input: { id: nonEmpty() },
-      effects,
+      effects: effectsOf('delete'),
       run({ id }) {
         if (!desk.list().some((job) => job.id === id)) throw new Error(`There is no job ${id}. CronList has the ids.`)
         desk.remove(id)
