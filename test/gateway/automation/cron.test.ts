@@ -87,7 +87,7 @@ test.each([400, 307])('an answer that meets a %d is dead at once, is kept, and t
   const hook = receiver(() => new Response('', { status, headers: { location: '/elsewhere' } }))
   const g = await startOnClock(s)
   const { id } = await g.post('/api/schedules', {
-    cron: '@yearly',
+    cron: '@every 300d',
     prompt: 'go',
     deliverTo: hook.url,
     isRecurring: false,
@@ -162,6 +162,14 @@ test('one run spends the total budget for another that is under way, in tokens w
   spent.resolve()
   const slow = (await g.ended(2)).find(({ terms }) => terms.includes('[slow]'))
   expect(slow).toMatchObject({ status: 'over_budget', costUsd: null, text: expect.stringContaining('5,000 tokens') })
+
+  // A job that will not come round again waits for the budget.
+  await g.post('/api/schedules', { cron: '@every 1h', prompt: 'remind me', isRecurring: false })
+  await g.pass(2 * HOUR, HOUR)
+  expect(g.runs()[2]).toMatchObject({ status: 'queued', text: expect.stringContaining('is used up') })
+  s.script([{ text: 'late, but not lost' }])
+  await g.pass(16 * HOUR)
+  expect((await g.ended(3))[2].text).toBe('late, but not lost')
 })
 
 test('a silent run is ended, with its command', async () => {

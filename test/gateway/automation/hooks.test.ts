@@ -49,6 +49,11 @@ test('only a signed, fresh, new and small enough request is stored', async () =>
   expect(statuses).toEqual(cases.map(([status]) => status))
   expect(database(s)('SELECT status FROM runs')).toEqual(Array(3).fill({ status: 'queued' }))
   expect((await cron(s, 'list')).stdout).toBe('hook:ci  paused\n')
+
+  const offer = async (number: number) => (await post(g, github(`${number}`), `${number}`)).status
+  for (let number = 4; number <= 100; number++) expect(await offer(number)).toBe(202)
+  // Refused twice, since what was not stored is no repeat.
+  expect([await offer(101), await offer(101), await offer(100)]).toEqual([429, 429, 200])
 })
 
 sandboxTest(

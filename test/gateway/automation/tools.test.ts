@@ -5,7 +5,7 @@ import { account, startWith, toyGateway } from '../channels/toy'
 import { database } from '../helpers'
 import { anew, cron } from './helpers'
 
-const create = (prompt: string, more = {}) => call('CronCreate', { cron: '@yearly', prompt, ...more })
+const create = (prompt: string, more = {}) => call('CronCreate', { cron: '@every 300d', prompt, ...more })
 const errors = (request: any) => request.results.map(({ isError }) => isError)
 
 sandboxTest(
@@ -15,7 +15,7 @@ sandboxTest(
       files: { 'USER.md': 'private' },
       script: [{ calls: [call('CronList')] }, { text: 'none yet' }],
     })
-    const owners = JSON.parse((await cron(s, 'add', '@yearly', 'my secret plan', '--json')).stdout)
+    const owners = JSON.parse((await cron(s, 'add', '@every 300d', 'my secret plan', '--json')).stdout)
     const { toy, gateway } = await toyGateway(s, { allow: ['bob'] })
     const sql = database(s)
     await toy.say('bob', 'what is scheduled?')
@@ -32,7 +32,7 @@ sandboxTest(
       },
       { text: 'all set' },
     ])
-    await toy.say('ann', '/status')
+    await toy.say('ann', '/new')
     await toy.say('bob', 'remind me')
     const { id } = await until(() => sql('SELECT id FROM approvals')[0], 20_000)
     expect(sql('SELECT * FROM jobs')).toHaveLength(1)
@@ -71,7 +71,7 @@ sandboxTest("the owner sees a guest's job, and a run can end its own job and no 
   await toy.see('ann', /two jobs/)
   expect(s.requests[3]!.results[1]!.text).toMatch(/watch the build\n.*tidy up$/)
 
-  const ids = () => database(s)('SELECT id FROM jobs').map(({ id }) => id)
+  const ids = () => database(s)('SELECT id FROM jobs ORDER BY rowid').map(({ id }) => id)
   const [guests, own] = ids()
   s.script([{ ...anew('Ending it'), calls: [guests, own].map((id) => call('CronDelete', { id })) }, { text: 'tidied' }])
   await cron(s, 'run', own)
