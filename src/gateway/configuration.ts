@@ -19,7 +19,7 @@ const word = z.string().check(z.minLength(1))
 const words = z._default(z.array(word), [])
 const name = z.string().check(z.regex(/^[\p{L}\p{N}_-]+$/u, 'A name takes letters, digits, - and _'))
 /** A number too large for JSON to hold exactly would be another person's id. */
-const id = z.pipe(z.union([word, z.int()], 'Write an id in quotes'), z.transform(String))
+const id = z.pipe(z.union([word, z.int('Write an id in quotes')], 'Write an id in quotes'), z.transform(String))
 const ids = z._default(z.array(id), [])
 const amount = (usual: number) => z._default(z.number().check(z.gt(0), z.lte(1_000_000)), usual)
 
