@@ -8,6 +8,8 @@ import { startPack } from '../host/shell/watchdog'
 import type { SessionOptions } from '../runtime'
 import { alerter } from './alerts'
 import { openApprovals } from './approvals'
+import { startHeartbeats } from './automation/heartbeats'
+import { startHooks } from './automation/hooks'
 import { startSchedules } from './automation/schedules'
 import { startSupervisor } from './automation/supervisor'
 import { startChannels } from './channels'
@@ -33,6 +35,8 @@ const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
   startReach,
   startMemory,
   startSchedules,
+  startHooks,
+  startHeartbeats,
   startSupervisor,
   // The server comes last, since it needs the others' routes.
   startChannels,
