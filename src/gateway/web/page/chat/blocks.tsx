@@ -44,7 +44,6 @@ export function Blocks({ transcript, live }: { transcript: Transcript; live: Liv
   // An undo may have taken all that was shown.
   const first = start < blocks.length ? start : Math.max(0, blocks.length - PAGE)
   const lastPrompt = blocks.findLastIndex(({ type }) => type === 'prompt')
-  const last = blocks.at(-1)
   const progressOf = (subject: string) =>
     Object.values(live.commands).find((each) => each.elapsedMs && (each.subject ?? subject) === subject)
   return (
@@ -72,7 +71,7 @@ export function Blocks({ transcript, live }: { transcript: Transcript; live: Liv
       })}
       {live.text && <Markdown text={live.text} />}
       {live.notes.map(
-        (note, at) => !(last?.type === 'note' && last.text.endsWith(note)) && <Code key={at} text={note} />,
+        (note, at) => <Code key={at} text={note} />,
       )}
       {waiting.map(({ id, text }) => (
         <Prompt key={id} text={text} isWaiting />

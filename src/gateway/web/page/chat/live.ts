@@ -73,9 +73,4 @@ function afterEvent(live: Live, event: Event): Live {
 export function follow(lives: Map<string, Live>, frame: Frame): void {
   if (frame.type === 'hello' && !frame.isCaughtUp) lives.clear()
   if (frame.type === 'event') lives.set(frame.session, afterEvent(lives.get(frame.session) ?? QUIET, frame.event))
-  if (frame.type !== 'settled') return
-  // A message that could not be run at all leaves nothing in the transcript.
-  const { session, result } = frame.message
-  if (result?.outcome.reason === 'command_failed' && result.outcome.message)
-    lives.set(session, { ...QUIET, notes: [result.outcome.message] })
 }

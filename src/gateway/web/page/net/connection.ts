@@ -21,7 +21,7 @@ export function connect(report: (standing: Standing) => void): Connection {
 
   function receive(frame: Frame): void {
     if (frame.type === 'hello') {
-      place = { run: frame.run, after: frame.isCaughtUp && place ? place.after : frame.seq }
+      place = { run: frame.run, after: frame.seq }
       failures = 0
       report('connected')
     } else if (place) place.after = frame.seq
@@ -33,9 +33,10 @@ export function connect(report: (standing: Standing) => void): Connection {
     report('reconnecting')
     const isRefused = await request('GET', '/api/me').then(() => false, isSignedOut)
     if (socket !== lost) return
-    if (isRefused) report('signed out')
-    else timer = window.setTimeout(open, Math.min(250 * 2 ** failures++, LONGEST_WAIT_MS))
-    if (isRefused) socket = undefined
+    if (isRefused) {
+      socket = undefined
+      report('signed out')
+    } else timer = window.setTimeout(open, Math.min(250 * 2 ** failures++, LONGEST_WAIT_MS))
   }
 
   function open(): void {

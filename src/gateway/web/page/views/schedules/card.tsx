@@ -43,7 +43,7 @@ export function ScheduleCard({ schedule }: { schedule: Schedule }) {
       {prompt !== name && <p class="plain">{prompt}</p>}
       <Problem text={action.problem ?? problem ?? undefined} />
       <details onToggle={({ currentTarget }) => setShowsHistory(currentTarget.open)}>
-        <summary class="dim">History{lastRun && ` (last run: ${lastRun.status})`}</summary>
+        <summary class="dim">History{lastRun && ` (last run: ${lastRun.status.replace('_', ' ')})`}</summary>
         {showsHistory && <History id={id} />}
       </details>
     </li>

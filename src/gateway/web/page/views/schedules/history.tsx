@@ -8,7 +8,7 @@ import type { Run } from './shapes'
 function cellsOf({ session, started, status, delivery, costUsd, text }: Run) {
   const time = <Time at={started} />
   const link = session ? <a href={url`#/sessions/${session}`}>{time}</a> : time
-  return [link, status, delivery, costUsd === null ? 'unknown' : dollars(costUsd), oneLine(text, 200)]
+  return [link, status.replace('_', ' '), delivery, costUsd === null ? 'unknown' : dollars(costUsd), oneLine(text, 200)]
 }
 
 export function History({ id }: { id: string }) {
