@@ -6,6 +6,7 @@ export type { Job, Jobs } from '../jobs/store'
 export type { Auth, KeyStatus } from './auth'
 export type { ShownSetting } from './configure'
 export type { Driver } from './driver'
+export type { ToolSource } from './embedding'
 export { explain } from './explain'
 export type { PermissionOptions } from './gate/policy'
 export type { ImportReport } from './import'
@@ -33,6 +34,9 @@ export const loadSetup = () => import('./setup')
 export const loadReview = () => import('./review')
 export const loadMcpAdmin = () => import('./extensions/mcp/admin')
 export const loadPluginAdmin = () => import('./extensions/plugins/admin')
+export const loadChatAdapters = () => import('./extensions/plugins/adapters')
+export const loadToolDefiner = () => import('../tools/define')
 export const loadToolServer = () => import('./tool-server')
+export const loadMemoryKit = () => import('./memory/kit')
 export const loadStored = () => import('./stored')
 export const loadJobs = () => import('../jobs/store')
