@@ -112,7 +112,12 @@ browserTest('catches up after a lost connection and a restart, and keeps what co
   const gate = Promise.withResolvers<void>()
   const s = await scenario({
     script: [
-      { text: ['Before,', ' during'], pause: { after: 'first_delta', until: gate.promise }, stall: 'all_calls' },
+      {
+        text: ['Before,', ' during'],
+        calls: [call('Bash', { command: 'true' })],
+        pause: { after: 'first_delta', until: gate.promise },
+        stall: 'mid_call',
+      },
       { text: 'After the restart.' },
       { text: 'Got it.' },
     ],

@@ -10,7 +10,7 @@ import { browserTest, button, feedOf, openPage, PHONE, say, see, visit } from '.
 const ROOT = join(import.meta.dir, '../../..')
 // The page shows the folder, so it is the same for everyone.
 const FOLDER = join(realpathSync('/tmp'), 'failing-test')
-const DESKTOP = { width: 1100, height: 720 }
+const DESKTOP = { width: 1100, height: 860 }
 const EARLIER = ['Explain how sessions expire', 'List what has no test yet']
 
 const runTests = call('Bash', { command: 'npm test' })
@@ -43,8 +43,7 @@ browserTest('pictures the page', async () => {
   await say(page, 'Commit it')
   await button(page, 'Allow').waitFor()
   await see(page, 'needs approval')
-  await see(feedOf(page), 'waiting')
-  await page.waitForLoadState('networkidle')
+  await see(feedOf(page), /^waiting$/)
   expect(await page.locator('body').innerText()).not.toContain(s.home)
   await page.screenshot({ path: join(ROOT, 'docs/gateway-page.png') })
 
@@ -82,7 +81,7 @@ browserTest('pictures the page', async () => {
   await button(page, 'New schedule').click()
   await shoot('new-schedule', 'Cron line')
   await page.keyboard.press('Escape')
-  const views = { Sessions: 'Explain how', Spending: 'Cost by day', Health: 'was blocked', Pairing: 'Anyone can' }
+  const views = { Sessions: 'Explain how', Spending: 'Cost by day', Health: 'was blocked', Pairing: 'Stranger' }
   for (const [view, text] of Object.entries(views)) {
     await visit(page, view)
     await shoot(view.toLowerCase(), text)

@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks'
+import { count } from '../../../../core/text'
 import type { Approval } from '../../../http/shapes'
 import { useAction } from '../net/hooks'
 import { request, url } from '../net/request'
@@ -12,6 +13,13 @@ const fieldsOf = (input: Approval['input']) =>
     .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value, null, 2)}`)
     .join('\n')
 
+/** The start of a long one may have scrolled out of sight, so the question says how much there is. */
+function questionOf({ tool, diffs }: Approval, command: string | undefined): string {
+  const lines = command?.trimEnd().split('\n').length
+  if (lines) return lines > 1 ? `Run the command above, all ${lines} lines?` : 'Run this command?'
+  return diffs.length > 0 ? `Change ${count(diffs.length, 'file')} as above?` : `Allow this ${tool} call?`
+}
+
 /** Nothing here is cut or folded, since any part may be the one that matters. */
 export function ApprovalCard({ approval }: { approval: Approval }) {
   const { id, tool, input, diffs, script, reason, cwd, expires } = approval
@@ -23,22 +31,24 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
   const fields = diffs.length > 0 ? '' : fieldsOf(command === undefined ? input : others)
   const texts = [command, script, fields].flatMap((text) => text || [])
   const isDoubtful = [...texts, ...diffs.flatMap(({ path, lines }) => [path, ...lines])].some(hasHidden)
-  const title = command ? 'Run this command?' : diffs.length > 0 ? 'Make this change?' : `Allow this ${tool} call?`
   const answer = (verdict: 'allow' | 'deny') =>
     action.run(async () => {
       await request('POST', url`/api/approvals/${id}`, { verdict, ...(verdict === 'deny' && message && { message }) })
       focusContent()
     })
+  // The second half of a double click could land on the next question.
+  const allow = ({ detail }: MouseEvent) => detail < 2 && answer('allow')
   return (
     <section class="asks stack" aria-label="Approval">
-      <h2>{title}</h2>
       {texts.map((text) => (
         <Code key={text} text={text} />
       ))}
       <Diffs diffs={diffs} />
+      <h2>{questionOf(approval, command)}</h2>
       {isDoubtful && <p class="wary">It holds hidden characters, which are marked above by their numbers.</p>}
       <small class="dim">
-        Asked because <Exact text={reason} />. In <Exact text={cwd} />. Denied if unanswered at <Time at={expires} />.
+        Asked because <Exact text={reason.replace(`\`${command}\`: `, '')} />. In <Exact text={cwd} />. Denied if
+        unanswered at <Time at={expires} />.
       </small>
       <form
         class="row"
@@ -50,14 +60,14 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
         <input
           class="grows"
           aria-label="What to do instead, if you deny it"
-          placeholder="What to do instead (optional)"
+          placeholder="What to do instead"
           value={message}
           onInput={({ currentTarget }) => setMessage(currentTarget.value)}
         />
         <button type="submit" aria-disabled={action.isBusy}>
           Deny
         </button>
-        <button type="button" class="primary" aria-disabled={action.isBusy} onClick={() => answer('allow')}>
+        <button type="button" class="primary" aria-disabled={action.isBusy} onClick={allow}>
           Allow
         </button>
       </form>

@@ -70,9 +70,9 @@ export function Blocks({ transcript, live }: { transcript: Transcript; live: Liv
         )
       })}
       {live.text && <Markdown text={live.text} />}
-      {live.notes.map(
-        (note, at) => <Code key={at} text={note} />,
-      )}
+      {live.notes.map((note, at) => (
+        <Code key={at} text={note} />
+      ))}
       {waiting.map(({ id, text }) => (
         <Prompt key={id} text={text} isWaiting />
       ))}

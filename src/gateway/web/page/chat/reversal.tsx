@@ -18,7 +18,7 @@ function Choices({ transcript, onChange }: { transcript: Transcript; onChange(ch
     onChange({ to: Number(data.get('to')) || undefined, only, uncertain: data.has('uncertain') })
   }
   return (
-    <form class="fields" onChange={({ currentTarget }) => read(currentTarget)}>
+    <form class="fields halves" onChange={({ currentTarget }) => read(currentTarget)}>
       <label>
         Go back
         <select name="to">

@@ -5,23 +5,39 @@ import { useMemo } from 'preact/hooks'
 import { decoded } from '../../../../core/entities'
 import { Code, Exact } from './exact'
 
-/** The lexer's time grows with the square of a paragraph's length and marks, so past these text stays plain. */
-const MOST = { source: 100_000, paragraph: 8000, marks: 400 }
+/** The lexer's time can grow with the square of its input, so past these text stays plain. */
+const MOST = { source: 100_000, paragraph: 8000, marks: 400, work: 1_000_000 }
+const WORK_PER_BLOCK = 500
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){20}/m
 const SAFE_SCHEMES = ['https:', 'http:', 'mailto:']
 
 class BoundedLexer extends Lexer {
+  #work = 0
+
+  #spend(work: number): void {
+    this.#work += work
+    if (this.#work > MOST.work) throw new RangeError('This Markdown is too intricate.')
+  }
+
+  override blockTokens<Found extends Token[]>(source: string, tokens?: Found, isClipped?: boolean): Found {
+    this.#spend(source.length + WORK_PER_BLOCK)
+    return super.blockTokens(source, tokens, isClipped) as Found
+  }
+
   override inlineTokens(source: string, tokens: Token[] = []): Token[] {
     const marks = source.match(/[*_~`[<]/g)?.length ?? 0
-    if (source.length <= MOST.paragraph && marks <= MOST.marks) return super.inlineTokens(source, tokens)
-    tokens.push({ type: 'escape', raw: source, text: source })
-    return tokens
+    if (source.length > MOST.paragraph || marks > MOST.marks) {
+      tokens.push({ type: 'escape', raw: source, text: source })
+      return tokens
+    }
+    this.#spend(marks ** 2)
+    return super.inlineTokens(source, tokens)
   }
 }
 
 /** An image is a link too, since loading it would tell its host what the address holds. */
 function link({ href, raw }: Tokens.Link | Tokens.Image, label: ComponentChild): ComponentChild {
-  const url = URL.parse(decoded(href))
+  const url = URL.canParse(decoded(href)) && new URL(decoded(href))
   if (!url || !SAFE_SCHEMES.includes(url.protocol)) return raw
   const isNamed = /^!?\[/.test(raw)
   return (
@@ -102,8 +118,13 @@ function nodeOf(token: MarkedToken): ComponentChild {
 const nodesOf = (tokens: Token[]): ComponentChild[] => (tokens as MarkedToken[]).map(nodeOf)
 
 function blocksOf(source: string): ComponentChild {
-  if (source.length > MOST.source || TOO_DEEP.test(source)) return <p class="plain">{source}</p>
-  return nodesOf(new BoundedLexer({ gfm: true, breaks: true }).lex(source))
+  const plain = <p class="plain">{source}</p>
+  if (source.length > MOST.source || TOO_DEEP.test(source)) return plain
+  try {
+    return nodesOf(new BoundedLexer({ gfm: true, breaks: true }).lex(source))
+  } catch {
+    return plain
+  }
 }
 
 export function Markdown({ text }: { text: string }) {

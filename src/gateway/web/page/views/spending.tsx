@@ -41,7 +41,7 @@ function Report({ usage }: { usage: Usage }) {
     Cost: dollars(total.costUsd),
     Requests: compact(total.requests),
     Tokens: compact(tokensOf(total)),
-    'Input from cache': `${Math.round((100 * total.tokens.cacheRead) / (inputOf(total) || 1))}%`,
+    'Cached input': `${Math.round((100 * total.tokens.cacheRead) / (inputOf(total) || 1))}%`,
   }
   return (
     <>

@@ -5,19 +5,24 @@ import { Listed, Table } from '../../parts/basics'
 import { dollars, Time } from '../../text/format'
 import type { Run } from './shapes'
 
+const DELIVERIES = { none: '', waiting: ', not delivered yet', delivered: ', delivered', dead: ', not delivered' }
+
 function cellsOf({ session, started, status, delivery, costUsd, text }: Run) {
   const time = <Time at={started} />
   const link = session ? <a href={url`#/sessions/${session}`}>{time}</a> : time
-  return [link, status.replace('_', ' '), delivery, costUsd === null ? 'unknown' : dollars(costUsd), oneLine(text, 200)]
+  return [
+    link,
+    status.replace('_', ' ') + DELIVERIES[delivery],
+    costUsd === null ? 'unknown' : dollars(costUsd),
+    oneLine(text, 200),
+  ]
 }
 
 export function History({ id }: { id: string }) {
   const runs = useLoaded<Run[]>(url`/api/schedules/${id}/runs`, changeOf('schedules'))
   return (
     <Listed list={runs} ifEmpty="It has not run yet.">
-      {(all) => (
-        <Table label="Runs" columns={['Started', 'Status', 'Delivery', 'Cost', 'Result']} rows={all.map(cellsOf)} />
-      )}
+      {(all) => <Table label="Runs" columns={['Started', 'Status', 'Cost', 'Result']} rows={all.map(cellsOf)} />}
     </Listed>
   )
 }

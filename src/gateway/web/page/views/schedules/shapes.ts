@@ -2,7 +2,7 @@ export interface Run {
   session: string | null
   started: string
   status: string
-  delivery: string
+  delivery: 'none' | 'waiting' | 'delivered' | 'dead'
   costUsd: number | null
   text: string
 }
