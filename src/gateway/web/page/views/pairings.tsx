@@ -32,17 +32,19 @@ function Person({ pairing, onChange }: { pairing: Pairing; onChange(): void }) {
           </b>{' '}
           {code ? <code class="tag wary">{code}</code> : <span class="tag good">paired</span>}
           <p class="dim">
-            {service} · {account} · id <Exact text={id} /> · <Time at={time} />
+            {account === service ? service : `${service} (${account})`} · id <Exact text={id} /> · <Time at={time} />
           </p>
         </div>
-        <button type="button" onClick={act('DELETE', url`/api/pairings/${account}/${id}`)}>
-          {code ? 'Refuse' : 'Remove'}
-        </button>
-        {code && (
-          <button type="button" class="primary" onClick={act('POST', url`/api/pairings/${code}/approve`)}>
-            Approve
+        <div class="row">
+          <button type="button" onClick={act('DELETE', url`/api/pairings/${account}/${id}`)}>
+            {code ? 'Refuse' : 'Remove'}
           </button>
-        )}
+          {code && (
+            <button type="button" class="primary" onClick={act('POST', url`/api/pairings/${code}/approve`)}>
+              Approve
+            </button>
+          )}
+        </div>
       </div>
       <Problem text={action.problem} />
     </li>
