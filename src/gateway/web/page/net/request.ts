@@ -1,6 +1,6 @@
 import type { Failure } from '../../../http/shapes'
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(
     message: string,
     readonly status: number,
