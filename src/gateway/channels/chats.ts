@@ -46,6 +46,9 @@ export function currentConversation(gateway: Gateway, message: Admitted): Conver
 export const beginConversation = (gateway: Gateway, message: Admitted): Conversation =>
   gateway.conversations.begin(termsOf(gateway, message))
 
+export const conversationFor = (gateway: Gateway, message: Admitted): Conversation =>
+  currentConversation(gateway, message) ?? beginConversation(gateway, message)
+
 /** Or one who is an owner no longer would still get the owner's alerts and approvals. */
 export function retireFormerOwners(gateway: Gateway): void {
   const chats = gateway.store.query<Person & { session: string }>(

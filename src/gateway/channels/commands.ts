@@ -33,7 +33,11 @@ async function halt(gateway: Gateway, message: Admitted, how: 'interrupt' | 'end
   const { session } = conversation
   const wasBusy = pool.isWorking(session) || inbox.openIn(session).length > 0
   await pool[how](session)
-  inbox.settle(inbox.openIn(session), { text: '', outcome: { reason: 'interrupted' }, receipt: NOTHING_DONE })
+  inbox.settle(inbox.openIn(session), {
+    text: '',
+    outcome: { reason: 'interrupted', during: 'sampling' },
+    receipt: NOTHING_DONE,
+  })
   return wasBusy
 }
 

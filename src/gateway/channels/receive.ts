@@ -6,7 +6,7 @@ import { authorize, type Ruling } from '../access'
 import type { Gateway } from '../ports'
 import { type Account, addressOf, isAt } from './account'
 import { fetchAttachments } from './attachments'
-import { type Admitted, attributed, beginConversation, currentConversation, noteSpeaker } from './chats'
+import { type Admitted, attributed, conversationFor, noteSpeaker } from './chats'
 import { commandIn, slashed } from './commands'
 import { createQueue, createTally } from './pace'
 import { requestPairing } from './pairing'
@@ -47,7 +47,7 @@ export function listenerFor(gateway: Gateway, accountOf: () => Account): Pick<Ch
 
   async function pass(message: Admitted): Promise<string> {
     const { key, who, isOwner } = message
-    const conversation = currentConversation(gateway, message) ?? beginConversation(gateway, message)
+    const conversation = conversationFor(gateway, message)
     const { session } = conversation
     const { paths, images, problems } = await fetchAttachments(gateway, accountOf(), conversation, message)
     const notes = [...paths.map((path) => `Attached: ${path}`), ...problems].map((note) => `[${note}]`)
@@ -91,7 +91,10 @@ export function listenerFor(gateway: Gateway, accountOf: () => Account): Pick<Ch
     // Whoever could not be reached is back.
     const held = outbox.heads().find((letter) => letter.due > Date.now() && isAt(letter.address, address))
     if (held) outbox.update(held.key, { due: 0 })
-    const answer = await act({ ...incoming, key, who, isOwner: ruling.isOwner, address })
+    const admitted = { ...incoming, key, who, isOwner: ruling.isOwner, address }
+    // An owner's alerts and approvals need a private chat to go to, even if all that they have sent is a command.
+    if (ruling.isOwner && !group) conversationFor(gateway, admitted)
+    const answer = await act(admitted)
     if (answer) outbox.post(key, address, { text: answer })
   }
 

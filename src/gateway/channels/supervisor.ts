@@ -118,7 +118,7 @@ export function supervise(
     async use(work) {
       if (!connection)
         throw sendFailure(`the channel is down: ${problem}`, {
-          retryAfterMs: Math.min(Math.max(nextTry - Date.now() - STOP_MS, FIRST_WAIT_MS), LONGEST_WAIT_MS),
+          retryAfterMs: Math.max(nextTry - Date.now(), FIRST_WAIT_MS),
         })
       const { opening, lost } = connection
       // However the adapter's start has failed, that says nothing against the letter.

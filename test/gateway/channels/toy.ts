@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Scenario, until } from '../../support/scenario'
 import { afterThisTest } from '../../support/setup'
-import { configure, launch } from '../helpers'
+import { startGateway } from '../helpers'
 
 export function writePlugin(folder: string) {
   mkdirSync(join(folder, '.claude-plugin'), { recursive: true })
@@ -94,8 +94,7 @@ export const connected = (gateway: { output: { stdout: string; stderr: string } 
   })
 
 export async function startWith(s: Scenario, config: any, env = {}) {
-  configure(s, config)
-  const gateway = launch(s, ['--plugin-dir', writePlugin(join(s.home, 'toy'))], env)
+  const gateway = await startGateway(s, { config, env, args: ['--plugin-dir', writePlugin(join(s.home, 'toy'))] })
   await connected(gateway, Object.keys(config.channels)[0])
   return gateway
 }
