@@ -17,7 +17,10 @@ export function relayApprovals({ bus, store, outbox, conversations, pool }: Gate
         outbox.post(`approval/${id}/${index}`, address, { text, ...(isShown && { approval: id }) })
     }
     // No service says who is reading, so an approver is in a chat by having written there.
-    if (speakersIn(store, session).some((name) => approvers.includes(name))) return void ask([replyTo])
+    if (speakersIn(store, session).some((name) => approvers.includes(name))) {
+      ask([replyTo])
+      return
+    }
     const whose = purpose?.group ? `the group ${purpose.group}` : (purpose?.person ?? replyTo.chat)
     ask(conversations.ownersAddresses(), `${whose} on ${replyTo.account}, talking to the agent ${agent}`)
     outbox.post(`waiting/${id}`, replyTo, { text: "The next step needs the owner's approval, and waits for it." })

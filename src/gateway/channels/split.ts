@@ -51,21 +51,25 @@ export function* split(markdown: string, fits: (text: string) => boolean): Gener
     return after ? `${opened.replace(/\n$/, '')}\n${after.opener.replace(/[`~].*/s, after.marker)}` : opened.trimEnd()
   }
 
-  /** It leaves each fence's lines whole and with some code, and starts no line with what would be taken for one. */
-  function isClean(at: number): boolean {
+  /** No cut parts a fence's line from the code next to it. */
+  function snapped(at: number): number {
     const fence = fenceAt(at)
-    if (fence && (at <= fence.bodyStart || at >= fence.bodyEnd - 1)) return false
-    return text[at - 1] === '\n' || !/^ *(```|~~~)/.test(text.slice(at, at + 16))
+    if (!fence) return at
+    if (at >= fence.bodyEnd - 1) return fence.end
+    return at <= fence.bodyStart ? fence.start : at
   }
 
+  const wouldOpenFence = (at: number) => text[at - 1] !== '\n' && /^ *(```|~~~)/.test(text.slice(at, at + 16))
+
   function endOf(from: number): number {
-    const left = text.length - from
-    const passes = (length: number) => fits(partOf(from, from + length))
-    const room = greatest(left, passes)
-    if (room === left) return text.length
+    const passes = (length: number) => fits(partOf(from, snapped(from + length)))
+    const room = snapped(from + greatest(text.length - from, passes)) - from
+    if (from + room === text.length) return text.length
     for (const isStrict of [true, false])
-      for (const cut of cutsIn(text.slice(from), room))
-        if ((!isStrict || isClean(from + cut)) && passes(cut)) return from + cut
+      for (const cut of cutsIn(text.slice(from), room)) {
+        const to = snapped(from + cut)
+        if (to > from && !(isStrict && wouldOpenFence(to)) && passes(cut)) return to
+      }
     throw sendFailure('not even one character of it fits in a message', { isPermanent: true })
   }
 

@@ -1,8 +1,10 @@
 import { expect, test } from 'bun:test'
+import { execFileSync } from 'node:child_process'
 import { writeFileSync } from 'node:fs'
 import { connect, createServer, type Socket } from 'node:net'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
+import { createServer as createTlsServer } from 'node:tls'
 import { startProcess } from '../../support/process'
 import { call, needs, scenario, until } from '../../support/scenario'
 import { afterThisTest } from '../../support/setup'
@@ -116,11 +118,11 @@ withNgircd('a channel needs a mention, and a line that the server refuses has no
 })
 
 /** A server with accounts, which ngircd lacks. `accounts` says who holds each nick. */
-async function serverWithAccounts(accounts: Record<string, string>) {
+async function serverWithAccounts(accounts: Record<string, string>, tls?: object) {
   const lines: string[] = []
   let bot: Socket
   const send = (line: string) => void bot.write(`${line}\r\n`)
-  const server = createServer((socket) => {
+  function serve(socket: Socket) {
     bot = socket.on('error', () => {})
     createInterface(socket)
       .on('error', () => {})
@@ -135,7 +137,8 @@ async function serverWithAccounts(accounts: Record<string, string>) {
         if (command === 'WHOIS' && accounts[first])
           send(`:irc.test 330 bot ${first} ${accounts[first]} :is logged in as`)
       })
-  })
+  }
+  const server = tls ? createTlsServer(tls, serve) : createServer(serve)
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve))
   afterThisTest(() => void server.close())
   return { port: (server.address() as any).port, lines, send }
@@ -160,4 +163,19 @@ test("the account counts and never the nick: whoever takes the owner's nick is n
   irc.send('@account=Ann :ann2!u@h PRIVMSG bot :I am here')
   await until(() => irc.lines.includes('PRIVMSG ann2 :welcome back'))
   expect(irc.lines.filter((line) => line.includes('alone'))).toEqual(['PRIVMSG ann2 :for ann alone'])
+})
+
+needs('openssl')('TLS is the default, and a server whose certificate is not trusted gets no password', async () => {
+  const s = await scenario()
+  const request =
+    'req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=irc -addext subjectAltName=IP:127.0.0.1'
+  execFileSync('openssl', request.split(' '), { cwd: s.repo, env: s.env, stdio: 'ignore' })
+  const irc = await serverWithAccounts({}, { key: s.read('key'), cert: s.read('cert') })
+  const config = { channels: { irc: settings(irc.port, { tls: undefined, serverPassword: 'pw' }) } }
+  const wary = await startGateway(s, { config })
+  await until(() => /irc is down.*certificate/.test(wary.output.stderr))
+  await wary.stop()
+  expect(irc.lines).toEqual([])
+  await connected(await startGateway(s, { env: { NODE_EXTRA_CA_CERTS: s.path('cert') } }), 'irc')
+  expect(irc.lines).toContain('PASS pw')
 })

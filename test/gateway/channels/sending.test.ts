@@ -125,3 +125,13 @@ test('SendFile sends to its own chat what the rules let it read, and nothing tha
   await gateway.ask('by the API')
   expect(s.requests[2].toolNames).not.toContain('SendFile')
 })
+
+test("a chat's next part waits for the service's pace, and holds up no other chat", async () => {
+  const s = await scenario({ script: [{ text: PARAGRAPHS.join('\n\n') }] })
+  const { toy } = await toyGateway(s, { limit: 80, isPlain: true, paceMs: 3600_000 })
+  await toy.say('ann', 'talk')
+  await until(() => database(s)("SELECT 1 FROM outbox WHERE receipts != '[]'").length)
+  await toy.say('666', 'hello')
+  await toy.see('666', /Your id/)
+  expect(toy.texts('ann')).toEqual([PARAGRAPHS[0]])
+})

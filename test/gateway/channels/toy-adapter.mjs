@@ -1,6 +1,6 @@
 // A plugin's adapter for the toy service, which is a WebSocket with a call and its answer in each direction.
 export async function adapter(host) {
-  const { url, limit = 2000, isPlain = false } = host.options
+  const { url, limit = 2000, isPlain = false, paceMs = 0 } = host.options
   const socket = new WebSocket(url)
   const waiting = new Map()
   const call = (method, ...args) =>
@@ -34,7 +34,7 @@ export async function adapter(host) {
   socket.onclose = () => host.fail(new Error('the socket closed'))
   return {
     fits: (text) => text.length <= limit,
-    paceMs: () => 0,
+    paceMs: () => paceMs,
     send: (place, message) => call('send', place, message),
     stop: () => socket.close(),
     ...(!isPlain && {
