@@ -1,11 +1,12 @@
 /** JSON-RPC lines on the standard streams. The SDK's own reader ends the connection at an oversized line, and ignores some bad ones. */
+
 import { type AnyMessage, RequestError, type Stream } from '@agentclientprotocol/sdk'
-import { isObject, parseJson } from '../core/content'
+import { objectOf, parseJson } from '../core/content'
+import { HEAD_LENGTH, type Line, linesIn } from '../core/lines'
 import { formatBytes, isBlank } from '../core/text'
 import { readStdin } from '../host/stdio'
 
-const MAX_LINE_BYTES = 32_000_000
-const LINE_FEED = 10
+const MAX_LINE_CHARACTERS = 32_000_000
 
 export interface Wire {
   stream: Stream
@@ -16,39 +17,37 @@ export interface Wire {
   allReplied(): Promise<unknown>
 }
 
-/** Undefined stands for a line over the limit, which is not held. */
-async function* linesIn(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string | undefined> {
-  let held: Uint8Array[] = []
-  let size = 0
-  function take(): string | undefined {
-    const line = size > MAX_LINE_BYTES ? undefined : new TextDecoder().decode(Buffer.concat(held))
-    held = []
-    size = 0
-    return line
-  }
-  for await (const chunk of chunks)
-    for (let from = 0; from < chunk.length; ) {
-      const end = chunk.indexOf(LINE_FEED, from)
-      const piece = chunk.subarray(from, end < 0 ? undefined : end)
-      size += piece.length
-      if (size <= MAX_LINE_BYTES) held.push(piece)
-      if (end >= 0) yield take()
-      from += piece.length + 1
-    }
-  if (size > 0) yield take()
+const isId = (id: unknown) => typeof id === 'string' || Number.isFinite(id)
+
+const refused = (error: RequestError, id: unknown = null) => ({
+  refusal: { jsonrpc: '2.0', id, error: error.toErrorResponse() },
+})
+
+/** Of a request that cannot be read whole, if it comes ahead of the parameters. */
+function idIn(text: string): unknown {
+  const [envelope = ''] = text.slice(0, HEAD_LENGTH).split(/"(?:params|result|error)"/)
+  const [, id = ''] = /"id"\s*:\s*("[^"\\]*"|\d+)\s*,/.exec(envelope) ?? []
+  return envelope.includes('"method"') ? parseJson(id) : undefined
 }
 
-function messageIn(line: string | undefined): AnyMessage | RequestError {
-  if (line === undefined)
-    return RequestError.invalidRequest(undefined, `a message may have ${formatBytes(MAX_LINE_BYTES)} at most`)
-  const value = parseJson(line)
-  if (value === undefined) return RequestError.parseError(undefined, 'each line must be one JSON value')
-  if (isObject(value) && value.jsonrpc === '2.0') {
-    const isIdFit = !('id' in value) || value.id === null || ['string', 'number'].includes(typeof value.id)
-    const isReply = 'id' in value && ('result' in value || 'error' in value)
-    if (isIdFit && ('method' in value ? typeof value.method === 'string' : isReply)) return value as AnyMessage
-  }
-  return RequestError.invalidRequest(undefined, 'each line must be one JSON-RPC 2.0 request, notification or reply')
+function messageIn({ text, isTooLong }: Line): { message: AnyMessage } | { refusal: object } {
+  if (isTooLong)
+    return refused(
+      RequestError.invalidRequest(undefined, `a message may have ${formatBytes(MAX_LINE_CHARACTERS)} at most`),
+      idIn(text),
+    )
+  const value = parseJson(text)
+  if (value === undefined)
+    return refused(RequestError.parseError(undefined, 'each line must be one JSON value'), idIn(text))
+  const { jsonrpc, id, method, result, error } = objectOf(value)
+  const isReply = id !== undefined && (result !== undefined || error !== undefined)
+  const isWhole = method === undefined ? isReply : typeof method === 'string'
+  if (jsonrpc === '2.0' && isWhole && isId(id ?? 0)) return { message: value as AnyMessage }
+  // Under its own id, or the editor would wait for ever. A reply's id is one of ours.
+  return refused(
+    RequestError.invalidRequest(undefined, 'each line must be one JSON-RPC 2.0 request, notification or reply'),
+    method !== undefined && isId(id) ? id : null,
+  )
 }
 
 /** `out` queues without limit, so a slow reader holds nothing up and misses nothing. */
@@ -58,13 +57,14 @@ export function openWire(out: (text: string) => void): Wire {
   const send = (message: object) => out(`${JSON.stringify(message)}\n`)
 
   async function read(controller: ReadableStreamDefaultController<AnyMessage>): Promise<void> {
-    for await (const line of linesIn(readStdin())) {
-      if (line !== undefined && isBlank(line)) continue
-      const message = messageIn(line)
-      if (message instanceof RequestError) {
-        send({ jsonrpc: '2.0', id: null, error: message.toErrorResponse() })
+    for await (const line of linesIn(readStdin(), MAX_LINE_CHARACTERS)) {
+      if (!line.isTooLong && isBlank(line.text)) continue
+      const taken = messageIn(line)
+      if ('refusal' in taken) {
+        send(taken.refusal)
         continue
       }
+      const { message } = taken
       if ('method' in message && 'id' in message && !unanswered.has(message.id))
         unanswered.set(message.id, Promise.withResolvers())
       controller.enqueue(message)

@@ -3,7 +3,7 @@ import { codeOf, messageOf, UserError } from '../core/errors'
 import { isTerminal, openStdout } from '../host/stdio'
 import { type Flags, parseFlags } from './flags'
 import { type Halt, runHeadless } from './headless'
-import { sessionOptions } from './options'
+import { terminalOptions } from './options'
 import type { Output } from './printer'
 import { openMessages } from './stderr'
 import { isCommand, refuseCommand, saysPrint } from './subcommands'
@@ -60,7 +60,7 @@ async function run(
     if (flags.bg)
       return await (await import('./background')).runBackground({ args, flags, words, output, halted, managedFolders })
     if (isInteractive(flags)) {
-      const options = sessionOptions(flags, managedFolders)
+      const options = terminalOptions(flags, managedFolders)
       const { runTerminal } = await import('../tui')
       signals.release()
       return await runTerminal({
@@ -87,10 +87,13 @@ export async function main(args: string[], managedFolders: readonly string[]): P
     if (!isClosed) warn(`Cannot write to standard output: ${messageOf(error)}`)
     halted.resolve({ code: isClosed ? CLOSED_PIPE : 1, isSilent: true })
   })
-  // Once only, so that a second signal ends the process at once. The log and the watchdog can take that.
-  const onSignal = (signal: keyof typeof SIGNALS) =>
+  function onSignal(signal: keyof typeof SIGNALS): void {
     halted.resolve({ code: SIGNALS[signal], isSilent: signal !== 'SIGINT' })
-  for (const signal of Object.keys(SIGNALS)) process.once(signal, onSignal)
+    // A second signal ends the process at once, which the log and the watchdog can take. Not by `once`: proper-lockfile
+    // listens too, and kills the process if it finds itself the only listener.
+    setImmediate(() => process.off(signal, onSignal))
+  }
+  for (const signal of Object.keys(SIGNALS)) process.on(signal, onSignal)
   const release = () => {
     for (const signal of Object.keys(SIGNALS)) process.off(signal, onSignal)
   }

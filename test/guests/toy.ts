@@ -37,7 +37,9 @@ agent()
     const { text } = prompt[0] as { text: string }
     const update = (update: any) => client.notify('session/update', { sessionId, update })
     note({ prompt: text })
-    for (const [at, move] of JSON.parse(/^\[.*\]$/m.exec(text)?.[0] ?? '[{"say":"no moves"}]').entries()) {
+    const written = /^\[.*\]$/m.exec(text)?.[0] ?? '[{"say":"no moves"}]'
+    const moves = written.replaceAll('<its key>', process.env.ANTHROPIC_API_KEY ?? '')
+    for (const [at, move] of JSON.parse(moves).entries()) {
       const toolCallId = `call${at}`
       if (move.say) await update(chunk(move.say))
       if (move.call) await update({ sessionUpdate: 'tool_call', toolCallId, title: 'a call', ...move.call })
@@ -53,6 +55,10 @@ agent()
         if (answer === 'cancelled' && !move.options) return { stopReason: 'cancelled' }
         if (answer !== 'allow_once') continue
       }
+      if (move.requests)
+        await client
+          .request(move.requests, { sessionId, path: join(process.cwd(), 'toy'), command: 'true' })
+          .catch(({ code }) => note({ error: code }))
       if (move.write)
         note({
           wrote: await Promise.try(() => writeFileSync(move.write, 'new')).then(

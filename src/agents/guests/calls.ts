@@ -4,7 +4,7 @@ import { type JsonObject, objectOf, objectsIn } from '../../core/content'
 import type { Effect, Request } from '../../core/permission'
 import { oneLine } from '../../core/text'
 import { statPath } from '../../host/paths'
-import { quote } from '../../host/shell/dialects'
+import { commandLine } from '../../host/shell/dialects'
 
 /** For a call that is like none of ours. */
 export const GUEST_CALL = 'GuestCall'
@@ -14,9 +14,6 @@ const UNCLEAR: Effect = { kind: 'question' }
 const MAX_PATHS = 100
 
 const isText = (value: unknown): value is string => typeof value === 'string' && value !== ''
-
-export const commandLine = (words: readonly string[]): string =>
-  words.map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : quote(word))).join(' ')
 
 function commandIn({ command, args = [] }: JsonObject): string | undefined {
   const words = [Array.isArray(command) ? command : [], args].flat()
@@ -34,7 +31,11 @@ export function requestsFor(call: JsonObject, cwd: string): Request[] {
   const unclear = (tool: string, effects: Effect[] = []): Request[] => [
     {
       tool,
-      input: { description, ...(call.rawInput !== undefined && { input: call.rawInput }) },
+      input: {
+        description,
+        ...(paths.length > 0 && { paths }),
+        ...(call.rawInput !== undefined && { input: call.rawInput }),
+      },
       effects: [...effects, UNCLEAR],
     },
   ]
@@ -46,7 +47,12 @@ export function requestsFor(call: JsonObject, cwd: string): Request[] {
     !paths.some((path) => statPath(path)?.isDirectory())
 
   function change(path: string): Request {
-    const { oldText, newText } = diffs.find((diff) => resolve(cwd, String(diff.path)) === resolve(path)) ?? {}
+    // A file may have a diff for each hunk, and hooks and the user must see them all.
+    const hunks = diffs.filter((diff) => resolve(cwd, String(diff.path)) === resolve(path))
+    const [oldText, newText] = ['oldText', 'newText'].map((side) => {
+      const texts = hunks.map((hunk) => hunk[side]).filter((text) => typeof text === 'string')
+      return texts.length > 0 ? texts.join('\n') : undefined
+    })
     const effects: Effect[] = [{ kind: 'write', path }]
     if (typeof newText !== 'string') return { tool: 'Edit', input: { file_path: path, description }, effects }
     return typeof oldText === 'string'

@@ -91,7 +91,8 @@ export async function* takeStep(
   visit: Visit,
   { words, call, request: asking }: Step,
 ): AsyncGenerator<Event, Outcome | undefined> {
-  const requests = requestsFor(call, host.gate.folder())
+  // It may have been given a key, which no question, hook or saved rule must hold.
+  const requests = requestsFor(turn.mask.value(call), host.gate.folder())
   if (!asking) {
     const calls = requests.map(callFor)
     const decision = { verdict: 'allow', reason: 'the program did not ask' } as const
@@ -104,7 +105,7 @@ export async function* takeStep(
   }
 
   function obstacle({ tool, effects }: Request): string | undefined {
-    if (!asking?.mayAllowOnce) return 'the program offers no way to allow this call alone'
+    if (!asking?.mayAllowOnce) return 'the program offers no single way to allow this call alone'
     if (!(tool === GUEST_CALL ? host.mayUse(tool) : findTool(turn.tools, tool))) return `this agent may not use ${tool}`
     const isUnclear = effects.some(({ kind }) => kind === 'question')
     return isUnclear && host.gate.mode() === 'plan' ? 'plan mode changes nothing' : undefined
