@@ -90,12 +90,14 @@ export function withOwnVariables(env: Env): Env {
   return { ...(existsSync(file) && parseEnv(readUserFile(file, "the gateway's variables"))), ...env }
 }
 
-export function readConfig(env: Env): Config {
+/** With `only`, the other keys are left out, and so their variables need not be set. */
+export function readConfig(env: Env, only?: readonly (keyof Config)[]): Config {
   const file = gatewayPath(env, 'config.json')
   const written = existsSync(file) ? parseJsonObject(readUserFile(file, "the gateway's settings"), file) : {}
   refuseVersion(file, written.version ?? VERSION, VERSION)
   const secrets: Config['secrets'] = {}
-  const expanded = JSON.parse(JSON.stringify(written), (_, value) => {
+  const wanted = only ? Object.fromEntries(only.map((key) => [key, written[key]])) : written
+  const expanded = JSON.parse(JSON.stringify(wanted), (_, value) => {
     const named = typeof value === 'string' && /^\$\{(\w+)\}$/.exec(value.trim())?.[1]
     if (!named) return value
     const secret = variable(env, named)

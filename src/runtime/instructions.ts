@@ -90,8 +90,8 @@ export function openInstructions({ options, env, store, gate, log, definition, w
       [...paths, ...touched()],
       knownLabels().map((label) => pathFrom(label, cwd, home)),
     )
-    const isBarred = ({ scope, real, importer }: InstructionFile): boolean =>
-      (scope !== 'managed' && !!options.guard?.('read', real)) ||
+    const isBarred = ({ scope, path, real, importer }: InstructionFile): boolean =>
+      (scope !== 'managed' && [path, real].some((each) => options.guard?.('read', each))) ||
       files.some((each) => each.path === importer && isBarred(each))
     return options.guard ? files.filter((file) => !isBarred(file)) : files
   }

@@ -12,7 +12,7 @@ import { entriesForward } from './read'
 type Exposure = 'stranger' | 'schedule' | 'webhook' | 'web' | 'mcp' | 'recall' | 'program' | 'files'
 
 const FETCHES = /\b(curl|wget|lynx|w3m|gh|glab|ssh)\s|\bhttps?:\/\//
-const READS_THE_PAST = /\blatigo\s+sessions\b|\.(latigo|claude)\/(projects|history)/
+const READS_THE_PAST = /\blatigo\s+sessions\b|\.(latigo|claude)\/(history|projects(?!\/[^/\s]+\/memory\b))/
 
 /** By the call and not its result, so that it is known before the text can have any effect. */
 function ofCall({ name, input }: ToolCall, place: SessionPlace): Exposure[] {

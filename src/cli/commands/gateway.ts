@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { extensionOptions, mainOptions, permissionOptions, settingsOptions } from '../flags'
 import { addAccess } from './gateway-access'
+import { addMemory } from './gateway-memory'
 import type { Context } from './index'
 
 const SHARED = ['--model', '--fallback-model', '--effort', '--verify', '--debug']
@@ -21,5 +22,6 @@ export function addGateway(program: Command, context?: Context): Command {
   for (const option of [...shared, ...permissionOptions(), ...settingsOptions(), ...extensionOptions()])
     command.addOption(option)
   if (context) addAccess(command, context)
+  if (context) addMemory(command, context)
   return command
 }

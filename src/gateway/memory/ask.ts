@@ -27,6 +27,7 @@ export async function askToMerge(desk: Desk, agent: string, material: object, st
     {
       ...base,
       cwd: realPath(folder),
+      env,
       secrets: config.secrets,
       session: { from: 'new' },
       model: agentNamed(desk, agent).model ?? base.model,
@@ -36,7 +37,7 @@ export async function askToMerge(desk: Desk, agent: string, material: object, st
       onlyMcpServers: [],
       pluginDirs: [],
       verify: undefined,
-      ignoredSettings: ['sandbox.enabled', 'hooks', 'outputStyle'],
+      ignoredSettings: ['sandbox.enabled', 'outputStyle'],
       limits: { maxTurns: 1 },
     },
     (event) => {

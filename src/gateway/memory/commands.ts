@@ -2,7 +2,7 @@
 import { UserError } from '../../core/errors'
 import { localIso } from '../../core/text'
 import { loadMemoryKit, type SessionOptions } from '../../runtime'
-import { readConfig } from '../configuration'
+import { readConfig, withOwnVariables } from '../configuration'
 import { openDatabase } from '../database'
 import { agentNamed } from '../outfit'
 import { consolidate, lockMemory } from './consolidate'
@@ -25,20 +25,15 @@ function describe({ id, time, state, files, origin, exposure, session, text }: N
   return `#${id} ${localIso(new Date(time)).slice(0, 16)} ${fate}, ${source}\n${text.replace(/^/gm, '  ')}`
 }
 
-/** Where the daemon was started is not known here, but the agent's conversations tell. */
-function lastWorkspace({ store }: Pick<Desk, 'store'>): string | undefined {
-  const sql = "SELECT cwd FROM conversations WHERE agent = 'main' ORDER BY rowid DESC LIMIT 1"
-  return store.query<{ cwd: string }>(sql)[0]?.cwd
-}
-
 /** Each method returns the lines to print. */
-export async function openMemoryCommands(base: SessionOptions, agent: string) {
-  const { env } = base
-  const config = readConfig(env)
+export async function openMemoryCommands(given: SessionOptions, agent: string) {
+  const env = withOwnVariables(given.env)
+  const config = readConfig(env, ['agents', 'memory'])
   agentNamed({ config }, agent)
   const store = openDatabase(env)
-  const cwd = lastWorkspace({ store }) ?? base.cwd
-  const desk: Desk = { env, config, store, base: { ...base, cwd }, kit: await loadMemoryKit() }
+  const [launch] = store.query<{ cwd: string; model: string | null }>('SELECT cwd, model FROM launch')
+  const base = { ...given, env, cwd: launch?.cwd ?? given.cwd, model: given.model ?? launch?.model ?? undefined }
+  const desk: Desk = { env, config, store, base, kit: await loadMemoryKit() }
   return {
     [Symbol.dispose]: store.close,
     notes(asJson: boolean): string[] {

@@ -2,6 +2,7 @@
 import type { PathGuard } from '../../core/permission'
 import { clip, isInside } from '../../core/text'
 import { realPath } from '../../host/paths'
+import { workspaceOf } from '../outfit'
 import type { Outfitter } from '../ports'
 import { guarded } from '../reach/guard'
 import { hasInstructionName } from '../reach/instructions'
@@ -56,7 +57,8 @@ export const equip =
     const persona = personaOf(conversation, { desk, options, warn })
     return {
       ...guarded(options, guard),
-      memoryFolder,
+      // A session that was begun in a terminal, elsewhere, keeps that project's memory.
+      ...(conversation.cwd === workspaceOf(desk, conversation.agent) && { memoryFolder }),
       systemPrompt: {
         ...options.systemPrompt,
         append: [options.systemPrompt.append, persona].filter(Boolean).join('\n\n'),

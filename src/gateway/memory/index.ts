@@ -25,6 +25,7 @@ export async function startMemory(gateway: Gateway): Promise<Part> {
   const stopping = new AbortController()
   let running: Promise<void> | undefined
   let archivedAt = 0
+  store.query('REPLACE INTO launch VALUES (1, ?, ?)', base.cwd, base.model ?? null)
   gateway.outfitters.push(equip(desk, gateway.warn))
 
   /** Those with a new note, whose time has come since that and since their last run. So a missed time is made up once. */

@@ -1,4 +1,5 @@
 /** A conversation that is not the owner's has the workspace, without the owner's private files, and nothing else. */
+import { existsSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join, relative } from 'node:path'
 import { MONITOR } from '../../core/content'
@@ -25,6 +26,9 @@ const CLOSED_TOOLS = `SessionSearch Agent Workflow EnterWorktree ExitWorktree En
 const PRIVATE =
   /^(USER\.md|MEMORY\.md|memory|(.*\/)?CLAUDE\.local\.md|\.mcp\.json|\.\w+\/(settings.*\.json|agent-memory.*))$/i
 
+/** No guard is asked when these are loaded, so the sandbox holds their place. Any other would trip over its placeholder. */
+const UNMAKEABLE = ['.agents', 'HEARTBEAT.md']
+
 /** With no home, the shell reads none of the owner's start-up files. */
 const plainVariables = (env: Env): Env => ({
   ...Object.fromEntries(Object.entries(env).filter(([name]) => /^(PATH|SHELL|TERM|TZ|LANG|LC_\w+)$/.test(name))),
@@ -33,11 +37,11 @@ const plainVariables = (env: Env): Env => ({
 
 async function privateIn(folder: string): Promise<string[]> {
   const candidates = [...namesIn(folder).map((name) => join(folder, name)), ...(await namedInstructions(folder))]
-  const found = candidates.filter((path) => PRIVATE.test(relative(folder, path)))
-  // An empty folder holds nothing, and may be the sandbox's placeholder.
-  const kept = found.filter((path) => statPath(path)?.isFile() || namesIn(path).length > 0)
+  const found = candidates.filter((path) => PRIVATE.test(relative(folder, path)) && existsSync(path)).map(realPath)
+  // An empty folder may be the sandbox's placeholder, and a link to one above may be a visitor's.
+  const kept = found.filter((path) => statPath(path)?.isFile() || (namesIn(path).length > 0 && !isInside(path, folder)))
   // Its history may hold them.
-  return kept.length > 0 ? [...kept.map(realPath), join(folder, '.git')] : []
+  return kept.length > 0 ? [...kept, join(folder, '.git')] : []
 }
 
 export async function forVisitor(
@@ -99,7 +103,7 @@ export async function forVisitor(
       return {
         ...limits,
         writable: limits.writable.filter((path) => path === cwd),
-        readOnly: [...limits.readOnly, ...files.obeyed],
+        readOnly: [...limits.readOnly, ...files.obeyed, ...UNMAKEABLE.map((name) => join(cwd, name))],
         hidden: [...limits.hidden, ...around.filter((folder) => folder !== '/'), ...files.closed],
         shown: [cwd, sandboxPrograms],
       }

@@ -2,7 +2,8 @@
  * The sandbox keeps a command from changing an instruction file, but cannot keep it from making a new one. So while a
  * visitor's commands may be running, new ones are not loaded, and are renamed. The record outlasts a crash.
  */
-import { lstatSync, readlinkSync, renameSync } from 'node:fs'
+import { chmodSync, lstatSync, readlinkSync, renameSync, statSync } from 'node:fs'
+import { basename, dirname } from 'node:path'
 import type { Conversation } from '../conversations'
 import type { Gateway } from '../ports'
 import { hasInstructionName, namedInstructions, SET_ASIDE } from './instructions'
@@ -48,7 +49,9 @@ export async function openWatches({ store, pool, alert }: Gateway): Promise<Watc
     const known = watched.get(folder)
     for (const path of known ? await namedInstructions(folder) : []) {
       if (known?.has(markOf(path))) continue
-      const aside = `${path}.${crypto.randomUUID().slice(0, 8)}${SET_ASIDE}`
+      const aside = `${dirname(path)}/.${basename(path)}.${crypto.randomUUID().slice(0, 8)}${SET_ASIDE}`
+      // The command may have locked the folder behind it.
+      chmodSync(dirname(path), statSync(dirname(path)).mode | 0o700)
       renameSync(path, aside)
       alert(`${path} appeared during a command that was not yours, and would have been obeyed. It is now ${aside}.`)
     }

@@ -44,3 +44,6 @@ CREATE TABLE skills (
   time INTEGER NOT NULL,
   PRIMARY KEY (agent, name)
 );
+
+-- How the daemon was last started. The subcommands go by it.
+CREATE TABLE launch (id INTEGER PRIMARY KEY CHECK (id = 1), cwd TEXT NOT NULL, model TEXT);
