@@ -65,7 +65,7 @@ test('a bad rewrite changes nothing and loses no note, and the budget ends the a
     ],
     [reply([{ name: '../../CLAUDE.md', content: 'x' }]), 'a plain name'],
     [edit, 'new.md, which it has not read'],
-    [{ status: 400, message: 'no such luck', breaksPrefix: true }, 'no such luck'],
+    [{ status: 403, message: 'no such luck', breaksPrefix: true }, 'no such luck'],
     [{ text: 'I cannot.', usage: { input: 1_000_000 }, breaksPrefix: true }, 'The reply is not valid'],
     [undefined, 'memory.dailyBudgetUsd, which is $0.5'],
   ] as const) {
