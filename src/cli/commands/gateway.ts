@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander'
-import { extensionOptions, mainOptions, permissionOptions, settingsOptions } from '../flags'
+import { extensionOptions, mainOptions, newProgram, permissionOptions, settingsOptions } from '../flags'
 import { addAccess } from './gateway-access'
+import { addInstall } from './gateway-install'
 import { addMemory } from './gateway-memory'
 import type { Context } from './index'
 
@@ -23,5 +24,6 @@ export function addGateway(program: Command, context?: Context): Command {
     command.addOption(option)
   if (context) addAccess(command, context)
   if (context) addMemory(command, context)
+  if (context) addInstall(command, context, (flags) => addGateway(newProgram(context)).parse(flags, { from: 'user' }))
   return command
 }
