@@ -10,6 +10,7 @@ import { alerter } from './alerts'
 import { openApprovals } from './approvals'
 import { startSchedules } from './automation/schedules'
 import { startSupervisor } from './automation/supervisor'
+import { startChannels } from './channels'
 import { readConfig, withOwnVariables } from './configuration'
 import { openConversations } from './conversations'
 import { startCourier } from './courier'
@@ -34,6 +35,7 @@ const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
   startSchedules,
   startSupervisor,
   // The server comes last, since it needs the others' routes.
+  startChannels,
   startCourier,
   startHousekeeping,
   startServer,

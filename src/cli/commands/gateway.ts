@@ -3,6 +3,7 @@ import { extensionOptions, mainOptions, newProgram, permissionOptions, settingsO
 import { addAccess } from './gateway-access'
 import { addInstall } from './gateway-install'
 import { addMemory } from './gateway-memory'
+import { addPair } from './gateway-pair'
 import type { Context } from './index'
 
 const SHARED = ['--model', '--fallback-model', '--effort', '--verify', '--debug']
@@ -25,5 +26,6 @@ export function addGateway(program: Command, context?: Context): Command {
   if (context) addAccess(command, context)
   if (context) addMemory(command, context)
   if (context) addInstall(command, context, (flags) => addGateway(newProgram(context)).parse(flags, { from: 'user' }))
+  if (context) addPair(command, context)
   return command
 }
