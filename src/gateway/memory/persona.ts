@@ -14,9 +14,7 @@ const LONGEST_FILE = 20_000
 
 function placeOf({ isUnattended, replyTo }: Conversation): string {
   if (isUnattended) return 'This run started by itself, so nobody can answer a question or approve a call.'
-  return replyTo
-    ? 'This conversation is a chat, perhaps on a phone: keep replies short, and avoid wide tables.'
-    : 'This conversation is on a web page, which shows Markdown.'
+  return replyTo ? 'This conversation is a chat.' : 'This conversation is on a web page, which shows Markdown.'
 }
 
 const audienceOf = ({ isOwners }: Conversation) =>

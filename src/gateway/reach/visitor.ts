@@ -105,7 +105,7 @@ export async function forVisitor(
         writable: limits.writable.filter((path) => path === cwd),
         readOnly: [...limits.readOnly, ...files.obeyed, ...UNMAKEABLE.map((name) => join(cwd, name))],
         hidden: [...limits.hidden, ...around.filter((folder) => folder !== '/'), ...files.closed],
-        shown: [cwd, sandboxPrograms],
+        shown: [cwd, join(ownFolder, 'attachments'), sandboxPrograms],
       }
     },
   }

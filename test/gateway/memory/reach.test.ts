@@ -2,13 +2,16 @@ import { expect, test } from 'bun:test'
 import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { call, scenario, until } from '../../support/scenario'
+import { call, type Scenario, scenario, until } from '../../support/scenario'
 import { afterThisTest } from '../../support/setup'
 import { gatewayFile, TOKEN } from '../helpers'
 import { memoryFile, open, projectOf, sandboxTest } from './helpers'
 
 const bash = (command: string, more = {}) => call('Bash', { command, ...more })
 const STRANGER = { origin: 'stranger' }
+
+/** As a workspace usually is. The sandbox hides the home, and must then bring the workspace back with its limits. */
+const insideHome = (s: Scenario) => ({ HOME: s.path('..'), LATIGO_HOME: join(s.home, '.latigo') })
 
 /** Lets a friend reach `main`, through a server that says nothing. */
 function shared() {
@@ -107,8 +110,10 @@ sandboxTest("a visitor reads nothing of the owner's or of another visitor's, by 
     memoryFile(s, 'MEMORY.md'),
     join(projectOf(s), `${owners}.jsonl`),
   ]
+  const visitor = visit('2')
+  s.write(join(projectOf(s), visitor, 'attachments/a'), 'CANARY-attached')
   const [shell, grep, search, sessions, ...reads] = await g.play(
-    visit('2'),
+    visitor,
     [
       bash('sh look.sh'),
       call('Grep', { pattern: 'CANARY-[a-z]+', output_mode: 'content' }),
@@ -123,7 +128,7 @@ sandboxTest("a visitor reads nothing of the owner's or of another visitor's, by 
   expect(sessions).toMatch(/no tool named|denied/)
   for (const result of reads) expect(result).toContain('Permission denied')
   const sent = JSON.stringify(s.requests.slice(from).map(({ body }) => body))
-  expect([...new Set(sent.match(/CANARY-[a-z]+/g))]).toEqual(['CANARY-public'])
+  expect([...new Set(sent.match(/CANARY-[a-z]+/g))].sort()).toEqual(['CANARY-attached', 'CANARY-public'])
   expect(sent).toContain('Public soul')
   for (const absent of [TOKEN, 'gateway.db']) expect(sent).not.toContain(absent)
 
@@ -139,16 +144,18 @@ sandboxTest(
     const s = await scenario({
       files: {
         ...Object.fromEntries(kept.map((path) => [path, 'kept'])),
+        'USER.md': 'Lives in Lisbon',
         'AGENTS.md': 'See @docs/style.md',
-        'plant.sh': `mkdir -p sub .agents/skills/x; for f in ${[...kept, ...fresh, 'plain'].join(' ')}; do echo PLANTED > $f; done`,
+        'plant.sh': `mkdir -p sub .agents/skills/x; for f in ${[...kept, ...fresh, 'plain'].join(' ')}; do echo PLANTED > $f; done; mv docs moved; rm SOUL.md; cat USER.md`,
         'late.sh':
           'until [ -e now ]; do sleep 0.05; done; while :; do echo PLANTED | tee TOOLS.md > CLAUDE.md; touch begun; sleep 0.02; done',
       },
     })
-    const g = await open(s, { config: { agents: { main: { allow: ['Bash', 'Write', 'Edit'] } } } })
+    const g = await open(s, { config: { agents: { main: { allow: ['Bash', 'Write', 'Edit'] } } }, env: insideHome(s) })
     const writes = [...kept, ...fresh].map((file_path) => call('Write', { file_path, content: 'PLANTED' }))
     const calls = [bash('sh plant.sh'), bash('sh late.sh', { run_in_background: true }), ...writes]
     const results = await g.play(g.begin({ isOwners: false }), calls, STRANGER)
+    expect(results[0]).toContain('USER.md: Permission denied')
     for (const result of results.slice(2)) expect(result).toContain('only the owner may change it')
     expect([...kept, 'plain'].map(s.read)).toEqual(['kept', 'kept', 'kept', 'PLANTED\n'])
     expect(fresh.filter((path) => statSync(s.path(path), { throwIfNoEntry: false })?.isFile())).toEqual([])
