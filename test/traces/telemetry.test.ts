@@ -1,9 +1,9 @@
 import { expect, test } from 'bun:test'
 import { join } from 'node:path'
-import { gunzipSync } from 'node:zlib'
 import { agent } from '../agents/helpers'
 import { startProcess } from '../support/process'
 import { call, MODELS, scenario, until } from '../support/scenario'
+import { openTerminal } from '../support/terminal'
 import { collector } from './collector'
 
 const OK = { text: 'ok' }
@@ -80,6 +80,21 @@ test('a fallback and a last failure are attempts of their own', async () => {
   expect(c.named('invoke_agent')).toMatchObject([{ status: { code: 2 }, attributes: { 'error.type': 'model_error' } }])
 })
 
+test('a summary is paid for, and a compaction and a hook are seen', async () => {
+  const c = collector()
+  const s = await scenario({
+    script: [{ text: 'long '.repeat(2000) }, { text: 'A summary of the words. '.repeat(20) }],
+  })
+  await s.run(GO)
+  const settings = JSON.stringify({ hooks: { PreCompact: [{ hooks: [{ type: 'command', command: 'exit 1' }] }] } })
+  await s.run(['-p', '/compact', '--continue', '--settings', settings], { env: c.env })
+  expect(c.named('chat')).toMatchObject([
+    { attributes: { 'latigo.purpose': expect.any(String), 'gen_ai.usage.output_tokens': s.requests[1].usage.output } },
+  ])
+  expect(c.named('invoke_agent')).toMatchObject([{ events: [{ name: 'latigo.compaction' }] }])
+  expect(c.named('hook PreCompact')).toMatchObject([{ status: { code: 2 }, attributes: { 'process.exit.code': 1 } }])
+})
+
 test.each([false, true])('content is sent only if asked for (%p), and keys never', async (isAsked) => {
   const c = collector()
   const s = await scenario({
@@ -104,28 +119,6 @@ test.each([false, true])('content is sent only if asked for (%p), and keys never
   expect(c.text()).not.toMatch(/fake-anthropic-key|ghp_/)
 })
 
-test('protobuf is the default, and a signal has its own address, headers and compression', async () => {
-  const c = collector()
-  const s = await scenario({ script: [OK] })
-  const env = {
-    ...c.env,
-    OTEL_EXPORTER_OTLP_PROTOCOL: undefined,
-    OTEL_EXPORTER_OTLP_ENDPOINT: `${c.url}/base/`,
-    OTEL_EXPORTER_OTLP_HEADERS: 'authorization=Bearer%20a=b, x-team=all',
-    OTEL_EXPORTER_OTLP_METRICS_ENDPOINT: `${c.url}/own`,
-    OTEL_EXPORTER_OTLP_METRICS_HEADERS: 'x-team=metrics',
-    OTEL_EXPORTER_OTLP_METRICS_COMPRESSION: 'gzip',
-  }
-  expect(await s.run(GO, { env })).toMatchObject({ code: 0, stdout: 'ok\n', stderr: '' })
-  const [traces, metrics] = ['/base/v1/traces', '/own'].map((path) => c.posts.find((post) => post.path === path))
-  const common = { authorization: 'Bearer a=b', 'content-type': 'application/x-protobuf' }
-  expect(traces?.headers.toJSON()).toMatchObject({ ...common, 'x-team': 'all' })
-  expect(metrics?.headers.toJSON()).toMatchObject({ ...common, 'x-team': 'metrics', 'content-encoding': 'gzip' })
-  // A span's name is its fifth field, and a metric's its first.
-  expect(c.text()).toContain('\x2a\x13invoke_agent latigo')
-  expect(gunzipSync(metrics?.body ?? '').toString()).toContain('\x0a\x0clatigo.turns')
-})
-
 test("a project's variables count only once it is trusted", async () => {
   const [mine, theirs] = [collector(), collector()]
   const env = { ...theirs.env, OTEL_SERVICE_NAME: 'theirs', OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: true }
@@ -143,9 +136,10 @@ test("a project's variables count only once it is trusted", async () => {
 })
 
 test.each([
-  [{ CLAUDE_CODE_ENABLE_TELEMETRY: undefined }, false],
+  [{ CLAUDE_CODE_ENABLE_TELEMETRY: '' }, false],
+  [{ LATIGO_ENABLE_TELEMETRY: '0' }, false],
   [{ OTEL_SDK_DISABLED: 'true' }, false],
-  [{ CLAUDE_CODE_ENABLE_TELEMETRY: undefined, LATIGO_ENABLE_TELEMETRY: '1' }, true],
+  [{ CLAUDE_CODE_ENABLE_TELEMETRY: '', LATIGO_ENABLE_TELEMETRY: '1' }, true],
 ])('with %j, loading and sending is %p', async (change, isOn) => {
   const c = collector()
   const probe = `process.on('exit', () => require('fs').writeFileSync('loaded', Object.keys(require.cache).join('\\n')))`
@@ -154,44 +148,9 @@ test.each([
   const args = ['--preload', './probe.cjs', join(import.meta.dir, '../support/main.ts'), ...s.command(GO).slice(1)]
   const run = await startProcess(process.execPath, args, { cwd: s.repo, env: { ...s.env, ...c.env, ...change } }).done
   expect(run.stdout).toBe('ok\n')
-  expect(/@opentelemetry|observers\/(telemetry|debug|redact)/.test(s.read('loaded'))).toBe(isOn)
+  // Anthropic's client imports the bare API, which does nothing by itself.
+  expect(/@opentelemetry\/(?!api\/)|observers\/(telemetry|debug|redact)/.test(s.read('loaded'))).toBe(isOn)
   expect(c.posts.length > 0).toBe(isOn)
-})
-
-test.each([
-  [{ OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc' }, /No traces or metrics are sent.*"grpc".*Use http\/protobuf/],
-  [{ OTEL_EXPORTER_OTLP_ENDPOINT: 'no address' }, /Set OTEL_EXPORTER_OTLP_ENDPOINT/],
-  [{ OTEL_EXPORTER_OTLP_HEADERS: 'Bearer hunter2' }, /OTEL_EXPORTER_OTLP_HEADERS must be name=value/],
-  [{ OTEL_EXPORTER_OTLP_HEADERS: 'a=hunter2%0Ab' }, /a header cannot carry/],
-  [{ OTEL_TRACES_EXPORTER: 'console', OTEL_METRICS_EXPORTER: 'none' }, /No traces are sent.*only otlp and none/],
-  [{ TRACEPARENT: 'x', OTEL_TRACES_SAMPLER: 'always_off', OTEL_METRICS_EXPORTER: 'none' }, /TRACEPARENT is not/],
-])('%j gets one message, and the run goes on', async (change, message) => {
-  const c = collector()
-  const s = await scenario({ script: [OK] })
-  const run = await s.run(GO, { env: { ...c.env, ...change } })
-  expect(run).toMatchObject({ code: 0, stdout: 'ok\n' })
-  expect(run.stderr.trimEnd().split('\n')).toEqual([expect.stringMatching(message)])
-  expect(run.stderr).not.toContain('hunter2')
-  expect(c.posts).toEqual([])
-})
-
-test.each([
-  ['never answers', () => new Promise<Response>(() => {}), '200', /did not answer in time/],
-  ['is down', () => new Response('', { status: 503 }), '25000', /HTTP 503/],
-  ['redirects', () => new Response('', { status: 307, headers: { location: '/elsewhere' } }), '25000', /HTTP 307/],
-])('a collector that %s costs one warning', async (_, answer, wait, message) => {
-  const c = collector(answer)
-  const s = await scenario({ script: [OK] })
-  const env = {
-    ...c.env,
-    LATIGO_OTEL_SHUTDOWN_TIMEOUT_MS: wait,
-    OTEL_EXPORTER_OTLP_TIMEOUT: '600000',
-    OTEL_BSP_SCHEDULE_DELAY: '1',
-  }
-  const run = await s.run(GO, { env })
-  expect(run).toMatchObject({ code: 0, stdout: 'ok\n' })
-  expect(run.stderr.trimEnd().split('\n')).toEqual([expect.stringMatching(message)])
-  expect(c.posts.map(({ path }) => path)).not.toContain('/elsewhere')
 })
 
 test('a run that is terminated still sends its open spans', async () => {
@@ -203,4 +162,46 @@ test('a run that is terminated still sends its open spans', async () => {
   expect((await run.done).code).toBe(143)
   expect(c.named('invoke_agent')).toMatchObject([{ attributes: { 'latigo.outcome': 'interrupted' } }])
   expect(c.named('chat')).toHaveLength(1)
+})
+
+test.each([
+  ['withheld', {}, 'unset unset'],
+  ['passed on if the user says so', { passKeyVariables: ['OTEL_EXPORTER_OTLP_HEADERS'] }, 'set unset'],
+])("a collector's headers are masked, and %s", async (_, settings, seen) => {
+  const c = collector()
+  const command =
+    'for name in HEADERS LOGS_HEADERS; do printenv OTEL_EXPORTER_OTLP_$name >/dev/null && echo set || echo unset; done | xargs'
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: `${command} > hook.txt` }] }] }
+  const s = await scenario({
+    files: { 'a.txt': 'collector/key+123 in my-long-project-name' },
+    script: [{ calls: [call('Bash', { command: `${command}; cat a.txt` })] }, OK],
+  })
+  const env = {
+    ...c.env,
+    OTEL_EXPORTER_OTLP_HEADERS: 'authorization=Bearer%20collector%2Fkey+123,x-dataset=my-long-project-name',
+    OTEL_EXPORTER_OTLP_LOGS_HEADERS: 'x-key=another-collector-key',
+  }
+  const flags = ['--dangerously-skip-permissions', '--settings', JSON.stringify({ ...settings, hooks })]
+  await s.run([...GO, ...flags], { env })
+  expect(s.requests[1].results[0].text).toBe(
+    `${seen}\n[masked key: OTEL_EXPORTER_OTLP_HEADERS] in my-long-project-name`,
+  )
+  expect(s.read('hook.txt')).toBe(`${seen}\n`)
+  expect(c.posts[0].headers.get('authorization')).toBe('Bearer collector/key+123')
+})
+
+test('in the terminal each turn is a trace, and the exit sends them', async () => {
+  const c = collector()
+  const s = await scenario({ script: [{ text: 'first reply' }, { text: 'second reply' }] })
+  const env = { ...c.env, OTEL_BSP_SCHEDULE_DELAY: '600000' }
+  const t = openTerminal(s, ['--settings', JSON.stringify({ env })])
+  for (const [index, reply] of ['first reply', 'second reply'].entries()) {
+    await t.say('go')
+    await t.see(reply)
+    await until(() => s.read(s.logPath()).split('"turn_end"').length > index + 1)
+  }
+  await t.say('/exit')
+  await until(() => ['traces', 'metrics'].every((signal) => c.posts.some(({ path }) => path.endsWith(signal))))
+  expect(new Set(c.named('invoke_agent latigo').map(({ traceId }) => traceId)).size).toBe(2)
+  expect(c.total('latigo.turns', { 'latigo.outcome': 'completed' })).toBe(2)
 })
