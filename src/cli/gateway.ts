@@ -1,5 +1,5 @@
 /** `latigo gateway`, the daemon. */
-import { addGateway } from './commands/gateway'
+import { addDaemon } from './commands/gateway'
 import { type Flags, newProgram } from './flags'
 import { sessionOptions } from './options'
 import type { Output } from './printer'
@@ -23,7 +23,7 @@ export async function runGateway(
   managedFolders: readonly string[],
 ): Promise<number> {
   const program = newProgram(output)
-  const command = addGateway(program)
+  const command = addDaemon(program)
   program.parse(args, { from: 'user' })
   const flags = command.opts<Flags & { port?: number }>()
   const halted = firstSignal()

@@ -38,10 +38,10 @@ const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
   startHooks,
   startHeartbeats,
   startSupervisor,
-  // The server comes last, since it needs the others' routes.
   startChannels,
   startCourier,
   startHousekeeping,
+  // Last, since it needs the others' routes.
   startServer,
 ]
 

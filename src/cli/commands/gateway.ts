@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander'
 import { extensionOptions, mainOptions, newProgram, permissionOptions, settingsOptions } from '../flags'
 import { addAccess } from './gateway-access'
 import { addInstall } from './gateway-install'
+import { addMemory } from './gateway-memory'
 import { addPair } from './gateway-pair'
 import type { Context } from './index'
 
@@ -13,7 +14,7 @@ function port(text: string): number {
 }
 
 /** `cli/gateway.ts` runs the daemon itself, since it must drain on a signal. */
-export function addGateway(program: Command, context?: Context): Command {
+export function addDaemon(program: Command): Command {
   const command = program
     .command('gateway')
     .description('stay on, with a web page, chat channels and schedules')
@@ -22,8 +23,11 @@ export function addGateway(program: Command, context?: Context): Command {
   const shared = mainOptions().filter(({ long = '' }) => SHARED.includes(long))
   for (const option of [...shared, ...permissionOptions(), ...settingsOptions(), ...extensionOptions()])
     command.addOption(option)
-  if (context) addAccess(command, context)
-  if (context) addInstall(command, context, (flags) => addGateway(newProgram(context)).parse(flags, { from: 'user' }))
-  if (context) addPair(command, context)
   return command
+}
+
+export function addGateway(program: Command, context: Context): void {
+  const command = addDaemon(program)
+  for (const add of [addAccess, addMemory, addPair]) add(command, context)
+  addInstall(command, context, (flags) => addDaemon(newProgram(context)).parse(flags, { from: 'user' }))
 }
