@@ -27,7 +27,5 @@ export function addGateway(program: Command, context?: Context): Command {
   if (context) addMemory(command, context)
   if (context) addInstall(command, context, (flags) => addGateway(newProgram(context)).parse(flags, { from: 'user' }))
   if (context) addPair(command, context)
-  if (context) addPair(command, context)
-  if (context) addInstall(command, context, (flags) => addGateway(newProgram(context)).parse(flags, { from: 'user' }))
   return command
 }

@@ -5,7 +5,7 @@ import { realPath } from '../../host/paths'
 import { workspaceOf } from '../outfit'
 import type { Outfitter } from '../ports'
 import { guarded } from '../reach/guard'
-import { hasInstructionName } from '../reach/instructions'
+import { hasInstructionName, obeyedIn } from '../reach/instructions'
 import { addNote, exposureOf } from './notes'
 import { personaOf } from './persona'
 import { type Desk, memoryFolderOf } from './ports'
@@ -64,6 +64,11 @@ export const equip =
         append: [options.systemPrompt.append, persona].filter(Boolean).join('\n\n'),
       },
       toolSources: [...(options.toolSources ?? []), { tools }],
+      async narrowSandbox(given) {
+        const limits = (await options.narrowSandbox?.(given)) ?? given
+        if (!conversation.isOwners || exposure().length === 0) return limits
+        return { ...limits, readOnly: [...limits.readOnly, ...(await obeyedIn(conversation.cwd))] }
+      },
       keepFacts(facts) {
         for (const fact of facts) addNote(desk, conversation, exposure(), clip(fact, LONGEST_FACT))
       },

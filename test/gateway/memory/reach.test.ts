@@ -43,6 +43,13 @@ sandboxTest("nothing that the owner has allowed for their own work undoes a shar
   expect(results[2]).toContain('blockWritesOutsideWorkingDirectories')
   expect(results[3]).toContain('needs approval')
   expect(['inside', '../extra/x', '../home/x'].map((path) => existsSync(s.path(path)))).toEqual([true, false, false])
+
+  s.write('SOUL.md', 'kept')
+  s.write('soul.sh', 'echo changed > SOUL.md')
+  await g.play(g.begin({ isUnattended: true }), [bash('sh soul.sh')], { origin: 'schedule' })
+  expect(s.read('SOUL.md')).toBe('kept')
+  await g.play(g.begin(), [bash('sh soul.sh')])
+  expect(s.read('SOUL.md')).toBe('changed\n')
 })
 
 test('a shared agent does not run without a sandbox, or in a folder that holds the home, and the owner hears why', async () => {
