@@ -23,6 +23,8 @@ export type Effect =
   | { kind: 'skill'; name: string; args?: string; grants?: string | undefined }
   /** Touches only what the session owns, such as its todo list or its jobs. */
   | { kind: 'session' }
+  /** Changes what will run later, unattended. */
+  | { kind: 'schedule' }
   /** Exists to put something to the user, so no rule or mode can answer for them. */
   | { kind: 'question'; shows?: JsonObject }
 

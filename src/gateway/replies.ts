@@ -14,9 +14,10 @@ export interface Replies {
   takeResult(): Result
 }
 
+const STOPPED = 'The agent had to stop. Its owner can see why.'
 const NOTHING_YET: Result = { text: '', outcome: { reason: 'completed' }, receipt: NOTHING_DONE }
 
-export function openReplies(outbox: Outbox, { session, replyTo }: Conversation): Replies {
+export function openReplies(outbox: Outbox, { session, replyTo, isOwners }: Conversation): Replies {
   let result = NOTHING_YET
   function post(key: string, text: string): void {
     if (replyTo && !isBlank(text)) outbox.post(key, replyTo, { text, session })
@@ -33,7 +34,8 @@ export function openReplies(outbox: Outbox, { session, replyTo }: Conversation):
       const { outcome, receipt = NOTHING_DONE } = event
       const output = outcome.reason === 'completed' ? outcome.output : undefined
       result = { text: output ?? result.text, outcome, receipt: joinReceipts(result.receipt, receipt) }
-      const words = 'message' in outcome ? `Stopped: ${outcome.message}` : output
+      // A cause can name the owner's servers, files and spending.
+      const words = 'message' in outcome ? (isOwners ? `Stopped: ${outcome.message}` : STOPPED) : output
       post(event.id, [words ?? [], receiptLines(receipt)].flat().join('\n'))
     },
     takeResult() {

@@ -17,6 +17,7 @@ export function agentFor({ routes }: Config, { service, account, id }: Person, g
 
 /** Whether anyone but the owner can get a message to it. */
 export function isShared({ config, store }: Roster, agent: string): boolean {
+  if (Object.values(config.webhooks).some((hook) => (hook.agent ?? MAIN_AGENT) === agent)) return true
   const routed = config.routes.flatMap(({ person }) => person ?? [])
   return Object.entries(config.channels).some(([account, channel]) => {
     const reaches = (id: string, group?: string) => agentFor(config, { ...channel, account, id }, group) === agent

@@ -128,6 +128,13 @@ function judgeEffect(
     }
     case 'session':
       return only({ subject: tool, ...allow('it changes nothing outside the session') })
+    case 'schedule':
+      return only({
+        subject: tool,
+        ...(policy.mode === 'plan'
+          ? deny('plan mode changes nothing')
+          : (wholeTool ?? byMode(policy, 'it changes work that runs later, unattended', tool))),
+      })
     case 'workflow':
       return only({
         subject: `run ${effect.subject}`,

@@ -13,11 +13,14 @@ export function demand(roster: Roster, who: Principal, scope: Scope): boolean {
   throw new Refusal(403, found.why)
 }
 
-/** A session that the gateway did not begin is the owner's. */
-export const mayEnter = (gateway: Gateway, who: Principal, session: string): boolean =>
-  ruling(gateway, who, 'admin').isAllowed || gateway.conversations.get(session)?.isOwners === false
+/** Below admin, only what such a token began: not the owner's sessions, people's chats or the runs of jobs. */
+export function mayEnter(gateway: Gateway, who: Principal, session: string): boolean {
+  if (ruling(gateway, who, 'admin').isAllowed) return true
+  const { isOwners = true, purpose, replyTo } = gateway.conversations.get(session) ?? {}
+  return !isOwners && !purpose && !replyTo
+}
 
 export function demandEntry(gateway: Gateway, who: Principal, session: string): void {
   if (!mayEnter(gateway, who, session))
-    throw new Refusal(403, "The owner's sessions need a token with the scope admin.")
+    throw new Refusal(403, "That session needs a token with the scope admin.")
 }

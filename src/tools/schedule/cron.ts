@@ -29,8 +29,7 @@ export function jobLine({ id, cron, timeZone, isRecurring, next, prompt, isPause
 }
 
 export function cronTools(desk: CronDesk): Tool[] {
-  // With no effect declared, the gate asks.
-  const effectsOf = (act: 'create' | 'delete') => () => (desk.asksTo?.[act] ? [] : SESSION)
+  const effectsOf = (act: 'create' | 'delete') => () => (desk.asksTo?.[act] ? [{ kind: 'schedule' as const }] : SESSION)
   return [
     defineTool({
       name: 'CronCreate',
