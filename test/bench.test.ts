@@ -64,21 +64,21 @@ test("a headless run can load none of the terminal's code", async () => {
   expect(behind).toContain('src/tui/index.ts')
 })
 
-test("the terminal's code is found when anything but its one import reaches it", async () => {
+test("the terminal's code is found when anything but a door reaches it", async () => {
   const s = await scenario({
     files: {
       'src/main.ts': "await import('./cli')",
       'src/cli/index.ts': "import '../tui/theme'; await import('./help'); await import('../tui')",
-      'src/cli/help.ts': "await import('marked')",
-      'src/tui/index.ts': "import './theme'; import 'fuzzysort'",
+      'src/cli/help.ts': "await import('highlight.js')",
+      'src/tui/index.ts': "import './theme'; import '@earendil-works/pi-tui'",
       'src/tui/theme.ts': 'console.log(1)',
-      'node_modules/marked/index.js': 'console.log(2)',
-      'node_modules/fuzzysort/index.js': 'console.log(3)',
+      'node_modules/highlight.js/index.js': 'console.log(2)',
+      'node_modules/@earendil-works/pi-tui/index.js': 'console.log(3)',
     },
   })
   expect(await terminalCode(s.repo)).toEqual({
-    outside: ['node_modules/marked/index.js', 'src/tui/theme.ts'],
-    behind: ['node_modules/fuzzysort/index.js', 'src/tui/index.ts'],
+    outside: ['node_modules/highlight.js/index.js', 'src/tui/theme.ts'],
+    behind: ['node_modules/@earendil-works/pi-tui/index.js', 'src/tui/index.ts'],
   })
 })
 

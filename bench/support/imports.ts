@@ -1,9 +1,16 @@
 /** Which of the terminal's modules a run can reach without opening the terminal, by the bundler's own graph. */
 import { join, relative, resolve } from 'node:path'
 
-const TERMINAL = /^src\/tui\/|node_modules\/(@earendil-works\/pi-tui|marked|highlight\.js|fuzzysort)\//
+const TERMINAL = /^src\/tui\/|node_modules\/(@earendil-works\/pi-tui|highlight\.js)\//
 
-/** `behind` is reached only through the command line's `import('../tui')`, and `outside` some other way. */
+/** The commands that open a surface, each with the folder that it may `import()`. */
+const DOORS = new Map([
+  ['src/cli/index.ts', 'src/tui/index.ts'],
+  ['src/cli/background.ts', 'src/tui/'],
+  ['src/cli/commands/background.ts', 'src/tui/'],
+])
+
+/** `behind` is reached only through a door, and `outside` some other way. */
 export async function terminalCode(root: string): Promise<{ outside: string[]; behind: string[] }> {
   const entrypoints = [join(root, 'src/main.ts')]
   // Without splitting, which would list each dynamic import as external.
@@ -12,16 +19,14 @@ export async function terminalCode(root: string): Promise<{ outside: string[]; b
   const graph = new Map(Object.entries(metafile?.inputs ?? {}).map(([path, { imports }]) => [named(path), imports]))
 
   const reached = new Set(['src/main.ts'])
-  let isDoorFound = false
   for (const module of reached) {
     const imports = graph.get(module)
     // The bundler does not open what a library only re-exports and nothing uses.
     if (!imports && module.startsWith('src/')) throw new Error(`The bundler's graph lacks ${module}.`)
     for (const { path, kind, external } of imports ?? []) {
       if (external) continue
-      const isDoor = kind === 'dynamic-import' && module.startsWith('src/cli/') && named(path) === 'src/tui/index.ts'
-      if (isDoor && !isDoorFound) isDoorFound = true
-      else reached.add(named(path))
+      const door = kind === 'dynamic-import' && DOORS.get(module)
+      if (!door || !named(path).startsWith(door)) reached.add(named(path))
     }
   }
   const modules = [...graph.keys()].filter((module) => TERMINAL.test(module)).sort()

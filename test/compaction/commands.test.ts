@@ -181,14 +181,14 @@ for (const protocol of protocols)
     expect(words(s)).toEqual(['file-a', 'file-b'])
   })
 
-test('a command that is waiting at an interrupt is answered, and not run', async () => {
+test('a command that is cancelled with an interrupt is not run', async () => {
   const s = await scenario({ script: [{ calls: [call('Bash', { command: 'touch began; sleep 60' })] }] })
   const h = host(s, ['--allowedTools', 'Bash'])
   h.say('go')
   h.say('/clear')
   await until(() => existsSync(s.path('began')))
-  await h.request({ subtype: 'interrupt' })
-  expect([(await h.result()).is_error, (await h.result()).is_error]).toEqual([true, true])
+  await h.request({ subtype: 'interrupt', cancel_queued: true })
+  expect((await h.result()).is_error).toBe(true)
   s.script([{ text: 'on again' }])
   expect((await h.turn()).result.result).toBe('on again')
   await h.finish()

@@ -104,7 +104,7 @@ test("another protocol's history passes every rule", async () => {
     user('more'),
   ] as Message[]
   const model = { id: 'anthropic/claude-sonnet-5-6', name: 'claude-sonnet-5-6' }
-  const encode = requestEncoder({ model, blobs: { load: (_: string) => png } } as Connection)
+  const encode = requestEncoder({ model, env: {}, blobs: { load: (_: string) => png } } as Connection)
   const prompt: Prompt = { system: '', tools: [], messages, usedCallIds: new Set(), maxOutput: 100, stream: false }
   const body = JSON.stringify(encode(prompt))
 
