@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test'
 import { chmodSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { terminalCode } from '../bench/support/imports'
+import { codeOf, GATEWAY, TERMINAL } from '../bench/support/imports'
 import { startProcess } from './support/process'
 import { needs, scenario } from './support/scenario'
 
@@ -59,9 +59,21 @@ needs('git')("the benchmark does not take the kernel's echo for a prompt", async
 })
 
 test("a headless run can load none of the terminal's code", async () => {
-  const { outside, behind } = await terminalCode(join(import.meta.dir, '..'))
+  const { outside, behind } = await codeOf(TERMINAL, join(import.meta.dir, '..'))
   expect(outside).toEqual([])
   expect(behind).toContain('src/tui/index.ts')
+})
+
+test("only its own commands can load the gateway's code", async () => {
+  const { outside, behind } = await codeOf(GATEWAY, join(import.meta.dir, '..'))
+  expect(outside).toEqual([])
+  expect(behind).toContain('src/gateway/index.ts')
+})
+
+needs('git')('the benchmark kills the gateway under load, and crowds it', async () => {
+  const [report] = (await bench('gateway --kills 2 --crowd 3 --steps 2'.split(' '))).json.reports
+  expect(report.failures).toEqual([])
+  expect(report.rows.find(({ label }: any) => label.includes('accepted')).medians.latigo).toBeGreaterThan(7)
 })
 
 test("the terminal's code is found when anything but a door reaches it", async () => {
@@ -76,7 +88,7 @@ test("the terminal's code is found when anything but a door reaches it", async (
       'node_modules/@earendil-works/pi-tui/index.js': 'console.log(3)',
     },
   })
-  expect(await terminalCode(s.repo)).toEqual({
+  expect(await codeOf(TERMINAL, s.repo)).toEqual({
     outside: ['node_modules/highlight.js/index.js', 'src/tui/theme.ts'],
     behind: ['node_modules/@earendil-works/pi-tui/index.js', 'src/tui/index.ts'],
   })

@@ -6,7 +6,7 @@ import { type Bench, median, type Part, takeTurns } from '../part'
 import { latigoAt } from '../support/agents'
 import { echoDelays } from '../support/echo'
 import { type Idleness, idleFloor, watchIdle } from '../support/idle'
-import { terminalCode } from '../support/imports'
+import { codeOf, TERMINAL } from '../support/imports'
 import { atThePrompt, takeSteps } from '../support/interactive'
 import type { Seat } from '../support/process'
 import { commitAll, flushDisk, makeProject, newSeat } from '../support/workspace'
@@ -88,7 +88,7 @@ export const terminal: Part = {
     noteIdle(bench, FLOOR, await idleFloor(bench.scratch, bench.idleSeconds))
     if (seats[0]) bench.note({ label: 'Idle: pending timers', under: 1 }, 'latigo', await idleTimers(bench, seats[0]))
 
-    const { outside, behind } = await terminalCode(ROOT)
+    const { outside, behind } = await codeOf(TERMINAL, ROOT)
     if (outside.length + behind.length === 0) throw new Error("The bundle holds none of the terminal's code.")
     bench.note({ label: "The terminal's modules in reach of a headless run", under: 1 }, 'latigo', outside.length)
   },

@@ -1,17 +1,27 @@
-/** Which of the terminal's modules a run can reach without opening the terminal, by the bundler's own graph. */
+/** Which of a surface's modules a run can reach without opening that surface, by the bundler's own graph. */
 import { join, relative, resolve } from 'node:path'
 
-const TERMINAL = /^src\/tui\/|node_modules\/(@earendil-works\/pi-tui|highlight\.js)\//
+interface Surface {
+  code: RegExp
+  /** The commands that open it, and what they may `import()`. */
+  doors: [from: RegExp, to: string][]
+}
 
-/** The commands that open a surface, each with the folder that it may `import()`. */
-const DOORS = new Map([
-  ['src/cli/index.ts', 'src/tui/index.ts'],
-  ['src/cli/background.ts', 'src/tui/'],
-  ['src/cli/commands/background.ts', 'src/tui/'],
-])
+export const TERMINAL: Surface = {
+  code: /^src\/tui\/|node_modules\/(@earendil-works\/pi-tui|highlight\.js)\//,
+  doors: [
+    [/^src\/cli\/index\.ts$/, 'src/tui/index.ts'],
+    [/^src\/cli\/(commands\/)?background\.ts$/, 'src/tui/'],
+  ],
+}
+
+export const GATEWAY: Surface = {
+  code: /^src\/gateway\/|node_modules\/(grammy|@slack|@discordjs|irc-framework|preact)\//,
+  doors: [[/^src\/cli\/(gateway|commands\/(cron|gateway-\w+))\.ts$/, 'src/gateway/']],
+}
 
 /** `behind` is reached only through a door, and `outside` some other way. */
-export async function terminalCode(root: string): Promise<{ outside: string[]; behind: string[] }> {
+export async function codeOf({ code, doors }: Surface, root: string): Promise<{ outside: string[]; behind: string[] }> {
   const entrypoints = [join(root, 'src/main.ts')]
   // Without splitting, which would list each dynamic import as external.
   const { metafile } = await Bun.build({ entrypoints, target: 'bun', metafile: true })
@@ -25,11 +35,11 @@ export async function terminalCode(root: string): Promise<{ outside: string[]; b
     if (!imports && module.startsWith('src/')) throw new Error(`The bundler's graph lacks ${module}.`)
     for (const { path, kind, external } of imports ?? []) {
       if (external) continue
-      const door = kind === 'dynamic-import' && DOORS.get(module)
-      if (!door || !named(path).startsWith(door)) reached.add(named(path))
+      const isDoor = doors.some(([from, to]) => from.test(module) && named(path).startsWith(to))
+      if (!isDoor || kind !== 'dynamic-import') reached.add(named(path))
     }
   }
-  const modules = [...graph.keys()].filter((module) => TERMINAL.test(module)).sort()
+  const modules = [...graph.keys()].filter((module) => code.test(module)).sort()
   return {
     outside: modules.filter((module) => reached.has(module)),
     behind: modules.filter((module) => !reached.has(module)),

@@ -21,6 +21,5 @@ export function mayEnter(gateway: Gateway, who: Principal, session: string): boo
 }
 
 export function demandEntry(gateway: Gateway, who: Principal, session: string): void {
-  if (!mayEnter(gateway, who, session))
-    throw new Refusal(403, "That session needs a token with the scope admin.")
+  if (!mayEnter(gateway, who, session)) throw new Refusal(403, 'That session needs a token with the scope admin.')
 }
