@@ -4,7 +4,7 @@ import type { Bus } from './news'
 
 export type Address = { account: string; chat: string; thread?: string } | { webhook: string }
 
-export interface Body {
+interface Body {
   /** Markdown. */
   text: string
   /** Their paths. */
