@@ -11,26 +11,35 @@ const GIVE_UP_MS = 24 * 3600_000
 
 export function startCourier({ outbox, carriers, bus, alert, guard }: Gateway): Part {
   const underWay = new Map<string, Promise<void>>()
+  /** Receipts that could not be stored. Without them, a full disk would have a letter sent again at every tick. */
+  const unsaved = new Map<string, string[]>()
   let isStopped = false
 
   function fail({ key, address, body, attempts, posted }: Letter, error: unknown): void {
     const { isPermanent, retryAfterMs }: SendFailure = Object(error)
     const problem = oneLine(messageOf(error), 300)
     const isDead = isPermanent || Date.now() - posted > GIVE_UP_MS
-    const due = Date.now() + (retryAfterMs ?? Math.min(FIRST_WAIT_MS * 2 ** attempts, LONGEST_WAIT_MS))
+    const due = Date.now() + (retryAfterMs || Math.min(FIRST_WAIT_MS * 2 ** attempts, LONGEST_WAIT_MS))
     outbox.update(key, { attempts: attempts + 1, problem, due, state: isDead ? 'dead' : 'waiting' })
     if (isDead && !body.isAlert)
       alert(`A message to ${addressText(address)} could not be delivered, and is kept as ${key}: ${problem}`)
   }
 
   async function deliver(letter: Letter): Promise<void> {
-    const { key, address, receipts } = letter
+    const { key, address } = letter
+    const receipts = unsaved.get(key) ?? letter.receipts
+    function save(): void {
+      unsaved.set(key, receipts)
+      outbox.update(key, { receipts })
+      unsaved.delete(key)
+    }
     try {
+      if (unsaved.has(key)) save()
       const carry = carriers.get('webhook' in address ? 'webhook' : `account ${address.account}`)
       if (!carry) return fail(letter, Object.assign(new Error('that channel is not set up'), { isPermanent: true }))
-      await carry(letter, (id) => {
+      await carry({ ...letter, receipts }, (id) => {
         receipts.push(id)
-        outbox.update(key, { receipts })
+        save()
       })
       if (receipts.length === 0) throw new Error('the service gave it no id')
       outbox.update(key, { state: 'delivered', problem: null })

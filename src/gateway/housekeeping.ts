@@ -12,6 +12,10 @@ const SWEEPS = [
   'DELETE FROM alerts WHERE time < ?',
 ]
 
+/** A persona is stored to keep a prompt's cache warm. A session without one reads the files again. */
+const FORGET_PERSONAS = `DELETE FROM personas WHERE session NOT IN (
+  SELECT session FROM inbox JOIN conversations USING (session) WHERE result IS NULL OR terms ->> 'isUnattended' IS NULL)`
+
 export function startHousekeeping({ store }: Gateway): Part {
   let due = 0
   return {
@@ -19,7 +23,10 @@ export function startHousekeeping({ store }: Gateway): Part {
     tick() {
       if (Date.now() < due) return
       due = Date.now() + HOUR_MS
-      store.atomically(() => SWEEPS.map((sql) => store.query(sql, Date.now() - KEPT_MS)))
+      store.atomically(() => {
+        for (const sql of SWEEPS) store.query(sql, Date.now() - KEPT_MS)
+        store.query(FORGET_PERSONAS)
+      })
     },
   }
 }

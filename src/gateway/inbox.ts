@@ -1,7 +1,7 @@
 /** Messages for agents. Each is on disk before its sender is told so, and stays open until its turn has ended. */
 import type { Origin, Outcome } from '../core/entry'
 import { UserError } from '../core/errors'
-import type { Receipt } from '../core/receipt'
+import { NOTHING_DONE, type Receipt } from '../core/receipt'
 import { isBlank } from '../core/text'
 import type { Store } from '../host/store'
 import type { Bus } from './news'
@@ -29,6 +29,13 @@ export interface Result {
   text: string
   outcome: Outcome
   receipt: Receipt
+}
+
+/** For mail that is stopped with no turn to give it a result. */
+export const INTERRUPTED: Result = {
+  text: '',
+  outcome: { reason: 'interrupted', during: 'sampling' },
+  receipt: NOTHING_DONE,
 }
 
 export interface Inbox {

@@ -3,8 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf, UserError } from '../core/errors'
 import type { Session } from '../runtime'
 import type { Conversation } from './conversations'
+import { INTERRUPTED } from './inbox'
 import type { Gateway, Part } from './ports'
-import { openRunner, type Runner, refuseMail } from './runner'
+import { refuseMail } from './replies'
+import { openRunner, type Runner } from './runner'
 
 export interface Pool extends Part {
   /** Opens it if need be, as for an undo. */
@@ -12,6 +14,7 @@ export interface Pool extends Part {
   /** Undefined if it is closed. */
   peek(session: string): Session | undefined
   isWorking(session: string): boolean
+  /** Stops its turn and closes its mail, even mail that is still waiting for it to open. */
   interrupt(session: string): Promise<void>
   /** The same, and ends its jobs and children too. */
   end(session: string): Promise<void>
@@ -31,6 +34,8 @@ export function createPool(gatewayOf: () => Gateway): Pool {
   let isDraining = false
   const runners = () =>
     [...slots].flatMap(([id, { runner, closing }]) => (runner && !closing ? [{ id, ...runner }] : []))
+
+  const runnerOf = (session: string) => (slots.get(session)?.closing ? undefined : slots.get(session)?.runner)
 
   function slotFor(conversation: Conversation): Slot {
     const { session } = conversation
@@ -76,10 +81,11 @@ export function createPool(gatewayOf: () => Gateway): Pool {
   function dispatch(): void {
     const { inbox, conversations, config, guard } = gatewayOf()
     const busy = isDraining ? [] : inbox.busySessions()
+    for (const { catchUp } of runners()) void guard(catchUp)
     let wanted = 0
     for (const session of busy) {
       const slot = slots.get(session)
-      if (slot) slot.runner?.pump()
+      if (slot) void guard(() => slot.runner?.pump())
       else if (slots.size >= config.maxSessions) wanted++
       else {
         const conversation = conversations.get(session)
@@ -93,7 +99,12 @@ export function createPool(gatewayOf: () => Gateway): Pool {
   }
 
   async function interrupt(session: string): Promise<void> {
-    await (await slots.get(session)?.opening)?.interrupt()
+    const { inbox, approvals } = gatewayOf()
+    const runner = runnerOf(session)
+    const unseen = inbox.openIn(session).filter((mail) => !runner?.holds(mail))
+    inbox.settle(unseen, INTERRUPTED)
+    if (runner) await runner.interrupt()
+    else approvals.withdraw(session)
   }
 
   return {
@@ -103,7 +114,7 @@ export function createPool(gatewayOf: () => Gateway): Pool {
       if (isDraining) throw new UserError('The gateway is shutting down.')
       return (await slotFor(conversation).opening).session
     },
-    peek: (session) => (slots.get(session)?.closing ? undefined : slots.get(session)?.runner?.session),
+    peek: (session) => runnerOf(session)?.session,
     isWorking: (session) => !!slots.get(session)?.runner?.isWorking(),
     interrupt,
     async end(session) {

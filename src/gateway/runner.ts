@@ -3,14 +3,13 @@ import { readFileSync } from 'node:fs'
 import { notice } from '../core/entry'
 import { messageOf } from '../core/errors'
 import type { Event } from '../core/event'
-import { NOTHING_DONE } from '../core/receipt'
 import { type Driver, type Input, openSession, type Session } from '../runtime'
 import type { Conversation } from './conversations'
 import type { Mail } from './inbox'
 import { optionsFor } from './outfit'
 import type { Gateway } from './ports'
 import { tracesOf } from './recovery'
-import { openReplies } from './replies'
+import { causeFor, openReplies, refuseMail } from './replies'
 
 /** A turn that kills the gateway each time must not do so for ever. */
 const MOST_RESUMES = 10
@@ -18,10 +17,15 @@ const MOST_RESUMES = 10
 const RESUME =
   'The gateway was restarted during this turn. Carry on with what was asked, and do not repeat what is done already.'
 
+const BLOCKED = 'A hook blocked that message, so the agent has not seen it.'
+
 export interface Runner {
   session: Session
   /** Hands over the mail that is new. In a turn, it steers. */
   pump(): void
+  /** Tries again to store what a failed write has left over. */
+  catchUp(): void
+  holds(mail: Mail): boolean
   isWorking(): boolean
   /** When it last had a turn, a job or a child. */
   lastActive(): number
@@ -36,30 +40,20 @@ const inputOf = ({ text, images }: Mail): Input => [
   ...images.map((path) => ({ type: 'image' as const, bytes: readFileSync(path) })),
 ]
 
-/** Closes mail that cannot be run, and tells its sender. Its text stays in the inbox. */
-export function refuseMail(
-  { inbox, outbox, store }: Gateway,
-  conversation: Conversation,
-  mails: Mail[],
-  message: string,
-) {
-  store.atomically(() => {
-    if (mails[0]) openReplies(outbox, conversation).post(`${mails[0].id}/refused`, message)
-    inbox.settle(mails, { text: '', outcome: { reason: 'command_failed', message }, receipt: NOTHING_DONE })
-  })
-}
-
 export async function openRunner(gateway: Gateway, conversation: Conversation): Promise<Runner> {
   const { inbox, approvals, bus } = gateway
   const { session: id, isUnattended } = conversation
   const replies = openReplies(gateway.outbox, conversation)
   const handed = new Map<string, Mail>()
+  const refusals = new Map<Mail, () => boolean>()
   let driver: Driver | undefined
   let handing = Promise.resolve()
   let working: Promise<void> | undefined
   let lastActive = Date.now()
   let isResumed = false
   let isClosing = false
+  let isUnsettled = false
+  let interrupts = 0
 
   /** The log keeps a reply as it came, and a chat must not get a key that the model has pieced together. */
   const reply = (event: Event) => replies.observe(event.kind === 'assistant' ? session.mask.value(event) : event)
@@ -92,11 +86,22 @@ export async function openRunner(gateway: Gateway, conversation: Conversation): 
   const hasBackgroundWork = () => session.tasks().length + session.status().jobs.length > 0
 
   function settle(): void {
+    isUnsettled = true
+    replies.flush()
+    const result = replies.result()
+    // A turn that went on without it has no word of the refusal.
+    const blocked = [...handed.values()].filter(
+      (mail) => result.outcome.reason !== 'hook_stopped' && refusals.get(mail)?.(),
+    )
     gateway.store.atomically(() => {
-      inbox.settle([...handed.values()], replies.takeResult())
+      refuseMail(gateway, conversation, blocked, BLOCKED, 'hook_stopped')
+      inbox.settle([...handed.values()], result)
       if (!hasBackgroundWork()) approvals.withdraw(id)
     })
+    replies.reset()
     handed.clear()
+    refusals.clear()
+    isUnsettled = false
   }
 
   async function work(): Promise<void> {
@@ -121,16 +126,22 @@ export async function openRunner(gateway: Gateway, conversation: Conversation): 
 
   async function hand(mail: Mail): Promise<void> {
     try {
-      inbox.hand(mail)
-      await session.prompt(inputOf(mail), { uuid: mail.id, origin: mail.origin })
+      const { wasRefused } = await session.prompt(inputOf(mail), { uuid: mail.id, origin: mail.origin })
+      refusals.set(mail, wasRefused)
     } catch (error) {
-      refuseMail(gateway, conversation, [mail], messageOf(error))
+      // Should the refusal fail too, the mail must not get the result of a turn that never saw it.
+      handed.delete(mail.id)
+      gateway.warn(`Session ${id}: ${messageOf(error)}`)
+      refuseMail(gateway, conversation, [mail], causeFor(conversation, messageOf(error)))
     }
   }
 
   function pump(): void {
-    for (const mail of isClosing ? [] : inbox.openIn(id)) {
+    // New mail would share the end of a turn that is over, or being stopped.
+    if (isClosing || interrupts > 0 || isUnsettled) return
+    for (const mail of inbox.openIn(id)) {
       if (handed.has(mail.id)) continue
+      inbox.hand(mail)
       handed.set(mail.id, mail)
       handing = handing.then(() => gateway.guard(() => hand(mail)))
       watch()
@@ -176,13 +187,22 @@ export async function openRunner(gateway: Gateway, conversation: Conversation): 
   return {
     session,
     pump,
+    catchUp() {
+      if (isUnsettled && !working) settle()
+    },
+    holds: (mail) => handed.has(mail.id),
     isWorking: () => !!working,
-    lastActive: () => (working || hasBackgroundWork() ? Date.now() : lastActive),
+    lastActive: () => (working || isUnsettled || hasBackgroundWork() ? Date.now() : lastActive),
     async interrupt() {
-      await handing
-      session.interrupt()
-      await session.idle()
-      settle()
+      interrupts++
+      try {
+        await handing
+        session.interrupt()
+        await session.idle()
+        settle()
+      } finally {
+        interrupts--
+      }
     },
     async close() {
       isClosing = true

@@ -8,7 +8,7 @@ type Value = string | number | null
 
 export interface Store {
   query<Row>(sql: string, ...values: Value[]): Row[]
-  /** All of it or none, while every other process waits. Within another, it is part of that one. */
+  /** All of it or none, while every other process waits. Within another, it is part of that one, and fails it even if its error is caught. */
   atomically<Result>(work: () => Result): Result
   /** The same, but nothing of it is kept. */
   rehearse<Result>(work: () => Result): Result
@@ -70,23 +70,39 @@ export function openStore(file: string, { title, without, migrations, isDurable 
     }
   })
 
+  /** The transaction that is open, with the first failure in it. */
+  let open: { failure?: unknown } | undefined
+
+  /** SQLite rolls back by itself on a full disk, and would then keep each later statement on its own. */
+  function step<Result>(work: () => Result): Result {
+    if (open?.failure) throw open.failure
+    try {
+      return explaining(work)
+    } catch (error) {
+      if (open) open.failure ??= error
+      throw error
+    }
+  }
+
   const transaction =
     (end: 'COMMIT' | 'ROLLBACK') =>
     <Result>(work: () => Result) =>
-      explaining(() => {
-        if (db.inTransaction && end === 'COMMIT') return work()
+      step(() => {
+        if (open && end === 'COMMIT') return work()
         db.run('BEGIN IMMEDIATE')
+        open = {}
         try {
           const result = work()
-          db.run(end)
+          step(() => db.run(end))
           return result
         } finally {
+          open = undefined
           if (db.inTransaction) db.run('ROLLBACK')
         }
       })
 
   return {
-    query: <Row>(sql: string, ...values: Value[]) => explaining(() => db.query<Row, Value[]>(sql).all(...values)),
+    query: <Row>(sql: string, ...values: Value[]) => step(() => db.query<Row, Value[]>(sql).all(...values)),
     atomically: transaction('COMMIT'),
     rehearse: transaction('ROLLBACK'),
     close: () => db.close(),

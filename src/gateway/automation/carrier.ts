@@ -11,8 +11,8 @@ const WORTH_ANOTHER_TRY = [408, 425, 429]
 
 export const webhookCarrier =
   ({ store, config }: Roster): Carrier =>
-  async ({ key, address, body: { text, session } }, onReceipt) => {
-    if (!('webhook' in address)) return
+  async ({ key, address, receipts, body: { text, session } }, onReceipt) => {
+    if (!('webhook' in address) || receipts.length > 0) return
     const [run] = runsWhere(store, 'id = ?', key)
     const body = JSON.stringify({ version: 1, id: key, source: run?.source, status: run?.status, session, text })
     const {

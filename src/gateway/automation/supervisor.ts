@@ -2,7 +2,7 @@
 import { messageOf, UserError } from '../../core/errors'
 import type { Event } from '../../core/event'
 import { isCharge } from '../../core/ledger'
-import { NOTHING_DONE } from '../../core/receipt'
+import { INTERRUPTED } from '../inbox'
 import { workspaceOf } from '../outfit'
 import type { Gateway, Outfitter, Part } from '../ports'
 import { charge, exhaustion, forgetEarlierDays } from './budget'
@@ -66,8 +66,7 @@ export function startSupervisor(gateway: Gateway): Part {
     store.atomically(() => {
       endRun(gateway, run, { status: 'timed_out', text: `Nothing happened for ${inactivitySeconds} s.` }, now)
       // Or a crash just here would bring the turn back, with no run to watch it.
-      const outcome = { reason: 'interrupted', during: 'sampling' } as const
-      inbox.settle(inbox.openIn(session), { text: '', outcome, receipt: NOTHING_DONE })
+      inbox.settle(inbox.openIn(session), INTERRUPTED)
     })
     heard.delete(session)
     endSession(session)

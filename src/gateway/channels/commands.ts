@@ -1,6 +1,5 @@
 /** The commands that a chat answers itself. `!` stands for `/`, which some clients keep for their own. */
 import { UserError } from '../../core/errors'
-import { NOTHING_DONE } from '../../core/receipt'
 import { count } from '../../core/text'
 import type { Gateway } from '../ports'
 import { type Admitted, beginConversation, currentConversation } from './chats'
@@ -25,7 +24,7 @@ const settle =
     return verdict === 'allow' ? 'Allowed.' : 'Denied.'
   }
 
-/** Its mail is closed too if its session has not opened yet. */
+/** False if there was nothing to stop. */
 async function halt(gateway: Gateway, message: Admitted, how: 'interrupt' | 'end'): Promise<boolean> {
   const { pool, inbox } = gateway
   const conversation = currentConversation(gateway, message)
@@ -33,11 +32,6 @@ async function halt(gateway: Gateway, message: Admitted, how: 'interrupt' | 'end
   const { session } = conversation
   const wasBusy = pool.isWorking(session) || inbox.openIn(session).length > 0
   await pool[how](session)
-  inbox.settle(inbox.openIn(session), {
-    text: '',
-    outcome: { reason: 'interrupted', during: 'sampling' },
-    receipt: NOTHING_DONE,
-  })
   return wasBusy
 }
 
