@@ -10,7 +10,7 @@ const LONGEST_TEXT = 200_000
 const MOST_OPEN = 100
 
 export interface Mail {
-  /** Its prompt has this `uuid` in the session's log. */
+  /** Its prompt has this `uuid` in the session's log. A stand-in has the `id` of its turn's first entry. */
   id: string
   session: string
   origin: Origin
@@ -41,6 +41,8 @@ export const INTERRUPTED: Result = {
 export interface Inbox {
   /** `key` is the sender's name for it. A repeat is not stored, and gets the first one back. */
   accept(given: Pick<Mail, 'session' | 'origin' | 'text'> & { images?: string[]; key?: string | undefined }): Mail
+  /** For a turn that a job or a child has started. Only with open mail is a turn taken up after a restart. */
+  standIn(session: string, entry: string): Mail | undefined
   get(id: string): Mail | undefined
   find(key: string): Mail | undefined
   /** Oldest first. */
@@ -82,6 +84,15 @@ export function openInbox(store: Store, bus: Bus): Inbox {
       const mail: Mail = { id, session, origin, text, images, state: 'waiting', resumes: 0, result: null }
       bus.tell({ type: 'accepted', mail })
       return mail
+    },
+    standIn(session, entry) {
+      const latest = 'SELECT origin FROM inbox WHERE session = ?2 AND result IS NOT NULL ORDER BY rowid DESC LIMIT 1'
+      store.query(
+        `INSERT INTO inbox (id, session, origin, text, images, state, received)
+         VALUES (?1, ?2, coalesce((${latest}), 'agent'), '', '[]', 'handed', ?3)`,
+        ...[entry, session, Date.now()],
+      )
+      return where('id = ?', entry)[0]
     },
     get: (id) => where('id = ?', id)[0],
     find: (key) => where('key = ?', key)[0],

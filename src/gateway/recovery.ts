@@ -18,7 +18,7 @@ export function tracesOf(handed: readonly Mail[], history: Iterable<Entry>): Tra
   let reach = 0
   for (const entry of handed.length > 0 ? history : []) {
     read.push(entry)
-    const mail = entry.kind === 'user' && handed.find(({ id }) => id === entry.uuid)
+    const mail = handed.find(({ id }) => id === entry.id || (entry.kind === 'user' && id === entry.uuid))
     if (!mail) continue
     logged.add(mail.id)
     reach = read.length
@@ -30,6 +30,6 @@ export function tracesOf(handed: readonly Mail[], history: Iterable<Entry>): Tra
   return {
     logged,
     entries,
-    isUnfinished: !!last && (last.kind !== 'turn_end' || last.outcome.reason === 'interrupted'),
+    isUnfinished: entries.length > 0 && (last?.kind !== 'turn_end' || last.outcome.reason === 'interrupted'),
   }
 }

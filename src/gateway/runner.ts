@@ -54,12 +54,24 @@ export async function openRunner(gateway: Gateway, conversation: Conversation): 
   let isClosing = false
   let isUnsettled = false
   let interrupts = 0
+  /** A turn has begun that no mail asked for, and has logged nothing yet. */
+  let isUnasked = false
 
   /** The log keeps a reply as it came, and a chat must not get a key that the model has pieced together. */
   const reply = (event: Event) => replies.observe(event.kind === 'assistant' ? session.mask.value(event) : event)
 
+  function coverUnasked(event: Event): void {
+    if (event.kind === 'turn_start' || event.kind === 'turn_end')
+      isUnasked = event.kind === 'turn_start' && handed.size === 0
+    if (!isUnasked || !('parent' in event)) return
+    isUnasked = false
+    const mail = inbox.standIn(id, event.id)
+    if (mail) handed.set(mail.id, mail)
+  }
+
   function observe(event: Event): void {
     bus.tell({ type: 'event', session: id, event })
+    void gateway.guard(() => coverUnasked(event))
     void gateway.guard(() => {
       if (event.kind === 'warning') gateway.warn(`Session ${id}: ${event.message}`)
       if (event.kind === 'turn_start') watch()

@@ -78,6 +78,20 @@ test('a message that a hook refuses during a turn is not passed off as answered'
   expect(await gateway.resultOf(second)).toMatchObject({ text: '', outcome: { reason: 'hook_stopped' } })
 })
 
+test.each(['SIGKILL', 'SIGTERM'] as const)('a turn that a job has started goes on after %s', async (signal) => {
+  const job = { calls: [call('Bash', { command: 'until [ -e go ]; do sleep 0.02; done', run_in_background: true })] }
+  const s = await scenario({ script: [job, { text: 'started' }, { stall: 'start' }, { text: 'it ended' }] })
+  const first = await startGateway(s, { ...ALL, config: { drainSeconds: 0.05 } })
+  await first.ask('go')
+  s.write('go', '')
+  await until(() => s.requests[2])
+  await first.stop(signal)
+  await startGateway(s, ALL)
+  const sql = database(s)
+  await until(() => sql("SELECT 1 FROM inbox WHERE result ->> 'text' = 'it ended'").length)
+  expect(sql('SELECT 1 FROM inbox WHERE result IS NULL')).toEqual([])
+})
+
 test('a persona is forgotten once its run is over, or its conversation has been silent for a month', async () => {
   const threads = { '[old]': [{ text: 'a' }, { text: 'again' }], '[new]': [{ text: 'b' }], '[run]': [{ text: 'c' }] }
   const s = await scenario({ threads })

@@ -48,6 +48,7 @@ CREATE TABLE approvals (
   expires INTEGER NOT NULL
 );
 CREATE INDEX unspent_approvals ON approvals (session) WHERE NOT isSpent;
+CREATE INDEX open_approvals ON approvals (state) WHERE NOT isSpent;
 
 -- A row with a code is a request, and one without has been approved.
 CREATE TABLE pairings (
