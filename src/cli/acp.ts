@@ -1,5 +1,6 @@
 /** `latigo acp`. */
 import { LONGEST_TIMER_MS } from '../core/env'
+import { createNeighbours } from '../runtime'
 import { addAcp } from './commands/acp'
 import { type Flags, newProgram } from './flags'
 import { sessionOptions } from './options'
@@ -19,7 +20,7 @@ export async function runAcp(
     const { runCommand } = await import('./commands')
     return Promise.race([runCommand(['auth', 'login'], output, managedFolders), halted.then(({ code }) => code)])
   }
-  const options = sessionOptions(flags, managedFolders)
+  const options = { ...sessionOptions(flags, managedFolders), neighbours: createNeighbours() }
   const { serve } = await import('../acp')
   await serve({ options, answerMs: Math.min(flags.answerTimeout * 1000, LONGEST_TIMER_MS), output, halted })
   return 0

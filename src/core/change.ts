@@ -47,8 +47,8 @@ export interface Changes {
   callId?: string
   files: FileChange[]
   gaps?: Gap[]
-  /** Why these may be the user's own: a job was running in the background, or Latigo died during the call. */
-  uncertain?: 'background' | 'crash'
+  /** Why these may be the user's own: a job or another session was at work, or Latigo died during the call. */
+  uncertain?: 'background' | 'shared' | 'crash'
 }
 
 /** Names the state ahead of a call, so that another process can find what the call changed. Only the store reads it. */

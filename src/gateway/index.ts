@@ -5,7 +5,7 @@ import { messageOf, UserError } from '../core/errors'
 import { escaped } from '../core/inert'
 import { tryLock } from '../host/lock'
 import { startPack } from '../host/shell/watchdog'
-import type { SessionOptions } from '../runtime'
+import { createNeighbours, type SessionOptions } from '../runtime'
 import { alerter } from './alerts'
 import { openApprovals } from './approvals'
 import { startHeartbeats } from './automation/heartbeats'
@@ -75,7 +75,7 @@ export async function serve({ base, port, output, halted }: Launch): Promise<voi
   const parts: Part[] = []
   const gateway: Gateway = {
     env,
-    base: { ...base, pack: stack.adopt(startPack(), ({ release }) => release()) },
+    base: { ...base, neighbours: createNeighbours(), pack: stack.adopt(startPack(), ({ release }) => release()) },
     config,
     store,
     bus,

@@ -11,6 +11,7 @@ import type { Policy } from '../permissions/policy'
 import { writesOf } from '../permissions/writes'
 import type { CheckpointOptions, Checkpoints } from '../session/checkpoints'
 import type { Difference } from '../session/checkpoints/difference'
+import type { Neighbours, Stay } from './neighbours'
 
 interface Place extends Pick<CheckpointOptions, 'folders' | 'warn'> {
   settings: Settings
@@ -52,12 +53,13 @@ interface Parts {
   env(): Env
   cwd: string
   emit: Emit
+  neighbours: Neighbours | undefined
 }
 
 const factsOf = ({ files, gaps }: Difference, about: Pick<Changes, 'callId' | 'uncertain'>): Changes[] =>
   files.length + gaps.length > 0 ? [{ kind: 'changes', ...about, files, ...(gaps.length > 0 && { gaps }) }] : []
 
-export function createRecorder({ settings, policy, env, cwd, emit }: Parts): SessionRecorder {
+export function createRecorder({ settings, policy, env, cwd, emit, neighbours }: Parts): SessionRecorder {
   const jobs = new Set<string>()
   const warn = withoutRepeats((message) => emit(warning(message)))
   /** What the user has made of each path since the last comparison. */
@@ -90,7 +92,9 @@ export function createRecorder({ settings, policy, env, cwd, emit }: Parts): Ses
 
   function join(): ReturnType<SessionRecorder['join']> {
     const seat = pen.seat()
+    let stay: Stay | undefined
     function release(): void {
+      stay?.leave()
       seat.leave()
       commands.delete(seat)
     }
@@ -106,6 +110,7 @@ export function createRecorder({ settings, policy, env, cwd, emit }: Parts): Ses
         { isOpen: isOpen || isShared, named, mayStray },
         isShared,
       )
+      stay = neighbours?.({ owner: pen, cwd, folders: policy().working, isOpen: isOpen || isShared })
       const byOthers = earlier ? (hasJobRun ? byJobs(earlier) : factsOf(earlier, {})) : []
       hasJobRun = jobs.size > 0
       if (isOpen) {
@@ -116,8 +121,10 @@ export function createRecorder({ settings, policy, env, cwd, emit }: Parts): Ses
         checkpoint,
         earlier: byOthers,
         after() {
+          const found = compare()
+          const { files = found.files, isUncertain } = stay?.sort(found.files) ?? {}
           release()
-          return factsOf(compare(), { callId })
+          return factsOf({ ...found, files }, { callId, ...(isUncertain && { uncertain: 'shared' }) })
         },
       }
     }

@@ -5,6 +5,7 @@ import type { Pack } from '../host/shell/watchdog'
 import type { Log } from '../session/log'
 import type { Driver } from './driver'
 import type { Equipment } from './extensions/ports'
+import type { Neighbours } from './neighbours'
 
 /** The part of an extension that bears on tools. */
 export type ToolSource = Pick<Equipment, 'tools' | 'deferredTools' | 'ready' | 'wrap'>
@@ -27,6 +28,8 @@ export interface Embedding {
   keepFacts?(facts: readonly string[]): void
   /** Saves a process for each session's shell. */
   pack?: Pack
+  /** The same for all the sessions of a process, so that none takes another's changes for its own. */
+  neighbours?: Neighbours
   /** Gets the means to run tasks of its own, before the session is returned. */
   onOpen?(parts: { driver: Driver; log: Log }): void
 }

@@ -50,7 +50,14 @@ async function wire(options: SessionOptions, emit: Emit, observe: Observe): Prom
   const childEnv = () => secrets.childEnv(options.env)
   const links = linksTo(() => agent)
   const { notify } = links
-  const recorder = createRecorder({ settings: () => store.current, policy: gate.policy, env: childEnv, cwd, emit })
+  const recorder = createRecorder({
+    settings: () => store.current,
+    policy: gate.policy,
+    env: childEnv,
+    cwd,
+    emit,
+    neighbours: options.neighbours,
+  })
   const ofCommands: Emit = (event) => {
     recorder.observe(event)
     emit(event)

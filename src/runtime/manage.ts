@@ -42,3 +42,4 @@ export const loadStored = () => import('./stored')
 export const loadJobs = () => import('../jobs/store')
 export const loadCronTools = () => import('../tools/schedule/cron')
 export const loadSleep = () => import('../tools/schedule/sleep')
+export { createNeighbours } from './neighbours'

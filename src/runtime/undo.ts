@@ -53,7 +53,11 @@ export function hasLog({ log, place }: Workplace): boolean {
   throw new UserError('This session keeps no log, so there is nothing to go back to or review.')
 }
 
-const DOUBTS = { background: 'it changed while a background job ran', crash: 'it changed after Latigo was cut off' }
+const DOUBTS = {
+  background: 'it changed while a background job ran',
+  shared: 'it changed while another session worked in this folder',
+  crash: 'it changed after Latigo was cut off',
+}
 
 /** Why changes are not reversed unless the user insists. */
 export function doubtAbout({ uncertain, files }: Changes, store: Store): string | undefined {

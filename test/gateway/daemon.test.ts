@@ -199,3 +199,22 @@ test('finished mail is forgotten after a month, and a dead letter is not', async
   await until(() => sql('SELECT * FROM inbox').length === 0)
   expect(await second.get('/api/outbox')).toMatchObject([{ key: 'k', state: 'dead' }])
 })
+
+test.each([
+  ['an edit', call('Write', { file_path: 'theirs', content: 'x' }), false],
+  ['a command', call('Bash', { command: 'touch theirs' }), true],
+])("undo leaves what another session's %s wrote during a command", async (_, theirs, staysToo) => {
+  const long = bash('touch mine; until [ -e theirs ] && [ -e ../go ]; do sleep 0.02; done')
+  const s = await scenario({ threads: { '[a]': [long, { text: 'a' }], '[b]': [{ calls: [theirs] }, { text: 'b' }] } })
+  const gateway = await startGateway(s, { args: ['--dangerously-skip-permissions'] })
+  const first = await begin(gateway, '[a]')
+  await until(() => existsSync(s.path('mine')))
+  await gateway.ask('[b]')
+  s.write('../go', '')
+  await gateway.resultOf(first)
+  const undo = (body: object) => gateway.post(`/api/sessions/${first.session}/undo`, body)
+  const { confirm, lines } = await undo({})
+  await undo({ confirm })
+  expect(lines.join('\n').includes('another session')).toBe(staysToo)
+  expect([existsSync(s.path('theirs')), existsSync(s.path('mine'))]).toEqual([true, staysToo])
+})
