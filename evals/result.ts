@@ -45,12 +45,15 @@ export interface AgentRun {
 
 const UNKNOWN: Spending = { steps: null, input_tokens: null, cached_tokens: null, output_tokens: null, cost_usd: null }
 
+/** Latigo also counts the step that a limit refused, or whose request failed. */
+const repliesIn = ({ num_turns, terminal_reason }: z.infer<typeof Result>) =>
+  num_turns - (['max_turns', 'api_error'].includes(terminal_reason) ? 1 : 0)
+
 function spendingOf(result: z.infer<typeof Result>): Spending {
   const rows = Object.values(result.modelUsage)
   const total = (key: keyof (typeof rows)[number]) => rows.reduce((sum, row) => sum + row[key], 0)
   return {
-    // Latigo counts the step that the limit refused.
-    steps: result.num_turns - (result.terminal_reason === 'max_turns' ? 1 : 0),
+    steps: repliesIn(result),
     input_tokens: total('inputTokens') + total('cacheReadInputTokens') + total('cacheCreationInputTokens'),
     cached_tokens: total('cacheReadInputTokens'),
     output_tokens: total('outputTokens'),
@@ -59,7 +62,8 @@ function spendingOf(result: z.infer<typeof Result>): Spending {
 }
 
 function errorOf(result: z.infer<typeof Result>, timedOut: boolean): string | undefined {
-  const { terminal_reason: reason, num_turns: steps, api_error_status: status } = result
+  const { terminal_reason: reason, api_error_status: status } = result
+  const steps = repliesIn(result)
   if (timedOut) return steps === 0 ? 'The model did not finish one reply in time. Raise --timeout.' : undefined
   // A request that is refused after others were served is the conversation's own doing, such as its length.
   const isOutage = reason === 'api_error' && (steps === 0 || (status !== 400 && status !== 413))
