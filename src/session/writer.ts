@@ -21,7 +21,7 @@ function openLocked(place: SessionPlace, flags: 'a' | 'ax'): number {
   if (tryLock(fd)) return fd
   fs.closeSync(fd)
   throw new UserError(
-    `The session ${place.id} is open in another Latigo process. End that one, carry on in a copy with --resume ${place.id} --fork-session, or read it with: latigo sessions show ${place.id}`,
+    `The session ${place.id} is open in another Latigo process. End that one (a gateway lets go by itself, usually after 5 idle minutes), carry on in a copy with --resume ${place.id} --fork-session, or read it with: latigo sessions show ${place.id}`,
     'session',
   )
 }
