@@ -3,7 +3,8 @@ import { codeOf, messageOf, UserError } from '../../core/errors'
 import { count } from '../../core/text'
 import { listen } from '../../host/serve'
 import type { Config } from '../configuration'
-import type { Gateway, Part } from '../ports'
+import { modelFaults } from '../model-faults'
+import type { Gateway, Health, Part } from '../ports'
 import { LIFE_SECONDS, newLink, OWNER } from './credentials'
 import { openEvents } from './events'
 import { siteOf } from './origins'
@@ -40,15 +41,31 @@ export function startServer(gateway: Gateway): Part {
   const site = siteOf(config, server.port)
   const respond = responder(gateway, site, events)
 
-  const link = store.atomically(() => {
-    store.query('DELETE FROM listener')
-    store.query('INSERT INTO listener VALUES (?, ?)', site.address, site.page)
-    return newLink(store, site.page, OWNER)
-  })
+  const announce = () =>
+    store.atomically(() => {
+      store.query('DELETE FROM listener')
+      store.query('INSERT INTO listener VALUES (?, ?)', site.address, site.page)
+    })
+
+  /** Only a write shows that the disk is full. */
+  function databaseHealth(): Health {
+    try {
+      announce()
+      return { part: 'database', isWell: true, detail: 'writable' }
+    } catch (error) {
+      return { part: 'database', isWell: false, detail: messageOf(error) }
+    }
+  }
+
+  announce()
+  const link = newLink(store, site.page, OWNER)
   if (!site.isLoopback)
     warn(`Other machines can reach ${config.host}, and the gateway has no TLS. Put a proxy or a VPN in front of it.`)
   say(`Listening on ${site.address}`)
   say(`Sign in, once and within ${LIFE_SECONDS.ticket / 60} minutes: ${link}`)
+  void gateway.guard(async () => {
+    for (const { detail } of await modelFaults(gateway)) warn(detail)
+  })
 
   return {
     tick() {
@@ -57,7 +74,7 @@ export function startServer(gateway: Gateway): Part {
     },
     health() {
       const state = pool.isDraining() ? 'shutting down' : count(events.count(), 'socket')
-      return [{ part: 'server', isWell: !pool.isDraining(), detail: `${site.address}, ${state}` }]
+      return [{ part: 'server', isWell: !pool.isDraining(), detail: `${site.address}, ${state}` }, databaseHealth()]
     },
     stop() {
       events.close()

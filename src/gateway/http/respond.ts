@@ -2,6 +2,7 @@
 import { messageOf, UserError } from '../../core/errors'
 import type { Upgrade } from '../../host/serve'
 import { checked } from '../configuration'
+import { isDatabaseFault } from '../database'
 import type { Gateway } from '../ports'
 import { assets } from '../web/assets'
 import { decoded, openApi } from './api'
@@ -64,6 +65,12 @@ export function responder(gateway: Gateway, site: Site, events: Events) {
   }
 
   function failure(error: unknown): Response {
+    if (isDatabaseFault(error)) {
+      gateway.warn(`A request failed: ${messageOf(error)}`)
+      // The cause names a path, and a webhook's sender is not the owner.
+      const message = 'The gateway cannot use its database now, so nothing was stored. Send it again later.'
+      return Response.json({ error: message }, { status: 503, headers: { 'retry-after': '60' } })
+    }
     if (error instanceof UserError) {
       const { status = 400, headers = {} } = error instanceof Refusal ? error : {}
       return Response.json({ error: error.message }, { status, headers })

@@ -68,8 +68,16 @@ browserTest('on a phone: agents, search, schedules, spending, pairing and undeli
   ).toBe(30)
 
   await open('Pairing', '<b>Stranger</b>')
+  // The list changes ahead of the answer, and a click in between would be dropped unseen.
+  const answer = Promise.withResolvers<void>()
+  await page.route('**/approve', async (route) => {
+    const response = await route.fetch()
+    await answer.promise
+    await route.fulfill({ response })
+  })
   await button(page, 'Approve').click()
-  await button(page, 'Remove').waitFor()
+  expect(await button(page, 'Remove').getAttribute('aria-disabled')).toBe('true')
+  answer.resolve()
   expect(await g.get('/api/pairings')).toMatchObject([{ id: 'a/b?c', code: null }])
   await button(page, 'Remove').click()
   await see(page, 'Nobody has asked to pair.')
@@ -79,4 +87,11 @@ browserTest('on a phone: agents, search, schedules, spending, pairing and undeli
   await button(letter, 'Retry').click()
   await letter.waitFor({ state: 'detached' })
   expect(await until(() => delivered[0])).toContain('The lost report')
+
+  const hopeless = ['x/y', '{"account":"lost","chat":"1"}', '{"text":"Never to arrive"}']
+  sql('INSERT INTO outbox (key, address, body, due, posted) VALUES (?, ?, ?, 0, 0)', ...hopeless)
+  const lost = page.getByRole('listitem').filter({ hasText: 'Never to arrive' })
+  await button(lost, 'Discard').click()
+  await lost.waitFor({ state: 'detached' })
+  expect(sql("SELECT key FROM outbox WHERE key = 'x/y'")).toEqual([])
 })

@@ -2,6 +2,7 @@
 import * as z from 'zod/mini'
 import type { Spent } from '../../../core/ledger'
 import { loadUsage } from '../../../runtime'
+import { modelFaults } from '../../model-faults'
 import { addressText } from '../../outbox'
 import type { Gateway } from '../../ports'
 import { type Route, route } from '../../route'
@@ -17,122 +18,140 @@ const spentView = ({ requests, usage, knownCost, unpriced }: Spent) => ({
   unpriced,
 })
 
-export const overviewRoutes = ({ config, base, env, store, approvals, outbox, routes, health }: Gateway): Route[] => [
-  route({
-    method: 'GET',
-    path: '/me',
-    summary: 'Name the credential, and its scope',
-    needs: 'read',
-    reply: Me,
-    handle: ({ who }) => (who.kind === 'client' ? { name: who.name, scope: who.scope } : undefined),
-  }),
-  route({
-    method: 'GET',
-    path: '/agents',
-    summary: 'List the agents',
-    needs: 'read',
-    reply: z.array(Agent),
-    handle: () =>
-      Object.entries(config.agents).map(([name, { model }]) => ({ name, model: model ?? base.model ?? null })),
-  }),
-  route({
-    method: 'GET',
-    path: '/approvals',
-    summary: 'List the calls that wait for an answer',
-    needs: 'approve',
-    reply: z.array(Approval),
-    handle: () => approvals.pending().map(approvalView),
-  }),
-  route({
-    method: 'POST',
-    path: '/approvals/:id',
-    summary: 'Allow or deny a call, once',
-    needs: 'approve',
-    body: Answer,
-    reply: Approval,
-    handle: ({ who, params: { id = '' }, body }) =>
-      approvals.get(id) && approvalView(approvals.answer(who, id, body.verdict, body.message)),
-  }),
-  route({
-    method: 'GET',
-    path: '/outbox',
-    summary: 'List the replies that have not been delivered',
-    needs: 'admin',
-    reply: z.array(Letter),
-    handle: () =>
-      outbox.undelivered().map(({ key, address, body, state, attempts, problem, posted }) => ({
-        key,
-        to: addressText(address),
-        text: body.text,
-        state,
-        attempts,
-        problem,
-        posted: iso(posted),
-      })),
-  }),
-  route({
-    method: 'POST',
-    path: '/outbox/:key/retry',
-    summary: 'Try a dead reply again',
-    needs: 'admin',
-    reply: Done,
-    handle({ params: { key = '' } }) {
-      const letter = outbox.get(key)
-      if (letter && !outbox.retry(key)) throw new Refusal(409, `That reply is ${letter.state}, and not dead.`)
-      return letter && {}
-    },
-  }),
-  route({
-    method: 'GET',
-    path: '/alerts',
-    summary: 'List the last hundred things that went wrong',
-    needs: 'admin',
-    reply: z.array(Alert),
-    handle: () =>
-      store
-        .query<{ text: string; time: number }>('SELECT text, time FROM alerts ORDER BY rowid DESC LIMIT 100')
-        .map(({ text, time }) => ({ text, time: iso(time) })),
-  }),
-  route({
-    method: 'GET',
-    path: '/usage',
-    summary: "Sum what all sessions have spent, by the gateway's local day and by model",
-    needs: 'read',
-    query: UsageQuery,
-    reply: Usage,
-    async handle({ query }) {
-      const { from, to, total, byDay, byModel, notes } = (await loadUsage()).usageOver(env, query.days)
-      return {
-        from,
-        to,
-        total: spentView(total),
-        byDay: [...byDay]
-          .map(([day, spent]) => ({ day, ...spentView(spent) }))
-          .sort((a, b) => a.day.localeCompare(b.day)),
-        byModel: [...byModel]
-          .map(([model, spent]) => ({ model, ...spentView(spent) }))
-          .sort((a, b) => b.costUsd - a.costUsd),
-        notes,
-      }
-    },
-  }),
-  route({
-    method: 'GET',
-    path: '/health',
-    summary: 'Report on each part',
-    needs: 'read',
-    reply: Health,
-    handle() {
-      const parts = health()
-      return { isWell: parts.every(({ isWell }) => isWell), parts }
-    },
-  }),
-  route({
-    method: 'GET',
-    path: '/openapi.json',
-    summary: 'Describe this API',
-    needs: 'read',
-    reply: z.looseObject({ openapi: z.string() }),
-    handle: () => describeApi(routes),
-  }),
-]
+export function overviewRoutes(gateway: Gateway): Route[] {
+  const { config, base, env, store, bus, approvals, outbox, routes } = gateway
+  return [
+    route({
+      method: 'GET',
+      path: '/me',
+      summary: 'Name the credential, and its scope',
+      needs: 'read',
+      reply: Me,
+      handle: ({ who }) => (who.kind === 'client' ? { name: who.name, scope: who.scope } : undefined),
+    }),
+    route({
+      method: 'GET',
+      path: '/agents',
+      summary: 'List the agents',
+      needs: 'read',
+      reply: z.array(Agent),
+      handle: () =>
+        Object.entries(config.agents).map(([name, { model }]) => ({ name, model: model ?? base.model ?? null })),
+    }),
+    route({
+      method: 'GET',
+      path: '/approvals',
+      summary: 'List the calls that wait for an answer',
+      needs: 'approve',
+      reply: z.array(Approval),
+      handle: () => approvals.pending().map(approvalView),
+    }),
+    route({
+      method: 'POST',
+      path: '/approvals/:id',
+      summary: 'Allow or deny a call, once',
+      needs: 'approve',
+      body: Answer,
+      reply: Approval,
+      handle: ({ who, params: { id = '' }, body }) =>
+        approvals.get(id) && approvalView(approvals.answer(who, id, body.verdict, body.message)),
+    }),
+    route({
+      method: 'GET',
+      path: '/outbox',
+      summary: 'List the replies that have not been delivered',
+      needs: 'admin',
+      reply: z.array(Letter),
+      handle: () =>
+        outbox.undelivered().map(({ key, address, body, state, attempts, problem, posted }) => ({
+          key,
+          to: addressText(address),
+          text: body.text,
+          state,
+          attempts,
+          problem,
+          posted: iso(posted),
+        })),
+    }),
+    route({
+      method: 'POST',
+      path: '/outbox/:key/retry',
+      summary: 'Try a dead reply again',
+      needs: 'admin',
+      reply: Done,
+      handle({ params: { key = '' } }) {
+        const letter = outbox.get(key)
+        if (letter && !outbox.retry(key)) throw new Refusal(409, `That reply is ${letter.state}, and not dead.`)
+        return letter && {}
+      },
+    }),
+    route({
+      method: 'DELETE',
+      path: '/outbox/:key',
+      summary: 'Discard a dead reply',
+      needs: 'admin',
+      reply: Done,
+      handle({ params: { key = '' } }) {
+        const letter = outbox.get(key)
+        if (!letter) return undefined
+        if (letter.state !== 'dead') throw new Refusal(409, `That reply is ${letter.state}, and not dead.`)
+        store.query('DELETE FROM outbox WHERE key = ?', key)
+        bus.tell({ type: 'changed', list: 'outbox' })
+        return {}
+      },
+    }),
+    route({
+      method: 'GET',
+      path: '/alerts',
+      summary: 'List the last hundred things that went wrong',
+      needs: 'admin',
+      reply: z.array(Alert),
+      handle: () =>
+        store
+          .query<{ text: string; time: number }>('SELECT text, time FROM alerts ORDER BY rowid DESC LIMIT 100')
+          .map(({ text, time }) => ({ text, time: iso(time) })),
+    }),
+    route({
+      method: 'GET',
+      path: '/usage',
+      summary: "Sum what all sessions have spent, by the gateway's local day and by model",
+      needs: 'read',
+      query: UsageQuery,
+      reply: Usage,
+      async handle({ query }) {
+        const { from, to, total, byDay, byModel, notes } = (await loadUsage()).usageOver(env, query.days)
+        return {
+          from,
+          to,
+          total: spentView(total),
+          byDay: [...byDay]
+            .map(([day, spent]) => ({ day, ...spentView(spent) }))
+            .sort((a, b) => a.day.localeCompare(b.day)),
+          byModel: [...byModel]
+            .map(([model, spent]) => ({ model, ...spentView(spent) }))
+            .sort((a, b) => b.costUsd - a.costUsd),
+          notes,
+        }
+      },
+    }),
+    route({
+      method: 'GET',
+      path: '/health',
+      summary: 'Report on each part',
+      needs: 'read',
+      reply: Health,
+      async handle() {
+        const parts = [...(await modelFaults(gateway)), ...gateway.health()]
+        return { isWell: parts.every(({ isWell }) => isWell), parts }
+      },
+    }),
+    route({
+      method: 'GET',
+      path: '/openapi.json',
+      summary: 'Describe this API',
+      needs: 'read',
+      reply: z.looseObject({ openapi: z.string() }),
+      handle: () => describeApi(routes),
+    }),
+  ]
+}

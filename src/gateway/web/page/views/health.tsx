@@ -24,6 +24,7 @@ function Undelivered({ letter, onChange }: { letter: Letter; onChange(): void })
   const { key, to, text, state, attempts, problem, posted } = letter
   const action = useAction()
   const retry = () => request('POST', url`/api/outbox/${key}/retry`).then(onChange).then(focusContent)
+  const discard = () => request('DELETE', url`/api/outbox/${key}`).then(onChange).then(focusContent)
   return (
     <li class="card stack">
       <div class="row">
@@ -35,9 +36,14 @@ function Undelivered({ letter, onChange }: { letter: Letter; onChange(): void })
           </span>
         </p>
         {state === 'dead' && (
-          <button type="button" aria-disabled={action.isBusy} onClick={() => action.run(retry)}>
-            Retry
-          </button>
+          <>
+            <button type="button" aria-disabled={action.isBusy} onClick={() => action.run(retry)}>
+              Retry
+            </button>
+            <button type="button" aria-disabled={action.isBusy} onClick={() => action.run(discard)}>
+              Discard
+            </button>
+          </>
         )}
       </div>
       {problem && <p class="bad">{problem}</p>}

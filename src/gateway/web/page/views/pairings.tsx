@@ -36,11 +36,20 @@ function Person({ pairing, onChange }: { pairing: Pairing; onChange(): void }) {
           </p>
         </div>
         <div class="row">
-          <button type="button" onClick={act('DELETE', url`/api/pairings/${account}/${id}`)}>
+          <button
+            type="button"
+            aria-disabled={action.isBusy}
+            onClick={act('DELETE', url`/api/pairings/${account}/${id}`)}
+          >
             {code ? 'Refuse' : 'Remove'}
           </button>
           {code && (
-            <button type="button" class="primary" onClick={act('POST', url`/api/pairings/${code}/approve`)}>
+            <button
+              type="button"
+              class="primary"
+              aria-disabled={action.isBusy}
+              onClick={act('POST', url`/api/pairings/${code}/approve`)}
+            >
               Approve
             </button>
           )}

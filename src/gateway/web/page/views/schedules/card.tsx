@@ -29,13 +29,13 @@ export function ScheduleCard({ schedule }: { schedule: Schedule }) {
           </small>
         </div>
         <div class="row">
-          <button type="button" onClick={order('run')}>
+          <button type="button" aria-disabled={action.isBusy} onClick={order('run')}>
             Run now
           </button>
-          <button type="button" onClick={order(isEnabled ? 'pause' : 'resume')}>
+          <button type="button" aria-disabled={action.isBusy} onClick={order(isEnabled ? 'pause' : 'resume')}>
             {isEnabled ? 'Pause' : 'Resume'}
           </button>
-          <button type="button" onClick={remove}>
+          <button type="button" aria-disabled={action.isBusy} onClick={remove}>
             Delete
           </button>
         </div>
