@@ -31,6 +31,8 @@ export interface Incoming extends Place {
   mentionsBot: boolean
   /** Without that mention. */
   text: string
+  /** The sender passes on another's words. They are then data, even from an owner. */
+  isForwarded?: boolean
   attachments?: Attachment[]
 }
 

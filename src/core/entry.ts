@@ -260,12 +260,14 @@ export interface Stamp {
 
 export type Entry = Fact & Stamp
 
+export const withoutNoticeTags = (text: string): string => text.replace(/<(?=\/?notice\b)/gi, '&lt;')
+
 /** The body is often a repository's text, which must not be able to close the tag or open another. */
 export const notice = (topic: string, body: string): Notice => ({
   kind: 'notice',
   origin: 'harness',
   topic,
-  text: `<notice topic="${topic}">\n${body.replace(/<(?=\/?notice\b)/gi, '&lt;').toWellFormed()}\n</notice>`,
+  text: `<notice topic="${topic}">\n${withoutNoticeTags(body).toWellFormed()}\n</notice>`,
 })
 
 export const errorResult = (callId: string, message: string): ToolResult => ({

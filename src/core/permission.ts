@@ -66,6 +66,8 @@ export interface Question {
   callId: string
   tool: string
   input: JsonObject
+  /** Where the call would run, and its relative paths start: the folder of the asking agent's shell. */
+  cwd?: string
   reason: string
   /** The same, for each part of the call that is in question. Empty where the reason is the classifier's. */
   findings: Finding[]

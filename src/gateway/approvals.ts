@@ -5,6 +5,7 @@ import { ELICITATION } from '../core/mcp'
 import type { Answer, Ask, Question } from '../core/permission'
 import { digest } from '../host/digest'
 import { approversOf, authorize, nameOf, type Principal, type Roster } from './access'
+import { openConversations } from './conversations'
 import type { Bus } from './news'
 
 export interface Approval {
@@ -63,9 +64,9 @@ export function openApprovals(roster: Roster, bus: Bus, isClosing: () => boolean
     return approval
   }
 
-  /** After a restart the model makes its call anew. If that is the very same call, it is the same question. */
+  /** After a restart the model makes its call anew. If that is the very same call, and would do the same, it is the same question. */
   function put(session: string, question: Approval['question']): Approval {
-    const hash = digest(JSON.stringify([question.tool, question.input, question.cwd]))
+    const hash = digest(JSON.stringify([question.tool, question.input, question.cwd, question.view]))
     const earlier = where('session = ? AND NOT isSpent AND hash = ? AND expires > ?', session, hash, Date.now())
     const unheld = earlier.find(({ id }) => !waiters.has(id))
     if (unheld) return unheld
@@ -93,7 +94,7 @@ export function openApprovals(roster: Roster, bus: Bus, isClosing: () => boolean
 
   const askerFor: Approvals['askerFor'] = (session, cwd) => async (question, signal) => {
     if (question.tool === ELICITATION) return { verdict: 'deny', message: 'the gateway shows no forms' }
-    const approval = put(session, { ...question, cwd: cwd() })
+    const approval = put(session, { ...question, cwd: question.cwd ?? cwd() })
     const { promise, resolve } = Promise.withResolvers<Approval | undefined>()
     const giveUp = () => resolve(isClosing() ? undefined : settle(approval.id, 'withdrawn'))
     waiters.set(approval.id, resolve)
@@ -122,6 +123,9 @@ export function openApprovals(roster: Roster, bus: Bus, isClosing: () => boolean
       if (!approval) throw new UserError(`There is no approval ${id}.`)
       const ruling = authorize(roster, who, { to: 'approve', approvers: approval.approvers })
       if (!ruling.isAllowed) throw new UserError(ruling.why)
+      // Or an approver could have the owner's agent ask for any call, and then allow it.
+      if (message && !ruling.isOwner && openConversations(store).get(approval.session)?.isOwners)
+        throw new UserError("Only the owner's words go into the owner's conversation. Deny it without words.")
       const by = who.kind === 'person' ? nameOf(who) : who.name
       const settled = settle(id, verdict === 'allow' ? 'allowed' : 'denied', by, message)
       if (!settled) throw new UserError(`That approval was ${approval.state} already.`)

@@ -51,6 +51,7 @@ export async function authorize(turn: Turn, planned: Plan): Promise<Authorized |
     callId: call.id,
     tool: tool.name,
     input: { ...call.input, ...put?.shows },
+    cwd: turn.toolContext(call.id).cwd,
     reason: ruling.reason,
     findings: ruling.findings.filter(({ verdict }) => verdict !== 'allow'),
     suggestions: suggestionsFor(ruling),

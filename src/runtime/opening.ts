@@ -9,7 +9,7 @@ import { realPath } from '../host/paths'
 import { quote } from '../host/shell/dialects'
 import { findSession, folderOf, latestSession, noSuchSession, projectFolders, sessionsIn } from '../session/catalog'
 import type { Opening } from '../session/log'
-import { placeOf, type SessionPlace } from '../session/place'
+import { isVisitors, placeOf, type SessionPlace, updateMeta } from '../session/place'
 import type { SessionChoice } from './options'
 
 interface Where {
@@ -55,12 +55,20 @@ export async function chooseLog(
   const project = projectFolder(env, cwd)
   const source = await sourceOf(choice, where, warn)
   const resumed = choice.fork ? undefined : source
+  // Their words would be obeyed with the owner's rights, and they would read what the owner's files add to it.
+  if (resumed && !choice.isForVisitors && isVisitors(resumed))
+    throw new UserError(
+      `The session ${resumed.id} is a conversation that others have with the gateway. To carry on in a copy, with their words and your rights, add --fork-session.`,
+      'session',
+    )
   if (resumed && dirname(resumed.log) !== project) admitForeign(resumed, cwd, warn)
   if (choice.id && sessionsIn(projectFolders(env), choice.id).length > 0)
     throw new UserError(`The session id ${choice.id} is already in use. To carry that session on, use --resume.`)
 
   const id = resumed?.id ?? choice.id ?? crypto.randomUUID()
-  if (!choice.isEphemeral) return { place: resumed ?? placeOf(project, id), cwd, source, name: choice.name }
+  const place = resumed ?? placeOf(project, id)
+  if (choice.isForVisitors && !isVisitors(place)) updateMeta(place, { audience: 'visitors' })
+  if (!choice.isEphemeral) return { place, cwd, source, name: choice.name }
   const folder = join(realPath(tmpdir()), `latigo-${crypto.randomUUID()}`)
   return { place: { ...placeOf(folder, id), folder }, cwd, source, isEphemeral: true }
 }

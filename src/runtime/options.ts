@@ -19,6 +19,8 @@ export interface SessionChoice {
   name?: string | undefined
   /** Keep nothing once the run is over. */
   isEphemeral?: boolean | undefined
+  /** It is held to a visitor's limits, and from now on is not resumed without them. */
+  isForVisitors?: boolean
 }
 
 export interface ExtensionOptions extends PermissionOptions {

@@ -1,6 +1,6 @@
 /** Takes what the user sent: a command runs, and anything else goes to the model with its attachments. */
 import { textOf } from '../core/content'
-import type { Notice } from '../core/entry'
+import { type Notice, withoutNoticeTags } from '../core/entry'
 import type { Blobs } from '../core/tool'
 import type { Driver, Ticket } from './driver'
 import type { Gate } from './gate'
@@ -24,6 +24,11 @@ export function prompter(parts: Parts): Session['prompt'] {
   return async (input, { startsTurn = true, uuid, origin = 'owner', ...how } = {}) => {
     const isLiteral = how.isLiteral || origin !== 'owner'
     const message = { ...(await userMessage(input, blobs)), origin, ...(uuid && { uuid }) }
+    // The model takes a notice for Latigo's own word.
+    if (origin !== 'owner')
+      message.content = message.content.map((part) =>
+        part.type === 'text' ? { ...part, text: withoutNoticeTags(part.text) } : part,
+      )
     const text = textOf(message.content)
     if (origin === 'owner') parts.keepInHistory(text)
     const { command, argument = '' } = (!isLiteral && findCommand(slashCommands(), text)) || {}

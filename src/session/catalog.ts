@@ -7,7 +7,7 @@ import { messageOf, UserError } from '../core/errors'
 import { isUuid } from '../core/text'
 import { latigoHome, projectFolder } from '../host/app'
 import { namesIn } from '../host/paths'
-import { type Meta, placeOf, readMeta, type SessionPlace } from './place'
+import { isVisitors, type Meta, placeOf, readMeta, type SessionPlace } from './place'
 import { entriesForward, readHeader } from './read'
 
 export interface StoredSession extends SessionPlace {
@@ -79,9 +79,9 @@ export function findSession(env: Env, cwd: string, key: string): SessionPlace | 
   return found
 }
 
-/** A run that could not write its log leaves an empty one. */
+/** A run that could not write its log leaves an empty one. A visitor's is not where the user left off. */
 export const latestSession = (env: Env, cwd: string): SessionPlace | undefined =>
-  sessionsIn([projectFolder(env, cwd)]).find(({ bytes }) => bytes > 0)
+  sessionsIn([projectFolder(env, cwd)]).find((each) => each.bytes > 0 && !isVisitors(each))
 
 export const noSuchSession = (key: string): UserError =>
   new UserError(

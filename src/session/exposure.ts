@@ -19,6 +19,8 @@ function ofCall({ name, input }: ToolCall, place: SessionPlace): Exposure[] {
   if (/^Web(Fetch|Search)$/.test(name)) return ['web']
   if (/^mcp__|McpResource/.test(name)) return ['mcp']
   if (/^(Session|Memory)Search$/.test(name)) return ['recall']
+  // Anyone's jobs are listed, with their prompts.
+  if (name === 'CronList') return ['schedule']
   if (typeof input.command === 'string')
     return [
       'files',
@@ -36,6 +38,7 @@ function ofEntry(entry: Entry, place: SessionPlace): Exposure[] {
     if (entry.origin !== 'owner' && entry.origin !== 'agent') return [entry.origin]
     return textOf(entry.content).startsWith('/mcp__') ? ['mcp'] : []
   }
+  if (entry.kind === 'notice') return entry.topic === 'attachment' ? ['files'] : []
   if (entry.kind !== 'assistant') return []
   return [...callsOf(entry.parts).flatMap((call) => ofCall(call, place)), ...(entry.searches ? (['web'] as const) : [])]
 }

@@ -19,6 +19,8 @@ export interface Meta {
   forkedFrom?: string | undefined
   /** When it was forked from another folder's session, whose changes to files it cannot undo. */
   movedAt?: string | undefined
+  /** `visitors`, if people other than the owner write to it and read it. A copy of it has none. */
+  audience?: string | undefined
 }
 
 const META_VERSION = 1
@@ -40,6 +42,8 @@ export function readMeta(place: SessionPlace): Meta {
     Object.entries(isObject(stored) ? stored : {}).filter(([, value]) => typeof value === 'string'),
   )
 }
+
+export const isVisitors = (place: SessionPlace): boolean => readMeta(place).audience === 'visitors'
 
 /** For the holder of the session's lock. */
 export function updateMeta(place: SessionPlace, change: Meta): void {

@@ -3,9 +3,11 @@ import { isDeepStrictEqual } from 'node:util'
 import { UserError } from '../../core/errors'
 import { loadCronTools } from '../../runtime'
 import { authorize, nameOf } from '../access'
-import { CHAT } from '../channels/chats'
+import { CHAT, tokensHeardIn } from '../channels/chats'
 import type { Conversation } from '../conversations'
+import { tokensIn } from '../http/credentials'
 import type { Gateway, Outfitter } from '../ports'
+import { agentFor, routedPeople } from '../routing'
 import { pausesIn } from './runs'
 import { type CronJob, type JobTerms, nameFor, type Timetable } from './timetable'
 
@@ -20,11 +22,16 @@ function makerOf({ purpose, session }: Conversation): NonNullable<JobTerms['make
 }
 
 /** A job is its maker's message, sent later, so it goes only while that message would. */
-export function refuseLostStanding(gateway: Gateway, { terms: { maker, isOwners } }: CronJob): void {
+export function refuseLostStanding(gateway: Gateway, { terms: { agent, maker, tokens, isOwners } }: CronJob): void {
+  const { store, config } = gateway
+  const revoked = tokens?.find((name) => !tokensIn(store).some((token) => token.name === name))
+  if (revoked) throw new UserError(`The token ${revoked} wrote in the conversation that made it, and has been revoked.`)
   if (!maker || 'session' in maker) return
   const ruling = authorize(gateway, { kind: 'person', ...maker }, { to: 'chat', group: maker.group })
   const who = maker.group ? `The group ${maker.group}` : nameOf(maker)
-  if (!ruling.isAllowed) throw new UserError(`${who} made it, and may no longer write to the agent.`)
+  const people = maker.group ? routedPeople(config) : [maker.id]
+  const isRouted = people.some((id) => agentFor(config, { ...maker, id }, maker.group) === agent)
+  if (!ruling.isAllowed || !isRouted) throw new UserError(`${who} made it, and may no longer write to the agent.`)
   if (isOwners && !ruling.isOwner) throw new UserError(`${who} made it as an owner, and is one no longer.`)
 }
 
@@ -47,7 +54,14 @@ export const cronOutfitter =
         if (isUnattended) throw new UserError('A run that started by itself cannot schedule more work.')
         if (!isOwners && visible().length >= MOST_FOR_OTHERS)
           throw new UserError(`This chat has ${MOST_FOR_OTHERS} jobs already. Delete one first.`)
-        const terms = { name: nameFor(wish.prompt), agent, cwd, isOwners, maker, deliverTo: replyTo }
+        const tokens = tokensHeardIn(store, conversation.session)
+        // A token can begin any number of conversations.
+        const others = timetable.all().filter(({ next, terms }) => next !== null && !terms.isOwners)
+        const isFull = (name: string) =>
+          others.filter(({ terms }) => terms.tokens?.includes(name)).length >= MOST_FOR_OTHERS
+        if (!isOwners && tokens.some(isFull))
+          throw new UserError(`This token has ${MOST_FOR_OTHERS} jobs already. Delete one first.`)
+        const terms = { name: nameFor(wish.prompt), agent, cwd, isOwners, maker, tokens, deliverTo: replyTo }
         const job = timetable.add(wish, terms, Date.now())
         announce()
         return job

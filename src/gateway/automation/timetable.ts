@@ -15,6 +15,8 @@ export interface JobTerms {
   isOwners: boolean
   /** Where a tool call made it: in a person's chat, in a group, or in a session of the API. */
   maker?: (Person & { group?: string }) | { session: string }
+  /** The names of those that had written in that conversation. */
+  tokens?: string[]
   cwd?: string
   deliverTo?: Address | undefined
   dailyBudgetUsd?: number | undefined
@@ -48,7 +50,7 @@ export const titleOf = ({ terms }: CronJob): string => `the job "${terms.name}"`
 
 function orderFor(job: CronJob, key: string): Order {
   const { id: source, prompt, isRecurring } = job
-  const { name, maker, ...terms } = job.terms
+  const { name, maker, tokens, ...terms } = job.terms
   const purpose = { kind: 'cron', job: source }
   return { ...terms, source, key, title: titleOf(job), origin: 'schedule', prompt, purpose, isOnlyChance: !isRecurring }
 }

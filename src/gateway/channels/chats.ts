@@ -3,7 +3,7 @@ import type { Incoming } from '../../core/channel'
 import { escaped } from '../../core/inert'
 import { clip } from '../../core/text'
 import type { Store } from '../../host/store'
-import { authorize, nameOf, type Person } from '../access'
+import { authorize, nameOf, type Person, type Principal } from '../access'
 import type { Conversation } from '../conversations'
 import { workspaceOf } from '../outfit'
 import type { Gateway } from '../ports'
@@ -62,11 +62,19 @@ export function retireFormerOwners(gateway: Gateway): void {
       gateway.store.query('UPDATE conversations SET key = NULL WHERE session = ?', session)
 }
 
-export const noteSpeaker = (store: Store, session: string, who: Person): void =>
-  void store.query('INSERT OR IGNORE INTO speakers VALUES (?, ?)', session, nameOf(who))
+export const noteSpeaker = (store: Store, session: string, who: Principal): void =>
+  void store.query(
+    'INSERT OR IGNORE INTO speakers VALUES (?, ?)',
+    session,
+    who.kind === 'client' ? who.name : nameOf(who),
+  )
 
 export const speakersIn = (store: Store, session: string): string[] =>
   store.query<{ person: string }>('SELECT person FROM speakers WHERE session = ?', session).map(({ person }) => person)
+
+/** A person's name has slashes, and a token's has none. */
+export const tokensHeardIn = (store: Store, session: string): string[] =>
+  speakersIn(store, session).filter((name) => !name.includes('/'))
 
 /** In a group it is one line of JSON, so neither a name nor a text can add a speaker. */
 export const attributed = ({ group, sender, isOwner }: Admitted, text: string): string =>

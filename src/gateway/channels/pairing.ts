@@ -20,7 +20,7 @@ export interface Pairing extends Person {
 
 export type Register = Pick<Gateway, 'store' | 'outbox'>
 
-export const listPairings = ({ store }: Register): Pairing[] =>
+export const listPairings = ({ store }: Pick<Register, 'store'>): Pairing[] =>
   store.query('SELECT * FROM pairings WHERE code IS NULL OR time > ? ORDER BY time', Date.now() - VALID_MS)
 
 /** Returns what the stranger is told. Asking again neither changes their code nor makes it last longer. */

@@ -3,6 +3,7 @@ import type { ChannelHost, Incoming } from '../../core/channel'
 import { messageOf, UserError } from '../../core/errors'
 import { isBlank } from '../../core/text'
 import { authorize, type Ruling } from '../access'
+import { markedAsData } from '../automation/marked'
 import type { Gateway } from '../ports'
 import { type Account, addressOf, isAt } from './account'
 import { fetchAttachments } from './attachments'
@@ -46,13 +47,15 @@ export function listenerFor(gateway: Gateway, accountOf: () => Account): Pick<Ch
   }
 
   async function pass(message: Admitted): Promise<string> {
-    const { key, who, isOwner } = message
+    const { key, who, isForwarded } = message
+    const isOwner = message.isOwner && !isForwarded
     const conversation = conversationFor(gateway, message)
     const { session } = conversation
     const { paths, images, problems } = await fetchAttachments(gateway, accountOf(), conversation, message)
     const notes = [...paths.map((path) => `Attached: ${path}`), ...problems].map((note) => `[${note}]`)
     const command = isOwner && slashed(message.text)
-    const text = [command || attributed(message, message.text), ...notes].join('\n')
+    const said = isForwarded ? markedAsData('a message that was forwarded to you', message.text) : message.text
+    const text = [command || attributed(message, said), ...notes].join('\n')
     store.atomically(() => {
       noteSpeaker(store, session, who)
       inbox.accept({ key, session, origin: isOwner ? 'owner' : 'stranger', text, images })
@@ -63,7 +66,7 @@ export function listenerFor(gateway: Gateway, accountOf: () => Account): Pick<Ch
   /** Returns what the sender is told at once, if anything. */
   async function act(message: Admitted): Promise<string> {
     const { messagesPerMinute } = accountOf()
-    const command = commandIn(message.text)
+    const command = message.isForwarded ? undefined : commandIn(message.text)
     // An owner can always stop the agent.
     const over = command && message.isOwner ? 0 : messages(message.who.id) - Math.ceil(messagesPerMinute)
     if (over === 1)

@@ -89,6 +89,7 @@ export async function forVisitor(
   const sandboxPrograms = dirname(dependencyFile('@anthropic-ai/sandbox-runtime/package.json'))
   return {
     ...guarded(options, guard),
+    session: { ...options.session, isForVisitors: true },
     disallowedTools: [...options.disallowedTools, ...CLOSED_TOOLS],
     ignoredSettings: [...(options.ignoredSettings ?? []), 'autoMemoryEnabled'],
     imposed: { ...options.imposed, "A conversation that is not the owner's": '{"autoMemoryEnabled": false}' },

@@ -31,14 +31,18 @@ describe('Telegram', () => {
       command('/stop@latigo_bot'),
       command('/stop@not_latigo_bot'),
       { photo: [{ file_size: 10 }, { file_size: 900 }] },
+      { text: 'passed on', forward_origin: { type: 'hidden_user' } },
+      { text: 'picked', via_bot: { id: 7 } },
     ]
     for (const [message_id, message] of messages.entries())
       fake.push({ message: { message_id, ...common, ...message } })
-    await until(() => seen.heard.at(-1)?.id === '4')
+    await until(() => seen.heard.at(-1)?.id === '6')
     expect(seen.heard).toMatchObject([
-      { text: '/stop', mentionsBot: true },
+      { text: '/stop', mentionsBot: true, isForwarded: false },
       { text: '/stop@not_latigo_bot', mentionsBot: false },
       { attachments: [{ name: 'photo.jpg', size: 900 }] },
+      { text: 'passed on', isForwarded: true },
+      { text: 'picked', isForwarded: true },
     ])
   })
 

@@ -49,6 +49,8 @@ export function incomingOf(message: Message, me: User, fetchFile: FetchFile): In
     // Each message in a topic counts as an answer to the notice that opened it.
     mentionsBot: namings.length > 0 || (answered?.from?.id === me.id && !answered.forum_topic_created),
     text: namings.reduceRight((text, [start, end]) => text.slice(0, start) + text.slice(end), written).trim(),
+    // What an inline bot offers is sent in the name of whoever picks it.
+    isForwarded: !!(message.forward_origin ?? message.via_bot),
     attachments,
   }
 }

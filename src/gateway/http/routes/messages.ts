@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs'
 import { UserError } from '../../../core/errors'
 import { nameOf, type Principal } from '../../access'
+import { noteSpeaker } from '../../channels/chats'
 import { MAIN_AGENT } from '../../configuration'
 import type { Mail } from '../../inbox'
 import { workspaceOf } from '../../outfit'
@@ -27,6 +28,7 @@ export function messageRoutes(gateway: Gateway, changed: (session: string) => vo
     const mail = inbox.accept({ session, origin, text: whole, key: keyOf(who, key) })
     if (mail.session !== session || mail.text !== whole)
       throw new Refusal(409, 'That key was used for another message.')
+    noteSpeaker(store, session, who)
     return mail
   }
 
