@@ -88,7 +88,7 @@ test('after a restart, an answer does not count for the same call if that would 
   const run = { calls: [call('Workflow', { name: 'w' })] }
   const s = await scenario({
     files: { '../home/.latigo/workflows/w.js': script("return 'shown'") },
-    script: [run, run, { text: 'done' }],
+    script: [run, run],
   })
   const first = await startGateway(s)
   const { message } = await first.post('/api/sessions', { message: { text: 'go' } })
