@@ -1,7 +1,6 @@
 /** The gateway's folder, which no agent can read, and its database. */
 import { join } from 'node:path'
 import type { Env } from '../core/env'
-import { messageOf } from '../core/errors'
 import { latigoHome } from '../host/app'
 import { openStore, type Store } from '../host/store'
 import { JOBS_SCHEMA } from '../runtime'
@@ -11,18 +10,14 @@ import core from './schema/core.sql' with { type: 'text' }
 import http from './schema/http.sql' with { type: 'text' }
 import memory from './schema/memory.sql' with { type: 'text' }
 
-const TITLE = "The gateway's database"
 const MIGRATIONS = [[core, channels, JOBS_SCHEMA, automation, http, memory].join('\n')]
 
 export const gatewayPath = (env: Env, name = ''): string => join(latigoHome(env), 'gateway', name)
 
 export const openDatabase = (env: Env): Store =>
   openStore(gatewayPath(env, 'gateway.db'), {
-    title: TITLE,
+    title: "The gateway's database",
     without: 'no pairings and no waiting messages',
     migrations: MIGRATIONS,
     isDurable: true,
   })
-
-/** As on a full disk. Whoever asked has done nothing wrong, and should ask again. */
-export const isDatabaseFault = (error: unknown): boolean => messageOf(error).startsWith(TITLE)

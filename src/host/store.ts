@@ -6,6 +6,9 @@ import { type Database, isDatabaseError, openDatabase } from './sqlite'
 
 type Value = string | number | null
 
+/** As on a full disk. Whoever asked has done nothing wrong, and should ask again. */
+export class StoreFault extends UserError {}
+
 export interface Store {
   query<Row>(sql: string, ...values: Value[]): Row[]
   /** All of it or none, while every other process waits. Within another, it is part of that one, and fails it even if its error is caught. */
@@ -51,7 +54,7 @@ export function openStore(file: string, { title, without, migrations, isDurable 
       if (!isDatabaseError(error) && !codeOf(error)) throw error
       const isDamaged = /^SQLITE_(NOTADB|CORRUPT)/.test(codeOf(error) ?? '')
       const next = isDamaged ? `Move it away to start with ${without}.` : 'Nothing was changed.'
-      throw new UserError(`${title} ${file} cannot be used: ${messageOf(error)}. ${next}`)
+      throw new StoreFault(`${title} ${file} cannot be used: ${messageOf(error)}. ${next}`)
     }
   }
 

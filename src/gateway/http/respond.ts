@@ -1,8 +1,8 @@
 /** Every request starts here, and every answer leaves with the same guards. */
 import { messageOf, UserError } from '../../core/errors'
 import type { Upgrade } from '../../host/serve'
+import { StoreFault } from '../../host/store'
 import { checked } from '../configuration'
-import { isDatabaseFault } from '../database'
 import type { Gateway } from '../ports'
 import { assets } from '../web/assets'
 import { decoded, openApi } from './api'
@@ -65,7 +65,7 @@ export function responder(gateway: Gateway, site: Site, events: Events) {
   }
 
   function failure(error: unknown): Response {
-    if (isDatabaseFault(error)) {
+    if (error instanceof StoreFault) {
       gateway.warn(`A request failed: ${messageOf(error)}`)
       // The cause names a path, and a webhook's sender is not the owner.
       const message = 'The gateway cannot use its database now, so nothing was stored. Send it again later.'

@@ -36,6 +36,7 @@ test('latigo cron works with the daemon stopped and its secrets unset, and says 
   expect(await g.get('/api/schedules')).toEqual([])
 })
 
+// CVE-2026-9350: with nobody to ask, the command is denied.
 test('a job runs unattended at its time, missed times merge, and its answer is signed and retried under one key', async () => {
   const s = await scenario({
     script: [
