@@ -21,6 +21,8 @@ export interface Mail {
   state: 'waiting' | 'handed' | 'done'
   /** How often its turn has been taken up again since the model last replied. */
   resumes: number
+  /** At the model's last reply, a job or a child was running, which its result has to wait for. */
+  awaitsBackground: boolean
   result: Result | null
 }
 
@@ -52,19 +54,30 @@ export interface Inbox {
   hand(mail: Mail): void
   /** Counts one more, or with `false` starts the count again. */
   noteResume(session: string, isAnother: boolean): void
+  noteBackground(session: string, isAwaited: boolean): void
   settle(mails: readonly Mail[], result: Result): void
 }
 
-type Row = Omit<Mail, 'images' | 'result'> & { images: string; result: string | null }
+type Row = Omit<Mail, 'images' | 'awaitsBackground' | 'result'> & {
+  images: string
+  awaitsBackground: number
+  result: string | null
+}
 
 export function openInbox(store: Store, bus: Bus): Inbox {
   const where = (condition: string, value: string | null): Mail[] =>
     store
       .query<Row>(
-        `SELECT id, session, origin, text, images, state, resumes, result FROM inbox WHERE ${condition} ORDER BY rowid`,
+        `SELECT id, session, origin, text, images, state, resumes, awaits_background AS awaitsBackground, result
+         FROM inbox WHERE ${condition} ORDER BY rowid`,
         value,
       )
-      .map((row) => ({ ...row, images: JSON.parse(row.images), result: JSON.parse(row.result ?? 'null') }))
+      .map((row) => ({
+        ...row,
+        images: JSON.parse(row.images),
+        awaitsBackground: !!row.awaitsBackground,
+        result: JSON.parse(row.result ?? 'null'),
+      }))
   const openIn = (session: string) => where('session = ? AND result IS NULL', session)
 
   return {
@@ -81,7 +94,17 @@ export function openInbox(store: Store, bus: Bus): Inbox {
         'INSERT INTO inbox (id, key, session, origin, text, images, received) VALUES (?, ?, ?, ?, ?, ?, ?)',
         ...[id, key, session, origin, text, JSON.stringify(images), Date.now()],
       )
-      const mail: Mail = { id, session, origin, text, images, state: 'waiting', resumes: 0, result: null }
+      const mail: Mail = {
+        id,
+        session,
+        origin,
+        text,
+        images,
+        state: 'waiting',
+        resumes: 0,
+        awaitsBackground: false,
+        result: null,
+      }
       bus.tell({ type: 'accepted', mail })
       return mail
     },
@@ -106,6 +129,12 @@ export function openInbox(store: Store, bus: Bus): Inbox {
       void store.query(
         'UPDATE inbox SET resumes = (resumes + 1) * ? WHERE session = ? AND result IS NULL',
         Number(isAnother),
+        session,
+      ),
+    noteBackground: (session, isAwaited) =>
+      void store.query(
+        'UPDATE inbox SET awaits_background = ?1 WHERE session = ?2 AND result IS NULL AND awaits_background != ?1',
+        Number(isAwaited),
         session,
       ),
     settle: (mails, result) =>

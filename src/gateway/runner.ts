@@ -1,6 +1,5 @@
 /** One open session: it gets its mail from the inbox, and its mail is closed when its work is over. */
 import { readFileSync } from 'node:fs'
-import { notice } from '../core/entry'
 import { messageOf } from '../core/errors'
 import type { Event } from '../core/event'
 import { type Driver, type Input, openSession, type Session } from '../runtime'
@@ -8,14 +7,8 @@ import type { Conversation } from './conversations'
 import type { Mail } from './inbox'
 import { optionsFor } from './outfit'
 import type { Gateway } from './ports'
-import { tracesOf } from './recovery'
+import { recover } from './recovery'
 import { causeFor, openReplies, refuseMail } from './replies'
-
-/** A turn that kills the gateway each time must not do so for ever. */
-const MOST_RESUMES = 10
-
-const RESUME =
-  'The gateway was restarted during this turn. Carry on with what was asked, and do not repeat what is done already.'
 
 const BLOCKED = 'A hook blocked that message, so the agent has not seen it.'
 
@@ -81,6 +74,8 @@ export async function openRunner(gateway: Gateway, conversation: Conversation): 
       if (event.kind === 'assistant') isResumed = false
       reply(event)
     })
+    if (isUnattended && event.kind === 'assistant')
+      void gateway.guard(() => inbox.noteBackground(id, hasBackgroundWork()))
   }
 
   const options = await optionsFor(gateway, conversation)
@@ -160,38 +155,12 @@ export async function openRunner(gateway: Gateway, conversation: Conversation): 
     }
   }
 
-  function recover(): void {
-    const left = inbox.openIn(id).filter(({ state }) => state === 'handed')
-    const { logged, entries, isUnfinished } = tracesOf(left, session.history())
-    for (const entry of entries) reply(entry)
-    // A command leaves no prompt in the log, so it may have run.
-    const commands = left.filter(
-      ({ id, origin, text }) => !logged.has(id) && origin === 'owner' && /^\/[\w:-]+(\s|$)/.test(text),
-    )
-    refuseMail(
-      gateway,
-      conversation,
-      commands,
-      'The gateway stopped around that command. If it did not run, send it again.',
-    )
-    const taken = left.filter(({ id }) => logged.has(id))
-    if (isUnfinished && taken.some(({ resumes }) => resumes >= MOST_RESUMES)) {
-      const message = `The gateway stopped ${MOST_RESUMES} times at the same point of a turn, which is not tried again.`
-      refuseMail(gateway, conversation, taken, message)
-      gateway.alert(`Session ${id}: ${message}`)
-      return
-    }
-    for (const mail of taken) handed.set(mail.id, mail)
-    if (isUnfinished) {
-      inbox.noteResume(id, true)
-      isResumed = true
-      driver?.prompt([notice('restart', RESUME)], true)
-    }
-    if (taken.length > 0) watch()
-  }
-
   try {
-    recover()
+    const { taken, resumption } = recover(gateway, conversation, session.history(), reply)
+    for (const mail of taken) handed.set(mail.id, mail)
+    isResumed = !!resumption
+    if (resumption) driver?.prompt([resumption], true)
+    if (taken.length > 0) watch()
   } catch (error) {
     session.close()
     throw error

@@ -54,6 +54,60 @@ test.each(['INSERT ON outbox', 'UPDATE OF ended ON runs', 'UPDATE OF state ON ou
   },
 )
 
+test('a chat message that cannot be stored is reported, is not acknowledged, and is answered when it comes again', async () => {
+  const s = await scenario({ script: [{ text: 'the answer' }] })
+  const { toy, gateway } = await toyGateway(s, { isPlain: true })
+  const mendAfter = breakWrites(s, gateway, 'INSERT ON inbox')
+  expect(await toy.say('ann', 'go', { id: 'same' }).catch(({ message }) => message)).toContain('no room')
+  await mendAfter(1)
+  expect(gateway.output.stderr).toMatch(/The channel toy could not take a message: .*no room/)
+  await toy.say('ann', 'go', { id: 'same' })
+  await toy.see('ann', /^the answer$/)
+  expect(toy.texts('ann')).toEqual(['the answer'])
+})
+
+async function orderRun(gateway: RunningGateway) {
+  const job = await gateway.post('/api/schedules', { cron: '@yearly', prompt: 'report' })
+  await gateway.post(`/api/schedules/${job.id}/run`, {})
+}
+
+const endOfRun = (s: Scenario) => {
+  const sql = database(s)
+  return until(() => sql('SELECT status, text FROM runs WHERE ended')[0])
+}
+
+const BACKGROUND = {
+  calls: [call('Bash', { command: 'until [ -e go ]; do sleep 0.02; done', run_in_background: true })],
+}
+
+test.each(['SIGKILL', 'SIGTERM'] as const)('a run whose job ends with a %s goes on, and is told', async (signal) => {
+  const s = await scenario({ script: [BACKGROUND, { text: 'waiting' }, { text: 'the job was lost' }] })
+  const first = await startGateway(s, ALL)
+  const { frame } = await first.events()
+  await orderRun(first)
+  await frame(({ type, isWorking }) => type === 'activity' && !isWorking)
+  await first.stop(signal)
+  await startGateway(s, ALL)
+  expect(await endOfRun(s)).toEqual({ status: 'completed', text: 'the job was lost' })
+  expect(s.requests[2].text).toContain('while you waited for work in the background')
+})
+
+test('a run that has seen its job end is not taken up again, though its result was not stored', async () => {
+  const s = await scenario({ script: [BACKGROUND, { text: 'waiting' }, { text: 'the report' }] })
+  const first = await startGateway(s, ALL)
+  const mendAfter = breakWrites(s, first, 'UPDATE OF result ON inbox')
+  const { frame } = await first.events()
+  await orderRun(first)
+  await frame(({ type, isWorking }) => type === 'activity' && !isWorking)
+  s.write('go', '')
+  await until(() => first.output.stderr.includes('no room'))
+  await first.stop('SIGKILL')
+  await mendAfter(1)
+  await startGateway(s, ALL)
+  expect(await endOfRun(s)).toEqual({ status: 'completed', text: 'the report' })
+  expect(s.requests).toHaveLength(3)
+})
+
 test('an interrupt stops a message that is waiting for a place', async () => {
   const s = await scenario({ script: [{ stall: 'start' }] })
   const gateway = await startGateway(s, { config: { maxSessions: 1 } })
@@ -79,8 +133,7 @@ test('a message that a hook refuses during a turn is not passed off as answered'
 })
 
 test.each(['SIGKILL', 'SIGTERM'] as const)('a turn that a job has started goes on after %s', async (signal) => {
-  const job = { calls: [call('Bash', { command: 'until [ -e go ]; do sleep 0.02; done', run_in_background: true })] }
-  const s = await scenario({ script: [job, { text: 'started' }, { stall: 'start' }, { text: 'it ended' }] })
+  const s = await scenario({ script: [BACKGROUND, { text: 'started' }, { stall: 'start' }, { text: 'it ended' }] })
   const first = await startGateway(s, { ...ALL, config: { drainSeconds: 0.05 } })
   await first.ask('go')
   s.write('go', '')

@@ -2,6 +2,7 @@
 import type { ChannelHost, Incoming } from '../../core/channel'
 import { messageOf, UserError } from '../../core/errors'
 import { isBlank } from '../../core/text'
+import { StoreFault } from '../../host/store'
 import { authorize, type Ruling } from '../access'
 import { markedAsData } from '../automation/marked'
 import type { Gateway } from '../ports'
@@ -75,7 +76,8 @@ export function listenerFor(gateway: Gateway, accountOf: () => Account): Pick<Ch
     try {
       return await (command ? command(gateway, message) : pass(message))
     } catch (error) {
-      if (!(error instanceof UserError)) throw error
+      // The service must not be told that a message has arrived which was not stored.
+      if (error instanceof StoreFault || !(error instanceof UserError)) throw error
       return accountOf().masked(messageOf(error))
     }
   }
@@ -101,8 +103,14 @@ export function listenerFor(gateway: Gateway, accountOf: () => Account): Pick<Ch
     if (answer) outbox.post(key, address, { text: answer })
   }
 
+  function reportUntaken(error: unknown): never {
+    const { name, masked } = accountOf()
+    gateway.warn(`The channel ${name} could not take a message: ${masked(messageOf(error))}`)
+    throw error
+  }
+
   return {
-    receive: (message) => inOrder(message.chat, () => take(message)),
+    receive: (message) => inOrder(message.chat, () => take(message).catch(reportUntaken)),
     press: async (sender, value) => pressed(approvals, personOf(sender.id), value),
   }
 }

@@ -17,6 +17,7 @@ CREATE TABLE inbox (
   images TEXT NOT NULL,
   state TEXT NOT NULL DEFAULT 'waiting',
   resumes INTEGER NOT NULL DEFAULT 0,
+  awaits_background INTEGER NOT NULL DEFAULT 0,
   result TEXT,
   received INTEGER NOT NULL
 );
