@@ -1,6 +1,7 @@
 /** The sessions that are open. One opens when it has mail, and closes when it has been idle for a while. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf, UserError } from '../core/errors'
+import type { Mask } from '../core/mask'
 import type { Session } from '../runtime'
 import type { Conversation } from './conversations'
 import { INTERRUPTED } from './inbox'
@@ -9,10 +10,12 @@ import { refuseMail } from './replies'
 import { openRunner, type Runner } from './runner'
 
 export interface Pool extends Part {
-  /** Opens it if need be, as for an undo. */
-  sessionOf(conversation: Conversation): Promise<Session>
+  /** Opens it if need be, as for an undo, and keeps it open until `work` has ended. */
+  withSession<Result>(conversation: Conversation, work: (session: Session) => Promise<Result>): Promise<Result>
   /** Undefined if it is closed. */
   peek(session: string): Session | undefined
+  /** It is there while the session closes too, for its last events. */
+  maskOf(session: string): Mask | undefined
   isWorking(session: string): boolean
   /** Stops its turn and closes its mail, even mail that is still waiting for it to open. */
   interrupt(session: string): Promise<void>
@@ -24,6 +27,8 @@ export interface Pool extends Part {
 interface Slot {
   opening: Promise<Runner>
   runner?: Runner
+  /** What `withSession` has under way. */
+  uses: Set<Promise<unknown>>
   /** It keeps its place until then, since its log is locked. */
   closing?: Promise<void>
 }
@@ -40,6 +45,7 @@ export function createPool(gatewayOf: () => Gateway): Pool {
   function slotFor(conversation: Conversation): Slot {
     const { session } = conversation
     const slot: Slot = slots.get(session) ?? {
+      uses: new Set(),
       opening: openRunner(gatewayOf(), conversation).then(
         (runner) => (slot.runner = runner),
         (error) => {
@@ -55,7 +61,10 @@ export function createPool(gatewayOf: () => Gateway): Pool {
   async function close(session: string): Promise<void> {
     const slot = slots.get(session)
     if (!slot) return
-    const closed = async () => (await slot.opening.catch(() => undefined))?.close()
+    const closed = async () => {
+      await Promise.allSettled(slot.uses)
+      await (await slot.opening.catch(() => undefined))?.close()
+    }
     slot.closing ??= gatewayOf()
       .guard(closed)
       .then(() => void slots.delete(session))
@@ -93,7 +102,8 @@ export function createPool(gatewayOf: () => Gateway): Pool {
       }
     }
     const now = Date.now()
-    const idle = runners().map(({ id, lastActive }) => ({ id, ms: now - lastActive() }))
+    const unused = runners().filter(({ id }) => slots.get(id)?.uses.size === 0)
+    const idle = unused.map(({ id, lastActive }) => ({ id, ms: now - lastActive() }))
     for (const { id, ms } of idle.filter(({ id, ms }) => ms > 0 && !busy.includes(id)).sort((a, b) => b.ms - a.ms))
       if (wanted-- > 0 || ms > config.idleSeconds * 1000) void close(id)
   }
@@ -109,12 +119,17 @@ export function createPool(gatewayOf: () => Gateway): Pool {
 
   return {
     tick: dispatch,
-    async sessionOf(conversation) {
-      await slots.get(conversation.session)?.closing
+    async withSession(conversation, work) {
+      const closing = () => slots.get(conversation.session)?.closing
+      while (closing()) await closing()
       if (isDraining) throw new UserError('The gateway is shutting down.')
-      return (await slotFor(conversation).opening).session
+      const { opening, uses } = slotFor(conversation)
+      const use = opening.then(({ session }) => work(session))
+      uses.add(use)
+      return use.finally(() => uses.delete(use))
     },
     peek: (session) => runnerOf(session)?.session,
+    maskOf: (session) => slots.get(session)?.runner?.session.mask,
     isWorking: (session) => !!slots.get(session)?.runner?.isWorking(),
     interrupt,
     async end(session) {

@@ -3,7 +3,7 @@ import { UserError } from '../../core/errors'
 import { count } from '../../core/text'
 import type { Gateway } from '../ports'
 import { type Admitted, beginConversation, currentConversation } from './chats'
-import { undo } from './undo'
+import { reverse } from './undo'
 
 type Answer = string | Promise<string>
 
@@ -65,7 +65,8 @@ const COMMANDS: Record<string, Command> = {
   },
   approve: { help: 'allow a call', argument: 'ID', run: settle('allow') },
   deny: { help: 'refuse a call, and say why if you like', argument: 'ID [words]', run: settle('deny') },
-  undo: { help: 'reverse the last turn, after a preview', argument: '[CODE]', run: undo },
+  undo: { help: 'reverse the last turn, after a preview', argument: '[CODE]', run: reverse('undo') },
+  redo: { help: 'take back the last undo, after a preview', argument: '[CODE]', run: reverse('redo') },
   status: { help: 'what the agent is doing', run: status },
   help: {
     help: 'this list',

@@ -193,7 +193,7 @@ sandboxTest(
   },
 )
 
-test("/undo acts only on the code of its preview, /new forgets, and the owner's other commands reach the session", async () => {
+test("/undo and /redo act only on the code of a preview, /new forgets, and the owner's other commands reach the session", async () => {
   const s = await scenario({
     script: [
       { calls: [call('Write', { file_path: 'new.txt', content: 'made' })] },
@@ -212,6 +212,17 @@ test("/undo acts only on the code of its preview, /new forgets, and the owner's 
   await toy.say('ann', /`(\/undo \w+)`/.exec(text)?.[1] as string)
   await toy.see('ann', /^Undone\.$/)
   expect(() => s.read('new.txt')).toThrow('ENOENT')
+  const codeFor = async (command: string) => {
+    await toy.say('ann', command, { id: `preview of ${command}` })
+    const [{ body }] = database(s)('SELECT body FROM outbox WHERE instr(key, ?)', `preview of ${command}`)
+    return /`(\/\w+ \w+)`/.exec(JSON.parse(body).text)?.[1] as string
+  }
+  const redo = await codeFor('/redo')
+  expect(() => s.read('new.txt')).toThrow('ENOENT')
+  await toy.say('ann', redo)
+  await toy.see('ann', /^Redone\.$/)
+  expect(s.read('new.txt')).toBe('made')
+  await toy.say('ann', await codeFor('/undo'))
 
   await toy.say('ann', 'remember the heron')
   await toy.see('ann', /^noted$/)

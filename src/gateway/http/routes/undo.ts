@@ -41,13 +41,16 @@ export function undoRoutes(gateway: Gateway, changed: (session: string) => void)
     using stack = new DisposableStack()
     stack.adopt(underWay.add(id), () => underWay.delete(id))
     const { conversation, stored } = found
-    const workplace = conversation
-      ? await (await gateway.pool.sessionOf(conversation)).workplace()
-      : stack.use(await openWorkplace({ ...gateway.base, cwd: stored?.cwd ?? gateway.base.cwd }, id, gateway.warn))
-    const last = workplace.log.conversation.messages.findLast(({ kind }) => kind !== 'notice')
-    const reversal = await offer(plan(workplace), last?.id, confirm)
-    if (reversal.isApplied) changed(id)
-    return reversal
+    async function act(workplace: Workplace) {
+      const last = workplace.log.conversation.messages.findLast(({ kind }) => kind !== 'notice')
+      const reversal = await offer(plan(workplace), last?.id, confirm)
+      if (reversal.isApplied) changed(id)
+      return reversal
+    }
+    if (conversation)
+      return await gateway.pool.withSession(conversation, async (session) => act(await session.workplace()))
+    const options = { ...gateway.base, cwd: stored?.cwd ?? gateway.base.cwd }
+    return await act(stack.use(await openWorkplace(options, id, gateway.warn)))
   }
 
   return [
