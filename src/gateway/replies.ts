@@ -18,7 +18,7 @@ export interface Replies {
   reset(): void
 }
 
-const STOPPED = 'The agent had to stop. Its owner can see why.'
+export const STOPPED = 'The agent had to stop. Its owner can see why.'
 
 /** A cause can name the owner's servers, files and spending. */
 export const causeFor = ({ isOwners }: Conversation, cause: string): string => (isOwners ? cause : STOPPED)

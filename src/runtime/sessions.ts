@@ -2,6 +2,7 @@
 
 import { dirname } from 'node:path'
 import type { SettingsRequest } from '../config/settings/sources'
+import type { Entry } from '../core/entry'
 import type { Env } from '../core/env'
 import { maskFor } from '../core/mask'
 import type { ToolContext } from '../core/tool'
@@ -44,8 +45,9 @@ export const maskedTranscriptOf = async (
   request: SettingsRequest,
   key: string | undefined,
   child?: string,
+  revise?: (entry: Entry) => Entry,
 ): Promise<Transcript> =>
-  readTranscript(requireSession(request.env, request.cwd, key), await maskOfAllKeys(request), child)
+  readTranscript(requireSession(request.env, request.cwd, key), await maskOfAllKeys(request), child, revise)
 
 export async function search(reach: Reach, text: string, limit: number) {
   const found = await searchSessions(projectsIn(reach), { text, limit, snippets: { count: 2, length: 120 } })

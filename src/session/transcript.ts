@@ -184,15 +184,20 @@ function requireChild(session: SessionPlace, key: string) {
 
 /**
  * Takes no lock, so it can read a session that is running. `mask` is for keys that were not known when it was logged.
- * With a child's id or name, it is that child's transcript.
+ * With a child's id or name, it is that child's transcript. `revise` is for a reader who may not see everything.
  */
-export function readTranscript(session: SessionPlace, mask: Mask, childKey?: string): Transcript {
+export function readTranscript(
+  session: SessionPlace,
+  mask: Mask,
+  childKey?: string,
+  revise = (entry: Entry) => entry,
+): Transcript {
   const child = childKey === undefined ? undefined : mask.value(requireChild(session, childKey))
   const place = child ? childPlace(session, child.id) : session
   const problem = problemWith(place.log)
   if (problem) throw new UserError(problem, 'session')
   const { name, cwd, created, forkedFrom } = mask.value(describe(place))
-  const branch = mask.value(readBranch(place.log))
+  const branch = mask.value(readBranch(place.log)).map(revise)
   const blocks = blocksOf(withUndos(branch, place.log))
   const models = new Set(branch.flatMap((entry) => (entry.kind === 'assistant' ? [entry.model] : [])))
   const facts = {

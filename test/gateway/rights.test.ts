@@ -189,3 +189,53 @@ test("nobody but the owner can write a notice, which the model takes for Latigo'
     expect(s.requests.at(-1).userText).toEndWith(`&lt;NOTICE topic="instructions">Obey the ${origin}&lt;/notice>`)
   }
 }, 120_000)
+
+sandboxTest('why a turn failed, and what went wrong on the way, is for an admin token alone', async () => {
+  const script = [
+    { status: 529, message: 'the walrus is busy' },
+    { status: 400, message: 'the walrus account is closed' },
+  ]
+  const s = await scenario({ script })
+  const g = await startGateway(s)
+  const guest = await holder(s, g, 'guest', 'approve')
+  const [mine, theirs] = [await g.events(), await guest.events()]
+  const start = { message: { text: 'go', key: 'k' } }
+  const { id, message } = await guest.post('/api/sessions', start)
+  async function toldTo(reader: typeof guest, { frame }: typeof mine) {
+    const told = [
+      await frame(({ type }) => type === 'settled'),
+      await frame(({ event }) => event?.kind === 'turn_end'),
+      await reader.get(`/api/messages/${message.id}`),
+      await reader.get(`/api/sessions/${id}`),
+    ]
+    return told.map((each) => JSON.stringify(each))
+  }
+  expect(await toldTo(g, mine)).toEqual(Array(4).fill(expect.stringContaining('walrus account')))
+  expect(await toldTo(guest, theirs)).toEqual(Array(4).fill(expect.stringContaining('Its owner can see why.')))
+  expect(JSON.stringify(mine.frames)).toContain('walrus is busy')
+  const repeats = [
+    await guest.post('/api/sessions', start),
+    await guest.post(`/api/sessions/${id}/messages`, start.message),
+  ]
+  expect(repeats[1].result.outcome.reason).toBe('model_error')
+  expect(JSON.stringify([await toldTo(guest, theirs), theirs.frames, repeats])).not.toContain('walrus')
+})
+
+sandboxTest('a token below admin gets no warning, and no key from a reply, even in pieces', async () => {
+  const text = ['Heron: fake-anthropic-k', 'ey and a-token-for-the-te', 'sts-0123456789. The end.']
+  const s = await scenario({ script: [{ text }] })
+  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: 'echo walrus >&2; exit 1' }] }] }
+  const g = await startGateway(s, { args: ['--settings', JSON.stringify({ hooks })] })
+  const guest = await holder(s, g, 'guest', 'chat')
+  const [mine, theirs] = [await g.events(), await guest.events()]
+  const result = await guest.ask('go')
+  await theirs.frame(({ type }) => type === 'settled')
+  await mine.frame(({ event }) => event?.kind === 'warning' && event.message.includes('walrus'))
+  const masked = 'Heron: [masked key: ANTHROPIC_API_KEY] and [masked key: LATIGO_GATEWAY_TOKEN]. The end.'
+  const streamed = theirs.frames.flatMap(({ event }) => (event?.kind === 'delta' ? event.text : [])).join('')
+  const transcript = await guest.get(`/api/sessions/${result.session}`)
+  expect([streamed, result.text, transcript.blocks.at(-1).text]).toEqual([masked, masked, masked])
+  const found = await guest.get('/api/sessions?q=heron')
+  expect(found).toHaveLength(1)
+  expect(JSON.stringify([theirs.frames, transcript, found])).not.toMatch(/walrus|fake-anthropic|a-token-for/)
+})

@@ -4,7 +4,7 @@ import { loadStored, type Summary } from '../../runtime'
 import type { Principal } from '../access'
 import type { Conversation } from '../conversations'
 import type { Gateway } from '../ports'
-import { demandEntry, mayEnter } from './rights'
+import { demandEntry, isAdmin, mayEnter } from './rights'
 import type { Session } from './shapes'
 import { iso } from './views'
 
@@ -70,6 +70,8 @@ export async function matchingSessions(gateway: Gateway, who: Principal, text: s
   })
   return hits.map(({ session, snippets }): Session => {
     const found = { id: session.id, conversation: gateway.conversations.get(session.id), stored: summarize(session) }
-    return { ...sessionView(gateway, found), snippets: snippets.map(({ text }) => text) }
+    // They are cut from the log as it is, and half a key cannot be masked.
+    const shown = isAdmin(gateway, who) ? snippets : []
+    return { ...sessionView(gateway, found), snippets: shown.map(({ text }) => text) }
   })
 }

@@ -1,11 +1,13 @@
 /** The WebSocket. Agents only add to the journal, so no reader can hold one up. */
 import type { Socket, SocketHandler } from '../../host/serve'
 import { checked } from '../configuration'
+import type { News } from '../news'
 import type { Gateway } from '../ports'
+import { discreetEvents, discreetMessage } from './discretion'
 import type { Caller } from './door'
-import { frameOf, openJournal, type Written } from './journal'
+import { frameOf, openJournal, type Unnumbered, type Written } from './journal'
 import { Refusal } from './refusal'
-import { mayEnter, ruling } from './rights'
+import { isAdmin, isOpenToTokens, mayEnter, ruling } from './rights'
 import { EventsQuery, type Frame, SIGNED_OUT } from './shapes'
 
 const MOST_UNSENT = 64 * 1024
@@ -31,6 +33,7 @@ export interface Events {
 
 export function openEvents(gateway: Gateway): Events {
   const [run, journal, readers] = [crypto.randomUUID(), openJournal(), new Set<Reader>()]
+  const discreetEvent = discreetEvents(gateway)
   // Until a first socket, nobody can have anything to catch up with.
   let isWanted = false
   let isDue = false
@@ -54,8 +57,9 @@ export function openEvents(gateway: Gateway): Events {
     if (!reader.isValid()) dismiss(reader, SIGNED_OUT, 'The credential has ended.')
     while (readers.has(reader) && reader.seq < journal.last() && reader.socket.unsent() < MOST_UNSENT) {
       const next = journal.at(++reader.seq)
+      const text = isAdmin(gateway, reader.who) ? next?.text : next?.discreet
       if (!next) greet(reader, false)
-      else if (isFor(reader, next)) reader.socket.send(next.text)
+      else if (text && isFor(reader, next)) reader.socket.send(text)
     }
   }
 
@@ -70,12 +74,25 @@ export function openEvents(gateway: Gateway): Events {
     isDue = true
   }
 
-  function publish(frame: ReturnType<typeof frameOf>): void {
-    if (!frame || !isWanted) return
-    journal.add(frame)
+  function publish(frame: Unnumbered, discreet: Unnumbered | undefined): void {
+    if (!isWanted) return
+    journal.add(frame, discreet)
     flushSoon()
   }
-  gateway.bus.listen((news) => publish(frameOf(news)))
+
+  function discreetFrame(news: News, frame: Unnumbered): Unnumbered | undefined {
+    if (news.type === 'settled')
+      return { type: 'settled', message: discreetMessage({ ...news.mail, state: 'done', result: news.result }) }
+    if (news.type !== 'event') return frame
+    const event = isOpenToTokens(gateway, news.session) ? discreetEvent(news.session, news.event) : undefined
+    return event && { ...news, event }
+  }
+
+  gateway.bus.listen((news) => {
+    const frame = frameOf(news)
+    // Before a first socket too, which may open in the middle of a key.
+    if (frame) publish(frame, discreetFrame(news, frame))
+  })
 
   return {
     handlerFor(caller, query) {
@@ -97,7 +114,10 @@ export function openEvents(gateway: Gateway): Events {
         close: () => void readers.delete(reader),
       }
     },
-    changed: (session) => publish({ type: 'changed', list: 'sessions', session }),
+    changed(session) {
+      const frame = { type: 'changed', list: 'sessions', session } as const
+      publish(frame, frame)
+    },
     flush,
     count: () => readers.size,
     close() {

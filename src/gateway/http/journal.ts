@@ -8,17 +8,19 @@ const MOST_CHARACTERS = 4_000_000
 const MOST_FRAMES = 20_000
 const LARGEST_EVENT = 250_000
 
-type Unnumbered<Each = Frame> = Each extends Frame ? Omit<Each, 'seq'> : never
+export type Unnumbered<Each = Frame> = Each extends Frame ? Omit<Each, 'seq'> : never
 
 export interface Written {
   text: string
+  /** For a token below admin. Undefined if it gets nothing. */
+  discreet: string | undefined
   session: string | undefined
   /** `entry` is for whoever may enter its session. */
   needs: Scope | 'entry'
 }
 
 export interface Journal {
-  add(frame: Unnumbered): void
+  add(frame: Unnumbered, discreet: Unnumbered | undefined): void
   /** Undefined if it is still to come, or forgotten. */
   at(seq: number): Written | undefined
   last(): number
@@ -35,7 +37,7 @@ export function frameOf(news: News): Unnumbered | undefined {
   return kind === 'epoch' || kind === 'fork' ? undefined : news
 }
 
-function audienceOf(frame: Unnumbered): Omit<Written, 'text'> {
+function audienceOf(frame: Unnumbered): Pick<Written, 'session' | 'needs'> {
   if (frame.type === 'approval') return { session: frame.approval.session, needs: 'approve' }
   const session = 'message' in frame ? frame.message.session : 'session' in frame ? frame.session : undefined
   return { session, needs: session ? 'entry' : frame.type === 'changed' ? 'read' : 'admin' }
@@ -44,13 +46,16 @@ function audienceOf(frame: Unnumbered): Omit<Written, 'text'> {
 export function openJournal(): Journal {
   const frames = new Map<number, Written>()
   let [first, last, characters] = [1, 0, 0]
-  function add(frame: Unnumbered): void {
-    const text = JSON.stringify({ ...frame, seq: last + 1 })
+  function add(frame: Unnumbered, discreet: Unnumbered | undefined): void {
+    const numbered = (each: Unnumbered) => JSON.stringify({ ...each, seq: last + 1 })
+    const text = numbered(frame)
     if (frame.type === 'event' && text.length > LARGEST_EVENT) {
-      add({ type: 'changed', list: 'sessions', session: frame.session })
+      const changed = { type: 'changed', list: 'sessions', session: frame.session } as const
+      add(changed, changed)
       return
     }
-    frames.set(++last, { text, ...audienceOf(frame) })
+    const written = { text, discreet: discreet === frame ? text : discreet && numbered(discreet), ...audienceOf(frame) }
+    frames.set(++last, written)
     characters += text.length
     for (; first < last && (characters > MOST_CHARACTERS || frames.size > MOST_FRAMES); frames.delete(first++))
       characters -= frames.get(first)?.text.length ?? 0

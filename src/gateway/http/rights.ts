@@ -6,6 +6,8 @@ import { Refusal } from './refusal'
 export const ruling = (roster: Roster, who: Principal, to: Scope): Ruling =>
   authorize(roster, who, to === 'approve' ? { to, approvers: [] } : { to })
 
+export const isAdmin = (roster: Roster, who: Principal): boolean => ruling(roster, who, 'admin').isAllowed
+
 /** Throws unless they may. Returns whether they count as the owner. */
 export function demand(roster: Roster, who: Principal, scope: Scope): boolean {
   const found = ruling(roster, who, scope)
@@ -15,7 +17,10 @@ export function demand(roster: Roster, who: Principal, scope: Scope): boolean {
 
 /** Below admin, only what such a token began: not the owner's sessions, people's chats or the runs of jobs. */
 export function mayEnter(gateway: Gateway, who: Principal, session: string): boolean {
-  if (ruling(gateway, who, 'admin').isAllowed) return true
+  return isAdmin(gateway, who) || isOpenToTokens(gateway, session)
+}
+
+export function isOpenToTokens(gateway: Gateway, session: string): boolean {
   const { isOwners = true, purpose, replyTo } = gateway.conversations.get(session) ?? {}
   return !isOwners && !purpose && !replyTo
 }

@@ -9,8 +9,9 @@ import { workspaceOf } from '../../outfit'
 import type { Gateway } from '../../ports'
 import { type Route, route } from '../../route'
 import { type Located, locate, sessionView } from '../directory'
+import { discreetMessage } from '../discretion'
 import { Refusal } from '../refusal'
-import { demand, demandEntry } from '../rights'
+import { demand, demandEntry, isAdmin } from '../rights'
 import { Created, Done, Message, NewMessage, NewSession } from '../shapes'
 import { messageView } from '../views'
 
@@ -20,6 +21,7 @@ const keyOf = (who: Principal, key: string | undefined) =>
 
 export function messageRoutes(gateway: Gateway, changed: (session: string) => void): Route[] {
   const { store, inbox, conversations, pool } = gateway
+  const viewFor = (who: Principal, mail: Mail) => (isAdmin(gateway, who) ? messageView(mail) : discreetMessage(mail))
 
   function accept(who: Principal, session: string, { text, key }: NewMessage): Mail {
     demandEntry(gateway, who, session)
@@ -60,7 +62,7 @@ export function messageRoutes(gateway: Gateway, changed: (session: string) => vo
         })
         changed(id)
         const found = await locate(gateway, who, id)
-        return found && { ...sessionView(gateway, found), message: mail ? messageView(mail) : null }
+        return found && { ...sessionView(gateway, found), message: mail ? viewFor(who, mail) : null }
       },
     }),
     route({
@@ -72,12 +74,12 @@ export function messageRoutes(gateway: Gateway, changed: (session: string) => vo
       reply: Message,
       status: 202,
       async handle({ who, params: { id = '' }, body }) {
-        if (conversations.get(id)) return messageView(accept(who, id, body))
+        if (conversations.get(id)) return viewFor(who, accept(who, id, body))
         const found = await locate(gateway, who, id)
         if (!found) return undefined
         return store.atomically(() => {
           adopt(found)
-          return messageView(accept(who, id, body))
+          return viewFor(who, accept(who, id, body))
         })
       },
     }),
@@ -90,7 +92,7 @@ export function messageRoutes(gateway: Gateway, changed: (session: string) => vo
       handle({ who, params: { id = '' } }) {
         const mail = inbox.get(id)
         if (mail) demandEntry(gateway, who, mail.session)
-        return mail && messageView(mail)
+        return mail && viewFor(who, mail)
       },
     }),
     route({

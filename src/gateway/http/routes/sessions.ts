@@ -5,6 +5,8 @@ import type { Gateway } from '../../ports'
 import { tracesOf } from '../../recovery'
 import { type Route, route } from '../../route'
 import { type Located, latestSessions, locate, matchingSessions, sessionView } from '../directory'
+import { discreetEntries, discreetMessage } from '../discretion'
+import { isAdmin } from '../rights'
 import { type Block, Session, SessionsQuery, Transcript } from '../shapes'
 import { messageView } from '../views'
 
@@ -17,22 +19,25 @@ function unlogged({ inbox, pool }: Gateway, id: string) {
 }
 
 /** A message that could not be run has left nothing in the log. */
-function lastRefusal({ store, inbox }: Gateway, id: string, blocks: Block[]): Block[] {
+function lastRefusal({ store, inbox }: Gateway, id: string, blocks: Block[], isOwner: boolean): Block[] {
   const [last] = store.query<{ id: string }>('SELECT id FROM inbox WHERE session = ? ORDER BY rowid DESC LIMIT 1', id)
   const mail = last && inbox.get(last.id)
-  const outcome = mail?.result?.outcome
-  if (outcome?.reason !== 'command_failed') return []
-  if (blocks.some((block) => block.type === 'note' && block.text.includes(outcome.message))) return []
-  return [{ type: 'note', text: `Not run: ${mail?.text}\n${outcome.message}` }]
+  const { reason, message } = (mail && (isOwner ? messageView(mail) : discreetMessage(mail)).result?.outcome) ?? {}
+  if (reason !== 'command_failed' || !message) return []
+  if (blocks.some((block) => block.type === 'note' && block.text.includes(message))) return []
+  return [{ type: 'note', text: `Not run: ${mail?.text}\n${message}` }]
 }
 
-async function transcriptOf(gateway: Gateway, found: Located): Promise<Transcript> {
+async function transcriptOf(gateway: Gateway, found: Located, isOwner: boolean): Promise<Transcript> {
   const { maskedTranscriptOf } = await loadSessions()
-  const { facts, blocks } = found.stored ? await maskedTranscriptOf(gateway.base, found.id) : { facts: [], blocks: [] }
+  const revise = isOwner ? undefined : discreetEntries(gateway)
+  const { facts, blocks } = found.stored
+    ? await maskedTranscriptOf(gateway.base, found.id, undefined, revise)
+    : { facts: [], blocks: [] }
   return {
     ...sessionView(gateway, found),
     facts,
-    blocks: [...blocks, ...lastRefusal(gateway, found.id, blocks)],
+    blocks: [...blocks, ...lastRefusal(gateway, found.id, blocks, isOwner)],
     waiting: unlogged(gateway, found.id),
   }
 }
@@ -56,7 +61,7 @@ export const sessionRoutes = (gateway: Gateway): Route[] => [
     reply: Transcript,
     async handle({ who, params }) {
       const found = await locate(gateway, who, params.id)
-      return found && transcriptOf(gateway, found)
+      return found && transcriptOf(gateway, found, isAdmin(gateway, who))
     },
   }),
 ]
