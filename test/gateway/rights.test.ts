@@ -223,9 +223,9 @@ sandboxTest('why a turn failed, and what went wrong on the way, is for an admin 
 
 sandboxTest('a token below admin gets no warning, and no key from a reply, even in pieces', async () => {
   const text = ['Heron: fake-anthropic-k', 'ey and a-token-for-the-te', 'sts-0123456789. The end.']
-  const s = await scenario({ script: [{ text }] })
-  const hooks = { UserPromptSubmit: [{ hooks: [{ type: 'command', command: 'echo walrus >&2; exit 1' }] }] }
-  const g = await startGateway(s, { args: ['--settings', JSON.stringify({ hooks })] })
+  const missing = { status: 404, message: 'no such walrus' }
+  const s = await scenario({ script: [missing, { text, breaksPrefix: true }] })
+  const g = await startGateway(s, { args: ['--fallback-model', 'claude-haiku-4-5'] })
   const guest = await holder(s, g, 'guest', 'chat')
   const [mine, theirs] = [await g.events(), await guest.events()]
   const result = await guest.ask('go')
