@@ -53,7 +53,7 @@ interface Parts {
   env(): Env
   cwd: string
   emit: Emit
-  neighbours: Neighbours | undefined
+  neighbours?: Neighbours | undefined
 }
 
 const factsOf = ({ files, gaps }: Difference, about: Pick<Changes, 'callId' | 'uncertain'>): Changes[] =>
