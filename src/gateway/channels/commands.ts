@@ -1,10 +1,9 @@
 /** The commands that a chat answers itself. `!` stands for `/`, which some clients keep for their own. */
 import { UserError } from '../../core/errors'
-import { NOTHING_DONE } from '../../core/receipt'
 import { count } from '../../core/text'
 import type { Gateway } from '../ports'
 import { type Admitted, beginConversation, currentConversation } from './chats'
-import { undo } from './undo'
+import { reverse } from './undo'
 
 type Answer = string | Promise<string>
 
@@ -25,7 +24,7 @@ const settle =
     return verdict === 'allow' ? 'Allowed.' : 'Denied.'
   }
 
-/** Its mail is closed too if its session has not opened yet. */
+/** False if there was nothing to stop. */
 async function halt(gateway: Gateway, message: Admitted, how: 'interrupt' | 'end'): Promise<boolean> {
   const { pool, inbox } = gateway
   const conversation = currentConversation(gateway, message)
@@ -33,11 +32,6 @@ async function halt(gateway: Gateway, message: Admitted, how: 'interrupt' | 'end
   const { session } = conversation
   const wasBusy = pool.isWorking(session) || inbox.openIn(session).length > 0
   await pool[how](session)
-  inbox.settle(inbox.openIn(session), {
-    text: '',
-    outcome: { reason: 'interrupted', during: 'sampling' },
-    receipt: NOTHING_DONE,
-  })
   return wasBusy
 }
 
@@ -71,7 +65,8 @@ const COMMANDS: Record<string, Command> = {
   },
   approve: { help: 'allow a call', argument: 'ID', run: settle('allow') },
   deny: { help: 'refuse a call, and say why if you like', argument: 'ID [words]', run: settle('deny') },
-  undo: { help: 'reverse the last turn, after a preview', argument: '[CODE]', run: undo },
+  undo: { help: 'reverse the last turn, after a preview', argument: '[CODE]', run: reverse('undo') },
+  redo: { help: 'take back the last undo, after a preview', argument: '[CODE]', run: reverse('redo') },
   status: { help: 'what the agent is doing', run: status },
   help: {
     help: 'this list',

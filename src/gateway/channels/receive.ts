@@ -2,7 +2,9 @@
 import type { ChannelHost, Incoming } from '../../core/channel'
 import { messageOf, UserError } from '../../core/errors'
 import { isBlank } from '../../core/text'
+import { StoreFault } from '../../host/store'
 import { authorize, type Ruling } from '../access'
+import { markedAsData } from '../automation/marked'
 import type { Gateway } from '../ports'
 import { type Account, addressOf, isAt } from './account'
 import { fetchAttachments } from './attachments'
@@ -46,13 +48,15 @@ export function listenerFor(gateway: Gateway, accountOf: () => Account): Pick<Ch
   }
 
   async function pass(message: Admitted): Promise<string> {
-    const { key, who, isOwner } = message
+    const { key, who, isForwarded } = message
+    const isOwner = message.isOwner && !isForwarded
     const conversation = conversationFor(gateway, message)
     const { session } = conversation
     const { paths, images, problems } = await fetchAttachments(gateway, accountOf(), conversation, message)
     const notes = [...paths.map((path) => `Attached: ${path}`), ...problems].map((note) => `[${note}]`)
     const command = isOwner && slashed(message.text)
-    const text = [command || attributed(message, message.text), ...notes].join('\n')
+    const said = isForwarded ? markedAsData('a message that was forwarded to you', message.text) : message.text
+    const text = [command || attributed(message, said), ...notes].join('\n')
     store.atomically(() => {
       noteSpeaker(store, session, who)
       inbox.accept({ key, session, origin: isOwner ? 'owner' : 'stranger', text, images })
@@ -63,7 +67,7 @@ export function listenerFor(gateway: Gateway, accountOf: () => Account): Pick<Ch
   /** Returns what the sender is told at once, if anything. */
   async function act(message: Admitted): Promise<string> {
     const { messagesPerMinute } = accountOf()
-    const command = commandIn(message.text)
+    const command = message.isForwarded ? undefined : commandIn(message.text)
     // An owner can always stop the agent.
     const over = command && message.isOwner ? 0 : messages(message.who.id) - Math.ceil(messagesPerMinute)
     if (over === 1)
@@ -72,7 +76,8 @@ export function listenerFor(gateway: Gateway, accountOf: () => Account): Pick<Ch
     try {
       return await (command ? command(gateway, message) : pass(message))
     } catch (error) {
-      if (!(error instanceof UserError)) throw error
+      // The service must not be told that a message has arrived which was not stored.
+      if (error instanceof StoreFault || !(error instanceof UserError)) throw error
       return accountOf().masked(messageOf(error))
     }
   }
@@ -98,8 +103,14 @@ export function listenerFor(gateway: Gateway, accountOf: () => Account): Pick<Ch
     if (answer) outbox.post(key, address, { text: answer })
   }
 
+  function reportUntaken(error: unknown): never {
+    const { name, masked } = accountOf()
+    gateway.warn(`The channel ${name} could not take a message: ${masked(messageOf(error))}`)
+    throw error
+  }
+
   return {
-    receive: (message) => inOrder(message.chat, () => take(message)),
+    receive: (message) => inOrder(message.chat, () => take(message).catch(reportUntaken)),
     press: async (sender, value) => pressed(approvals, personOf(sender.id), value),
   }
 }

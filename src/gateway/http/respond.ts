@@ -1,6 +1,7 @@
 /** Every request starts here, and every answer leaves with the same guards. */
 import { messageOf, UserError } from '../../core/errors'
 import type { Upgrade } from '../../host/serve'
+import { StoreFault } from '../../host/store'
 import { checked } from '../configuration'
 import type { Gateway } from '../ports'
 import { assets } from '../web/assets'
@@ -64,6 +65,12 @@ export function responder(gateway: Gateway, site: Site, events: Events) {
   }
 
   function failure(error: unknown): Response {
+    if (error instanceof StoreFault) {
+      gateway.warn(`A request failed: ${messageOf(error)}`)
+      // The cause names a path, and a webhook's sender is not the owner.
+      const message = 'The gateway cannot use its database now, so nothing was stored. Send it again later.'
+      return Response.json({ error: message }, { status: 503, headers: { 'retry-after': '60' } })
+    }
     if (error instanceof UserError) {
       const { status = 400, headers = {} } = error instanceof Refusal ? error : {}
       return Response.json({ error: error.message }, { status, headers })

@@ -17,6 +17,7 @@ CREATE TABLE inbox (
   images TEXT NOT NULL,
   state TEXT NOT NULL DEFAULT 'waiting',
   resumes INTEGER NOT NULL DEFAULT 0,
+  awaits_background INTEGER NOT NULL DEFAULT 0,
   result TEXT,
   received INTEGER NOT NULL
 );
@@ -48,6 +49,7 @@ CREATE TABLE approvals (
   expires INTEGER NOT NULL
 );
 CREATE INDEX unspent_approvals ON approvals (session) WHERE NOT isSpent;
+CREATE INDEX open_approvals ON approvals (state) WHERE NOT isSpent;
 
 -- A row with a code is a request, and one without has been approved.
 CREATE TABLE pairings (
