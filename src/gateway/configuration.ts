@@ -8,6 +8,7 @@ import { refuseVersion, UserError } from '../core/errors'
 import { USER_MODES } from '../core/permission'
 import { parseJsonObject, readUserFile } from '../runtime'
 import { AUTOMATION } from './automation/settings'
+import { BOARD_SETTINGS } from './board/settings'
 import { gatewayPath } from './database'
 import { SERVER_SETTINGS } from './http/options'
 import { MEMORY_SETTINGS } from './memory/settings'
@@ -62,6 +63,7 @@ const CONFIG = z.strictObject({
   agents: z._default(z.record(name, agent), {}),
   channels: z._default(z.record(name, channel), {}),
   memory: MEMORY_SETTINGS,
+  board: BOARD_SETTINGS,
   routes: z._default(z.array(route), []),
   ...AUTOMATION,
 })

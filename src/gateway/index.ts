@@ -12,6 +12,7 @@ import { startHeartbeats } from './automation/heartbeats'
 import { startHooks } from './automation/hooks'
 import { startSchedules } from './automation/schedules'
 import { startSupervisor } from './automation/supervisor'
+import { startBoard } from './board'
 import { startChannels } from './channels'
 import { readConfig, withOwnVariables } from './configuration'
 import { openConversations } from './conversations'
@@ -39,6 +40,7 @@ const PARTS: ((gateway: Gateway) => Part | Promise<Part>)[] = [
   startHeartbeats,
   startSupervisor,
   startChannels,
+  startBoard,
   startCourier,
   startHousekeeping,
   // Last, since it needs the others' routes.

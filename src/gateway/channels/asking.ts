@@ -1,9 +1,16 @@
 /** Takes a chat's approvals to someone who can answer them, and says how each was settled. */
 import type { Approval } from '../approvals'
-import type { Address } from '../outbox'
+import type { Address, Outbox } from '../outbox'
 import type { Gateway } from '../ports'
 import { speakersIn } from './chats'
 import { outcomeOf, questionOf } from './question'
+
+/** When it is settled, `relayApprovals` rewrites each of these letters. */
+export function postQuestion(outbox: Outbox, approval: Approval, addresses: Address[], from?: string): void {
+  const { text, isShown } = questionOf(approval, from)
+  for (const [index, address] of addresses.entries())
+    outbox.post(`approval/${approval.id}/${index}`, address, { text, ...(isShown && { approval: approval.id }) })
+}
 
 export function relayApprovals({ bus, store, outbox, conversations, pool }: Gateway): void {
   function put(approval: Approval): void {
@@ -11,11 +18,7 @@ export function relayApprovals({ bus, store, outbox, conversations, pool }: Gate
     const { replyTo, agent, purpose } = conversations.get(session) ?? {}
     if (!replyTo || !('account' in replyTo)) return
     const masked = { ...approval, question: pool.peek(session)?.mask.value(question) ?? question }
-    function ask(addresses: Address[], from?: string): void {
-      const { text, isShown } = questionOf(masked, from)
-      for (const [index, address] of addresses.entries())
-        outbox.post(`approval/${id}/${index}`, address, { text, ...(isShown && { approval: id }) })
-    }
+    const ask = (addresses: Address[], from?: string) => postQuestion(outbox, masked, addresses, from)
     // No service says who is reading, so an approver is in a chat by having written there.
     if (speakersIn(store, session).some((name) => approvers.includes(name))) {
       ask([replyTo])

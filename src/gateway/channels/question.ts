@@ -18,6 +18,10 @@ function fieldLines([name, value]: [string, unknown]): string[] {
   return lines.length === 1 ? [`${name}: ${lines[0]}`] : [`${name}:`, ...lines.map((line) => `│ ${line}`)]
 }
 
+export const fieldsText = (fields: [string, unknown][]): string => fields.flatMap(fieldLines).map(plain).join('\n')
+
+export const fenced = (fields: string): string => `\`\`\`\n${fields}\n\`\`\``
+
 export const howToAnswer = (id: string): string =>
   `Answer with \`/approve ${id}\` or \`/deny ${id}\`. \`!\` works for \`/\`.`
 
@@ -29,9 +33,9 @@ export function questionOf({ id, question }: Approval, from?: string): { text: s
     ...Object.entries(input),
     ...Object.entries(view?.type === 'script' ? { script: view.script } : {}),
   ]
-  const call = fields.flatMap(fieldLines).map(plain).join('\n')
+  const call = fieldsText(fields)
   if (call.length <= LONGEST_SHOWN)
-    return { text: `Approval needed:\n\`\`\`\n${call}\n\`\`\`\n\n${howToAnswer(id)}`, isShown: true }
+    return { text: `Approval needed:\n${fenced(call)}\n\n${howToAnswer(id)}`, isShown: true }
   const advice = `Read it on the gateway's page, which \`latigo gateway link\` opens, or answer \`/deny ${id}\`.`
   return { text: `Approval needed, for a call that is too long to show here. ${advice}`, isShown: false }
 }

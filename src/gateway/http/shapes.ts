@@ -67,8 +67,8 @@ export const Message = z.object({
 export const NewSession = z.strictObject({ agent: z.optional(text), message: z.optional(NewMessage) })
 export const Created = z.extend(Session, { message: z.nullable(Message) })
 
-const Diff = z.object({ path: text, lines: about(texts, 'Unified: each starts with `@@`, `+`, `-` or a space.') })
-const Block = z.discriminatedUnion('type', [
+export const Diff = z.object({ path: text, lines: about(texts, 'Unified: each starts with `@@`, `+`, `-` or a space.') })
+export const Block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('prompt'), number: z.int(), time: text, text }),
   z.object({ type: z.enum(['reply', 'note']), text }),
   z.object({ type: z.literal('receipt'), lines: texts }),
@@ -107,16 +107,20 @@ export const Reversal = z.object({
   problems: about(texts, 'What could not be put back.'),
 })
 
-/** `GET /api/approvals` lists those that are pending. `POST /api/approvals/:id` takes an `Answer`, and gives one back. */
-export const Approval = z.object({
-  id: text,
-  session: text,
+/** What a question is about. */
+export const Call = z.object({
   tool: text,
   input: z.record(text, z.unknown()),
   cwd: text,
   reason: text,
   diffs: z.array(Diff),
   script: about(maybe, 'The program that the call would run, if its input only names it.'),
+})
+
+/** `GET /api/approvals` lists those that are pending. `POST /api/approvals/:id` takes an `Answer`, and gives one back. */
+export const Approval = z.extend(Call, {
+  id: text,
+  session: about(text, "For a task on the board, `task-` and the task's id."),
   state: z.enum(['pending', 'allowed', 'denied', 'expired', 'withdrawn']),
   settledBy: maybe,
   expires: time,
@@ -203,6 +207,7 @@ export type Block = z.output<typeof Block>
 export type Transcript = z.output<typeof Transcript>
 export type Undo = z.output<typeof Undo>
 export type Reversal = z.output<typeof Reversal>
+export type Call = z.output<typeof Call>
 export type Approval = z.output<typeof Approval>
 export type Letter = z.output<typeof Letter>
 export type Alert = z.output<typeof Alert>

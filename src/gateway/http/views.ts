@@ -19,8 +19,11 @@ export const diffView = (diff: FileDiff): shapes.Diff => ({
   lines: diff.hunks.flatMap(hunkLines),
 })
 
-export function approvalView({ id, session, question, state, settledBy, expires }: Approval): shapes.Approval {
-  const { tool, input, cwd, reason, view } = question
+export function callView({ tool, input, cwd, reason, view }: Approval['question']): shapes.Call {
   const [diffs, script] = [diffsIn(view).map(diffView), view?.type === 'script' ? view.script : null]
-  return { id, session, tool, input, cwd, reason, diffs, script, state, settledBy, expires: iso(expires) }
+  return { tool, input, cwd, reason, diffs, script }
+}
+
+export function approvalView({ id, session, question, state, settledBy, expires }: Approval): shapes.Approval {
+  return { id, session, ...callView(question), state, settledBy, expires: iso(expires) }
 }

@@ -1,6 +1,7 @@
 /** What is around every view. */
 import { useContext, useEffect, useState } from 'preact/hooks'
 import { count } from '../../../core/text'
+import { taskOf } from '../../board/session'
 import type { Standing } from './net/connection'
 import { useAction, useFrames } from './net/hooks'
 import { request, url } from './net/request'
@@ -32,19 +33,24 @@ function TabLink({ tab: { path, label, useCount = useNone }, isCurrent }: { tab:
   )
 }
 
-function Notices({ session }: { session: string | undefined }) {
+function placeOf(session: string): string {
+  const task = taskOf(session)
+  return task ? url`#/board/${task}` : url`#/sessions/${session}`
+}
+
+function Notices({ item }: { item: string | undefined }) {
   const { approvals } = useContext(Shared)
   const [alert, setAlert] = useState<string>()
   useFrames((frame) => frame.type === 'alert' && setAlert(frame.text))
   useEffect(() => {
     document.title = approvals.length > 0 ? `(${approvals.length}) Latigo` : 'Latigo'
   }, [approvals.length])
-  const elsewhere = approvals.filter((approval) => approval.session !== session)
+  const elsewhere = approvals.filter(({ session }) => (taskOf(session) ?? session) !== item)
   return (
     <div aria-live="polite">
       {elsewhere[0] && (
         <p class="banner">
-          <a href={url`#/sessions/${elsewhere[0].session}`}>{count(elsewhere.length, 'approval')} waiting for you</a>
+          <a href={placeOf(elsewhere[0].session)}>{count(elsewhere.length, 'approval')} waiting for you</a>
         </p>
       )}
       {alert && (
@@ -100,7 +106,7 @@ export function Frame({ standing, retry }: { standing: Standing; retry(): void }
           </button>
         </p>
       )}
-      <Notices session={item} />
+      <Notices item={item} />
       <main>
         <tab.View item={item} />
       </main>

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks'
 import { count } from '../../../../core/text'
-import type { Approval } from '../../../http/shapes'
+import type { Approval, Call } from '../../../http/shapes'
 import { useAction } from '../net/hooks'
 import { request, url } from '../net/request'
 import { focusContent, Problem } from '../parts/basics'
@@ -8,21 +8,32 @@ import { Diffs } from '../text/diff'
 import { Code, Exact, hasHidden } from '../text/exact'
 import { Time } from '../text/format'
 
-const fieldsOf = (input: Approval['input']) =>
+const fieldsOf = (input: Call['input']) =>
   Object.entries(input)
     .map(([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value, null, 2)}`)
     .join('\n')
 
 /** The start of a long one may have scrolled out of sight, so the question says how much there is. */
-function questionOf({ tool, diffs }: Approval, command: string | undefined): string {
+function questionOf({ tool, diffs }: Call, command: string | undefined): string {
   const lines = command?.trimEnd().split('\n').length
   if (lines) return lines > 1 ? `Run the command above, all ${lines} lines?` : 'Run this command?'
   return diffs.length > 0 ? `Change ${count(diffs.length, 'file')} as above?` : `Allow this ${tool} call?`
 }
 
-/** Nothing here is cut or folded, since any part may be the one that matters. */
+interface Asking {
+  call: Call
+  expires?: string
+  send(answer: { verdict: 'allow' | 'deny'; message?: string }): Promise<unknown>
+}
+
 export function ApprovalCard({ approval }: { approval: Approval }) {
-  const { id, tool, input, diffs, script, reason, cwd, expires } = approval
+  const path = url`/api/approvals/${approval.id}`
+  return <QuestionCard call={approval} expires={approval.expires} send={(answer) => request('POST', path, answer)} />
+}
+
+/** Nothing here is cut or folded, since any part may be the one that matters. */
+export function QuestionCard({ call, expires, send }: Asking) {
+  const { tool, input, diffs, script, reason, cwd } = call
   const [message, setMessage] = useState('')
   const action = useAction()
   const { command: given, ...others } = input
@@ -33,7 +44,7 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
   const isDoubtful = [...texts, ...diffs.flatMap(({ path, lines }) => [path, ...lines])].some(hasHidden)
   const answer = (verdict: 'allow' | 'deny') =>
     action.run(async () => {
-      await request('POST', url`/api/approvals/${id}`, { verdict, ...(verdict === 'deny' && message && { message }) })
+      await send({ verdict, ...(verdict === 'deny' && message && { message }) })
       focusContent()
     })
   // The second half of a double click could land on the next question.
@@ -44,11 +55,11 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
         <Code key={text} text={text} />
       ))}
       <Diffs diffs={diffs} />
-      <h2>{questionOf(approval, command)}</h2>
+      <h2>{questionOf(call, command)}</h2>
       {isDoubtful && <p class="wary">It holds hidden characters, which are marked above by their numbers.</p>}
       <small class="dim">
-        Asked because <Exact text={reason.replace(`\`${command}\`: `, '')} />. In <Exact text={cwd} />. Denied if
-        unanswered at <Time at={expires} />.
+        Asked because <Exact text={reason.replace(`\`${command}\`: `, '')} />. In <Exact text={cwd} />.
+        {expires && <> Denied if unanswered at <Time at={expires} />.</>}
       </small>
       <form
         class="row"

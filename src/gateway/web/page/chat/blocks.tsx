@@ -14,7 +14,7 @@ function toneOf(line: string): string | undefined {
   return line.startsWith('Check passed') && !line.includes('before later edits') ? 'good' : 'wary'
 }
 
-function Receipt({ lines }: { lines: string[] }) {
+export function Receipt({ lines }: { lines: string[] }) {
   return (
     <ul class="bare receipt" aria-label="Receipt">
       {lines.map((line) => (
@@ -38,7 +38,9 @@ function Prompt({ text, isWaiting = false }: { text: string; isWaiting?: boolean
   )
 }
 
-export function Blocks({ transcript, live }: { transcript: Transcript; live: Live }) {
+type Shown = Pick<Transcript, 'blocks' | 'waiting' | 'cwd' | 'isWorking'>
+
+export function Blocks({ transcript, live }: { transcript: Shown; live: Live }) {
   const { blocks, waiting, cwd, isWorking } = transcript
   const [start, setStart] = useState(Math.max(0, blocks.length - PAGE))
   // An undo may have taken all that was shown.

@@ -1,4 +1,5 @@
 import type { FunctionComponent } from 'preact'
+import { Board, useWaitingTasks } from './board'
 import { Health, useFailingParts } from './health'
 import { Pairings, usePairingRequests } from './pairings'
 import { Schedules } from './schedules'
@@ -16,6 +17,7 @@ export interface Tab {
 
 export const TABS: [Tab, ...Tab[]] = [
   { path: 'sessions', label: 'Sessions', View: Sessions },
+  { path: 'board', label: 'Board', View: Board, useCount: useWaitingTasks },
   { path: 'schedules', label: 'Schedules', View: Schedules },
   { path: 'pairing', label: 'Pairing', View: Pairings, useCount: usePairingRequests },
   { path: 'spending', label: 'Spending', View: Spending },
