@@ -6,6 +6,19 @@ import type { Receipt } from './receipt'
 export const TASK_STATES = ['blocked', 'ready', 'running', 'waiting', 'done', 'failed', 'cancelled'] as const
 export type TaskState = (typeof TASK_STATES)[number]
 
+export const BOARD_LIMITS = {
+  /** Of a check too. */
+  promptCharacters: 200_000,
+  /** Either side of zero. */
+  priority: 1_000_000,
+  dependencies: 1000,
+  tasksAtOnce: 10_000,
+  dependenciesAtOnce: 50_000,
+  charactersAtOnce: 20_000_000,
+  /** Of one attempt. */
+  transcriptBytes: 200_000_000,
+} as const
+
 export interface NewTask {
   /** Eight hex digits, made by the caller, so that tasks which are added together can name one another. */
   id: string

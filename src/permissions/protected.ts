@@ -50,6 +50,7 @@ export const secretPatterns = (latigoHome: string, claudeHome: string): string[]
   // With a run's token, a command could answer that run's questions.
   `/${latigoHome}/background`,
   `/${latigoHome}/gateway`,
+  `/${latigoHome}/board`,
   // They hold copies of files such as `.env`.
   `/${latigoHome}/checkpoints`,
   `/${latigoHome}/projects/*/*/originals`,
