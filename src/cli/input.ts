@@ -10,7 +10,7 @@ const SILENT_STDIN_MS = 3000
 const MAX_PIPED_BYTES = 10_000_000
 
 /** Undefined if `patienceMs` passes before the first byte. */
-async function readPiped(patienceMs: number | undefined): Promise<string | undefined> {
+export async function readPiped(patienceMs: number | undefined, remedy: string): Promise<string | undefined> {
   const stdin = readStdin()
   const silence = Promise.withResolvers<undefined>()
   const timer = patienceMs && setTimeout(silence.resolve, patienceMs)
@@ -23,13 +23,10 @@ async function readPiped(patienceMs: number | undefined): Promise<string | undef
     chunks.push(next.value)
     size += next.value.length
     if (size > MAX_PIPED_BYTES)
-      throw new UserError(
-        `The piped input is over ${formatBytes(MAX_PIPED_BYTES)}. Save it to a file, and name the file in the prompt.`,
-      )
+      throw new UserError(`The piped input is over ${formatBytes(MAX_PIPED_BYTES)}. ${remedy}`)
   }
   const bytes = Buffer.concat(chunks)
-  if (looksBinary(bytes))
-    throw new UserError('The piped input is not text. Save it to a file, and name the file in the prompt.')
+  if (looksBinary(bytes)) throw new UserError(`The piped input is not text. ${remedy}`)
   return plainText(bytes)
 }
 
@@ -48,7 +45,10 @@ export async function readPrompt(
   warn: (message: string) => void,
 ): Promise<PipedText[] | undefined> {
   // Many callers leave a pipe open and never write to it. Without an argument, there is nothing to do but wait.
-  const piped = await readPiped(isBlank(argument) || flags.waitForStdin ? undefined : SILENT_STDIN_MS)
+  const piped = await readPiped(
+    isBlank(argument) || flags.waitForStdin ? undefined : SILENT_STDIN_MS,
+    'Save it to a file, and name the file in the prompt.',
+  )
   if (piped === undefined)
     warn(
       `Nothing arrived on stdin in ${SILENT_STDIN_MS / 1000} s, so the run starts without it. Pass --wait-for-stdin to wait, or redirect < /dev/null to skip the wait.`,

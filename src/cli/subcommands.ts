@@ -2,8 +2,8 @@
 import { UserError } from '../core/errors'
 
 const OWN =
-  `acp agents attach auth completions config cron doctor gateway kill logs mcp models permissions plugin plugins redo
-  rm sessions stop trust undo usage`.split(/\s+/)
+  `acp agents attach auth board completions config cron doctor gateway kill logs mcp models permissions plugin plugins redo
+  rm sessions stop trust undo usage worker`.split(/\s+/)
 /** Claude Code's, for what Latigo does not have. */
 const FOREIGN = `accept-program auto-mode import install purge respawn setup-token ultrareview update
   upgrade`.split(/\s+/)

@@ -35,6 +35,7 @@ export const openStderr = (): Writer => writerFor(Bun.stderr, () => {})
 
 export const isTyped = (): boolean => isatty(0)
 export const isTerminal = (): boolean => isatty(0) && isatty(1)
+export const isOutputTerminal = (): boolean => isatty(1)
 export const isErrorTerminal = (): boolean => isatty(2)
 
 /** Yields nothing from a terminal. */

@@ -4,6 +4,7 @@ import type { Output } from '../printer'
 import { addAcp } from './acp'
 import { addAuth } from './auth'
 import { addBackground } from './background'
+import { addBoard } from './board'
 import { addCompletions } from './completions'
 import { addCron } from './cron'
 import { addDoctor } from './doctor'
@@ -35,6 +36,7 @@ export async function runCommand(args: string[], output: Output, managedFolders:
     addAcp,
     addAuth,
     addBackground,
+    addBoard,
     addCompletions,
     addConfig,
     addCron,

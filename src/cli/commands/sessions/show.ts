@@ -22,7 +22,7 @@ function callLines({ tool, subject, decision, trouble, diffs = [], changed }: Ca
   return [`* ${oneLine(`${tool} ${subject}`)}${trouble ? ` (${trouble})` : ''}`, ...indented(details, '    ')]
 }
 
-function linesOf(block: Block): string[] {
+export function linesOf(block: Block): string[] {
   switch (block.type) {
     case 'prompt':
       return ['', `Prompt ${block.number}, ${localTime(block.time)}`, ...indented([block.text], '> '), '']

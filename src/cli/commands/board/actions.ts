@@ -1,0 +1,7 @@
+export { add } from './add'
+export { answer, cancel, retry } from './change'
+export { openDesk } from './desk'
+export { list } from './list'
+export { logs } from './logs'
+export { show } from './show'
+export { watch } from './watch'

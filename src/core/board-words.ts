@@ -1,0 +1,18 @@
+/** How a task is named and told of, to people and to models. */
+import type { BoardTask } from './board'
+
+export const SPLIT_TOOL = 'BoardSplit'
+
+export const newTaskId = (): string => crypto.randomUUID().slice(0, 8)
+
+export const isOver = ({ state }: BoardTask): boolean => ['done', 'failed', 'cancelled'].includes(state)
+
+/** What a reader must know before trusting its result. */
+export const marksOf = ({ check, work }: BoardTask): string[] => [
+  ...(check ? [] : ['unchecked']),
+  ...(work?.changedTests.length ? ['changed tests'] : []),
+]
+
+/** By the commit, on a shared board, since the remote's name differs from clone to clone. */
+export const mergeCommand = ({ branch, commit }: { branch: string; commit: string }, isShared: boolean): string =>
+  isShared ? `git fetch --all && git merge ${commit}` : `git merge ${branch}`
