@@ -7,7 +7,7 @@ import { UserError } from '../../core/errors'
 import { digest } from '../../host/digest'
 import { approversOf, authorize, type Principal, type Roster } from '../access'
 import type { Approval } from '../approvals'
-import { postQuestion } from '../channels/asking'
+import { postOutcome, postQuestion } from '../channels/asking'
 import { outcomeOf } from '../channels/question'
 import type { Address } from '../outbox'
 import type { Gateway } from '../ports'
@@ -58,23 +58,25 @@ export function openQuestions(gateway: Gateway, chat: Address | undefined): Ques
     if (isNew) bus.tell({ type: 'approval', approval })
   }
 
-  /** Ends a row as the board has it. */
-  function close(id: string, given: Asked['answer'] | undefined): void {
+  /** Ends a row as the board has it. A task that has gone on no longer says what its answer was. */
+  function close(id: string, given: Asked['answer'] | undefined, hasGoneOn = false): void {
     const before = approvals.get(id)
     if (!before) return
     const approval = { ...before, state: stateOf(given), settledBy: given?.by ?? null }
     const sql = 'UPDATE approvals SET state = ?, settledBy = ?, isSpent = 1, expires = ? WHERE id = ?'
     store.query(sql, approval.state, approval.settledBy, Date.now(), id)
     if (before.state === approval.state) return
+    const outcome = hasGoneOn ? `Approval ${id} was settled elsewhere.` : outcomeOf(approval)
+    if (before.state === 'pending') postOutcome(outbox, id, outcome)
+    else if (chat) outbox.post(`approval/${id}/late`, chat, { text: `That answer came too late. ${outcome}` })
     bus.tell({ type: 'approval', approval })
-    if (chat && before.state !== 'pending')
-      outbox.post(`approval/${id}/late`, chat, { text: `That answer came too late. ${outcomeOf(approval)}` })
   }
 
   async function settle(board: Board, { id, session, state, settledBy, message }: Approval): Promise<void> {
     const task = await board.get(taskOf(session) ?? '')
     const asked = task?.asked && idOf(task.id, task.asked) === id ? task.asked : undefined
-    if (task?.state !== 'waiting' || !asked) return store.atomically(() => close(id, asked?.answer))
+    if (task?.state !== 'waiting' || !asked)
+      return store.atomically(() => close(id, asked?.answer, !asked && task?.state !== 'cancelled'))
     if (state === 'pending') return
     const verdict = state === 'allowed' ? 'allow' : 'deny'
     const given = { verdict, message: message ?? undefined, by: settledBy ?? '' } as const

@@ -5,11 +5,19 @@ import type { Gateway } from '../ports'
 import { speakersIn } from './chats'
 import { outcomeOf, questionOf } from './question'
 
-/** When it is settled, `relayApprovals` rewrites each of these letters. */
 export function postQuestion(outbox: Outbox, approval: Approval, addresses: Address[], from?: string): void {
   const { text, isShown } = questionOf(approval, from)
   for (const [index, address] of addresses.entries())
     outbox.post(`approval/${approval.id}/${index}`, address, { text, ...(isShown && { approval: approval.id }) })
+}
+
+/** Rewrites each letter that put the question. The first outcome stands. */
+export function postOutcome(outbox: Outbox, id: string, text: string): void {
+  for (let index = 0; ; index++) {
+    const asked = outbox.get(`approval/${id}/${index}`)
+    if (!asked) return
+    outbox.post(`${asked.key}/settled`, asked.address, { text, replaces: asked.key })
+  }
 }
 
 export function relayApprovals({ bus, store, outbox, conversations, pool }: Gateway): void {
@@ -29,13 +37,9 @@ export function relayApprovals({ bus, store, outbox, conversations, pool }: Gate
     outbox.post(`waiting/${id}`, replyTo, { text: "The next step needs the owner's approval, and waits for it." })
   }
 
-  function close(approval: Approval): void {
-    for (let index = 0; ; index++) {
-      const asked = outbox.get(`approval/${approval.id}/${index}`)
-      if (!asked) return
-      outbox.post(`${asked.key}/settled`, asked.address, { text: outcomeOf(approval), replaces: asked.key })
-    }
-  }
-
-  bus.listen((news) => news.type === 'approval' && (news.approval.state === 'pending' ? put : close)(news.approval))
+  bus.listen((news) => {
+    if (news.type !== 'approval') return
+    if (news.approval.state === 'pending') put(news.approval)
+    else postOutcome(outbox, news.approval.id, outcomeOf(news.approval))
+  })
 }

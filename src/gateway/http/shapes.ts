@@ -67,7 +67,10 @@ export const Message = z.object({
 export const NewSession = z.strictObject({ agent: z.optional(text), message: z.optional(NewMessage) })
 export const Created = z.extend(Session, { message: z.nullable(Message) })
 
-export const Diff = z.object({ path: text, lines: about(texts, 'Unified: each starts with `@@`, `+`, `-` or a space.') })
+export const Diff = z.object({
+  path: text,
+  lines: about(texts, 'Unified: each starts with `@@`, `+`, `-` or a space.'),
+})
 export const Block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('prompt'), number: z.int(), time: text, text }),
   z.object({ type: z.enum(['reply', 'note']), text }),

@@ -59,7 +59,12 @@ export function QuestionCard({ call, expires, send }: Asking) {
       {isDoubtful && <p class="wary">It holds hidden characters, which are marked above by their numbers.</p>}
       <small class="dim">
         Asked because <Exact text={reason.replace(`\`${command}\`: `, '')} />. In <Exact text={cwd} />.
-        {expires && <> Denied if unanswered at <Time at={expires} />.</>}
+        {expires && (
+          <>
+            {' '}
+            Denied if unanswered at <Time at={expires} />.
+          </>
+        )}
       </small>
       <form
         class="row"

@@ -69,7 +69,9 @@ function Orders({ task: { id, state, budgetUsd } }: { task: Task }) {
     event.preventDefault()
     if (!isOver && !confirm(`Cancel task ${id}?`)) return
     const body = isOver && budget ? { budgetUsd: Number(budget) } : {}
-    void action.run(() => request('POST', url`/api/tasks/${id}/${isOver ? 'retry' : 'cancel'}`, body).then(focusContent))
+    void action.run(() =>
+      request('POST', url`/api/tasks/${id}/${isOver ? 'retry' : 'cancel'}`, body).then(focusContent),
+    )
   }
   return (
     <form class="row" onSubmit={order}>

@@ -79,7 +79,11 @@ export function Transcript({ task }: { task: Task }) {
       {isOpen && (
         <section class="stack" aria-label="Transcript">
           {task.attempts > 1 && (
-            <select aria-label="Attempt" value={attempt} onChange={({ currentTarget }) => setChosen(+currentTarget.value)}>
+            <select
+              aria-label="Attempt"
+              value={attempt}
+              onChange={({ currentTarget }) => setChosen(+currentTarget.value)}
+            >
               {Array.from({ length: task.attempts }, (_, at) => (
                 <option key={at} value={at + 1}>
                   Attempt {at + 1}
