@@ -8,6 +8,9 @@ import type { Receipt } from './receipt'
 
 export const AGENT_TOOL = 'Agent'
 
+/** A remote child is a task on the work board. */
+export const ISOLATIONS = ['worktree', 'remote'] as const
+
 /** A kind of agent. */
 export interface AgentDefinition {
   name: string
@@ -28,7 +31,7 @@ export interface AgentDefinition {
   maxTurns?: number | undefined
   omitClaudeMd?: boolean | undefined
   background?: boolean | undefined
-  isolation?: 'worktree' | undefined
+  isolation?: (typeof ISOLATIONS)[number] | undefined
   color?: string | undefined
   hooks?: JsonObject | undefined
   plugin?: Plugin | undefined

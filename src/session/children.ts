@@ -1,7 +1,7 @@
 /** The logs of a session's child agents, and the record that is kept beside each. */
 import { mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import type { AgentInfo, Ending, Worktree } from '../core/agent'
+import type { AgentDefinition, AgentInfo, Ending, Worktree } from '../core/agent'
 import type { Checkpoint } from '../core/change'
 import { isObject, type JsonObject, parseJson } from '../core/content'
 import type { Effort } from '../core/model'
@@ -21,11 +21,13 @@ export interface ChildRecord extends Omit<AgentInfo, 'logPath'> {
   model?: string | undefined
   effort?: Effort | undefined
   answerSchema?: JsonObject | undefined
-  isolation?: 'worktree' | undefined
+  isolation?: AgentDefinition['isolation']
   /** Which of its workflow's calls it answers. */
   slot?: string | undefined
   /** While it has one. */
   worktree?: Worktree | undefined
+  /** For a remote child: its latest task on the board, and how many US dollars of its cost are logged. */
+  task?: { id: string; charged: number }
   /** For another program: its session's id, what that has cost in US dollars, and the files as they were while it runs. */
   guest?: { session?: string; cost?: number; checkpoint?: Checkpoint | undefined }
 }

@@ -48,12 +48,12 @@ const ACCESS: Record<string, 'read' | 'write'> = {
   NotebookEdit: 'write',
   apply_patch: 'write',
 }
-const KNOWN = [
+export const KNOWN = [
   ...Object.keys(ACCESS),
   ...`Bash BashOutput WebFetch WebSearch Agent Skill TodoWrite TaskStop TaskCreate TaskGet TaskList TaskUpdate LSP
     AskUserQuestion EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree Monitor CronCreate CronDelete CronList
     ToolSearch CallTool SendMessage ListAgents ScheduleWakeup Workflow ListMcpResourcesTool ReadMcpResourceTool
-    SessionSearch Sleep StructuredOutput`.split(/\s+/),
+    SessionSearch Sleep StructuredOutput BoardSplit BoardDepend BoardList`.split(/\s+/),
 ]
 
 type Context = Omit<Anchors, 'source'> & { disk: Disk }

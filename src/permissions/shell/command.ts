@@ -25,6 +25,10 @@ function ruleRestriction(patterns: Script['patterns'], part: CommandPart): Judge
   return strictest(hits)
 }
 
+/** No rule or mode allows it, or an agent could approve what it, or another, was to ask a person. */
+const answersForUser = (part: CommandPart): Judgement | undefined =>
+  restricts('latigo board answer *', part) === 'no' ? undefined : ask('it would answer a question that is for the user')
+
 /** Why a known command still needs permission, if it does. */
 function obstacleTo(policy: Policy, part: CommandPart, use: Use, isComplete: boolean): string | undefined {
   if (!isComplete || part.words.some((arg) => arg.open)) return UNRESOLVED
@@ -52,6 +56,7 @@ export function judgeCommand(script: Script, part: CommandPart): Judged {
   const restriction = strictest(
     [
       ruleRestriction(patterns, part),
+      answersForUser(part),
       restrictionOn(policy, accesses),
       fenceRestriction(policy, part, use, accesses),
     ].filter((each) => !!each),

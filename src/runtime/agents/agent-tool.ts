@@ -1,7 +1,7 @@
 import * as z from 'zod/mini'
 import description from '../../agents/agent-tool.md' with { type: 'text' }
 import { reportText, titleOf } from '../../agents/report'
-import { AGENT_TOOL, type Report } from '../../core/agent'
+import { AGENT_TOOL, ISOLATIONS, type Report } from '../../core/agent'
 import { text } from '../../core/content'
 import { totalTokens } from '../../core/ledger'
 import { EFFORTS, providerOf } from '../../core/model'
@@ -43,7 +43,7 @@ export function agentTool(host: Host): Tool {
       effort: optional(z.enum(EFFORTS)),
       run_in_background: optional(z.boolean(), 'You are told when it ends'),
       name: optional(z.string(), 'For SendMessage'),
-      isolation: optional(z.enum(['worktree']), 'Its own checkout and branch'),
+      isolation: optional(z.enum(ISOLATIONS), 'Its own branch'),
     },
     effects({ subagent_type, name, model }) {
       const provider = providerOf(host.lineup.active().first.id)

@@ -3,6 +3,7 @@ import type { Kind } from '../../agents/guests/kind'
 import childPrompt from '../../agents/prompts/child.md' with { type: 'text' }
 import type { AgentInfo } from '../../core/agent'
 import type { Emit } from '../../core/event'
+import type { Turn } from '../../loop/ports'
 import type { WrittenRule } from '../../permissions/rules/parse'
 import type { ChildRecord } from '../../session/children'
 import type { Log } from '../../session/log'
@@ -55,6 +56,18 @@ function optionsOf(parent: Agent, { self, record, definition }: Parts): SessionO
   }
 }
 
+/** For a child whose loop runs on a worker, or in another program. */
+async function loopElsewhere(host: Host, parent: Host, { record, definition }: Parts) {
+  if (record.isolation === 'remote') {
+    const { remoteTurn } = await import('../board/remote')
+    return (turn: Turn) => remoteTurn(turn, host, record)
+  }
+  const acp = definition?.acp
+  if (!acp) return undefined
+  const { guestTurn } = await import('./guests')
+  return (turn: Turn) => guestTurn(turn, { host, parent, record, acp })
+}
+
 export async function openChild(parent: Agent, parts: Parts): Promise<Agent & { close(): Promise<void> }> {
   const { self, record, definition, isolation, lineup, log, hear } = parts
   const { tree, host: above } = parent
@@ -100,10 +113,10 @@ export async function openChild(parent: Agent, parts: Parts): Promise<Agent & { 
   const hooks = parent.hooks.below(host)
   if (definition?.hooks) hooks.add({ file: definition.source, entries: definition.hooks }, definition.plugin)
   const { refreshSettings } = tree.extensions.hooks
-  const equipment = await Promise.all(tree.extensions.all.flatMap(({ forChild }) => forChild?.(host) ?? []))
+  // A remote child calls nothing here, so no server is started for it.
+  const extensions = record.isolation === 'remote' ? [] : tree.extensions.all
+  const equipment = await Promise.all(extensions.flatMap(({ forChild }) => forChild?.(host) ?? []))
   const surroundings = [placeNotice(gate.folder(), tree.commands.shellPath), ...(isolation?.notices ?? [])]
-  const acp = definition?.acp
-  const guests = acp && (await import('./guests'))
   const agent = assemble({
     host,
     tree,
@@ -117,7 +130,7 @@ export async function openChild(parent: Agent, parts: Parts): Promise<Agent & { 
     epochFor: definition ? undefined : parent.context.epochFor,
     surroundings: () => surroundings,
     isWork: parent.isWork,
-    loop: guests && ((turn) => guests.guestTurn(turn, { host, parent: above, record, acp })),
+    loop: await loopElsewhere(host, above, parts),
     publish: hear,
   })
 

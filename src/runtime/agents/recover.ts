@@ -58,7 +58,8 @@ export async function recoverChildren(
       status: 'failed',
       ...(record.guest && { guest: { ...record.guest, checkpoint: undefined } }),
     })
-    const where = worktree ? ` Its work is in ${worktree.path}.` : ''
+    const onBoard = record.task ? ` Its task ${record.task.id} is still on the work board.` : ''
+    const where = worktree ? ` Its work is in ${worktree.path}.` : onBoard
     if (!parent && !purpose && !workflow)
       news.push(
         notice(

@@ -39,7 +39,7 @@ function lineupFor({ host }: Agent, { record, definition }: Start) {
 export async function startRun(parent: Agent, start: Start): Promise<Running> {
   const { host, tree } = parent
   const { record, definition } = start
-  const { status: _, createdAt, model, effort, answerSchema, isolation: wish, worktree, guest, ...known } = record
+  const { status: _, createdAt, model, effort, answerSchema, isolation: wish, worktree, guest, task, ...known } = record
   const place = childPlace(host.place, record.id)
   const self: AgentInfo = { ...known, logPath: place.log }
   const [tally, startedAt] = [newTally(), Date.now()]
@@ -48,7 +48,7 @@ export async function startRun(parent: Agent, start: Start): Promise<Running> {
 
   const lineup = await lineupFor(parent, start)
   await using held = new AsyncDisposableStack()
-  const isolation = wish && (await (await import('./isolation')).isolate(host, record))
+  const isolation = wish === 'worktree' ? await (await import('./isolation')).isolate(host, record) : undefined
   record.worktree = isolation?.worktree
   held.defer(async () => {
     if (!(await isolation?.leave())) record.worktree = undefined

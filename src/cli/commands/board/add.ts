@@ -1,5 +1,5 @@
 import type { NewTask } from '../../../core/board'
-import { newTaskId } from '../../../core/board-words'
+import { newTaskId } from '../../../core/board-tasks'
 import { UserError } from '../../../core/errors'
 import { count, isBlank, oneLine } from '../../../core/text'
 import { hasUncommitted } from '../../../host/uncommitted'

@@ -1,5 +1,5 @@
 import type { BoardTask, TaskState } from '../../../core/board'
-import { marksOf } from '../../../core/board-words'
+import { marksOf } from '../../../core/board-tasks'
 import { callLabel } from '../../../core/content'
 import { jsonLine, oneLine } from '../sessions/common'
 import type { Desk } from './desk'

@@ -1,5 +1,5 @@
 import type { Asked, BoardTask, Work } from '../../../core/board'
-import { mergeCommand } from '../../../core/board-words'
+import { mergeCommand } from '../../../core/board-tasks'
 import { UserError } from '../../../core/errors'
 import { escaped, visible } from '../../../core/inert'
 import { receiptLines } from '../../../core/receipt'

@@ -2,7 +2,7 @@
 
 import type { Kind } from '../../../agents/guests/kind'
 import { type Frontmatter, parseFrontmatter, splitHeader } from '../../../config/frontmatter'
-import type { AgentDefinition } from '../../../core/agent'
+import { type AgentDefinition, ISOLATIONS } from '../../../core/agent'
 import { isObject, type JsonObject } from '../../../core/content'
 import { UserError } from '../../../core/errors'
 import type { Plugin } from '../../../core/extension'
@@ -155,7 +155,7 @@ export function readDefinition(text: string, source: string, plugin?: Plugin): K
     omitClaudeMd: header.flag('omitClaudeMd', false),
     color: oneOf(header, 'color', COLORS),
     hooks: header.object('hooks'),
-    isolation: oneOf(header, 'isolation', ['worktree'], true),
+    isolation: oneOf(header, 'isolation', ISOLATIONS, true),
     acp,
     problems,
   }

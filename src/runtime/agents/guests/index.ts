@@ -2,7 +2,7 @@
 import type { GuestCommand } from '../../../agents/guests/kind'
 import { startVisit, type Visit } from '../../../agents/guests/visit'
 import { textOf } from '../../../core/content'
-import type { Fact, Outcome } from '../../../core/entry'
+import type { Outcome } from '../../../core/entry'
 import { wholeNumber } from '../../../core/env'
 import type { Event } from '../../../core/event'
 import { NO_USAGE } from '../../../core/ledger'
@@ -11,6 +11,7 @@ import { limitReached } from '../../../loop/limits'
 import type { Recording, Turn } from '../../../loop/ports'
 import { type ChildRecord, saveChild } from '../../../session/children'
 import type { Host } from '../../extensions/ports'
+import { input, wordsIn } from '../input'
 import { modelOf, propose, replyOf, takeStep } from './judge'
 import { confined, guestEnv, obstacleTo } from './launch'
 
@@ -22,19 +23,6 @@ interface Parts {
   parent: Host
   record: ChildRecord
   acp: GuestCommand
-}
-
-const wordsIn = (facts: readonly Fact[]): string[] =>
-  facts.flatMap((fact) => (fact.kind === 'user' ? textOf(fact.content) : fact.kind === 'notice' ? fact.text : []))
-
-async function* input(turn: Turn): AsyncGenerator<Event, string[]> {
-  const taken: Fact[] = []
-  for await (const fact of turn.takeInput()) {
-    const entry = turn.append(fact)
-    taken.push(entry)
-    yield entry
-  }
-  return wordsIn(taken)
 }
 
 /** One prompt after another, while messages or hooks give it more to do. */

@@ -1,4 +1,4 @@
-/** How a task is named and told of, to people and to models. */
+/** Pure helpers for whoever makes tasks or tells of them. */
 import type { BoardTask } from './board'
 
 export const SPLIT_TOOL = 'BoardSplit'
@@ -16,3 +16,10 @@ export const marksOf = ({ check, work }: BoardTask): string[] => [
 /** By the commit, on a shared board, since the remote's name differs from clone to clone. */
 export const mergeCommand = ({ branch, commit }: { branch: string; commit: string }, isShared: boolean): string =>
   isShared ? `git fetch --all && git merge ${commit}` : `git merge ${branch}`
+
+/** Undefined if it has no budget. What it gave its subtasks counts as spent, since they may have passed it on. */
+export function budgetLeft({ id, budgetUsd, costUsd }: BoardTask, dependencies: readonly BoardTask[]): number | undefined {
+  if (budgetUsd === null) return undefined
+  const shares = dependencies.filter(({ parent }) => parent === id).map((each) => Math.max(each.budgetUsd ?? 0, each.costUsd))
+  return shares.reduce((left, share) => left - share, budgetUsd - costUsd)
+}
