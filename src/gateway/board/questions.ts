@@ -12,7 +12,7 @@ import { outcomeOf } from '../channels/question'
 import type { Address } from '../outbox'
 import type { Gateway } from '../ports'
 import { titleOf } from './overview'
-import { TASK_PREFIX, taskOf } from './session'
+import { TASK_PREFIX, taskOf } from './asker'
 
 /** A parked task holds no worker, so its question can wait. */
 const NEVER = Date.UTC(9999, 0)

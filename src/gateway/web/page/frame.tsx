@@ -1,7 +1,7 @@
 /** What is around every view. */
 import { useContext, useEffect, useState } from 'preact/hooks'
 import { count } from '../../../core/text'
-import { taskOf } from '../../board/session'
+import { taskOf } from '../../board/asker'
 import type { Standing } from './net/connection'
 import { useAction, useFrames } from './net/hooks'
 import { request, url } from './net/request'

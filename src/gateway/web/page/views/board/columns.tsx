@@ -31,10 +31,12 @@ function pathOf(choice: Choice): string {
 function step(event: KeyboardEvent): void {
   const [across, down] = STEPS[event.key] ?? []
   if (across === undefined || down === undefined || event.altKey || event.metaKey) return
+  const { target } = event
+  if (!(target instanceof HTMLAnchorElement)) return
   const columns = [...document.querySelectorAll('.column ul')].map((list) => [...list.querySelectorAll('a')])
-  const at = columns.findIndex((links) => links.some((link) => link === event.target))
-  const row = columns[at]?.findIndex((link) => link === event.target) ?? 0
-  const links = (at >= 0 && columns[at + across]) || []
+  const at = columns.findIndex((links) => links.includes(target))
+  const row = columns[at]?.indexOf(target) ?? 0
+  const links = columns[at + across] ?? []
   const next = links[Math.min(row + down, links.length - 1)]
   if (next) event.preventDefault()
   next?.focus()

@@ -1,5 +1,5 @@
 import { useContext, useState } from 'preact/hooks'
-import { taskOf } from '../../../../board/session'
+import { taskOf } from '../../../../board/asker'
 import { Shared } from '../../shared'
 import { type Choice, Columns } from './columns'
 import { TaskView } from './task'
