@@ -41,7 +41,7 @@ test("tasks are the owner's, and an approver can only answer, without words, the
   const board = await boardOf(s)
   await addAndEnd(board, wish(1, 'Publish'), asks('npm publish'))
   const g = await startGateway(s)
-  const holder = async (scope: string) => bearing(g, await printed(s, 'token', 'add', scope, '--scope', scope))
+  const holder = async (scope: string) => bearing(g, await printed(s, 'token', 'create', scope, '--scope', scope))
   const [chatter, approver] = [await holder('chat'), await holder('approve')]
   const path = `/api/tasks/${idOf(1)}`
   const question = (await g.get(path)).question.id

@@ -49,7 +49,7 @@ browserTest('pictures the board', async () => {
   await add('Fix the rounding of totals', { priority: 5 })
   await add('Translate the receipts')
   const page = await openPage((await startGateway(s)).link, {
-    viewport: { ...DESKTOP, height: 480 },
+    viewport: { ...DESKTOP, height: 450 },
     reducedMotion: 'reduce',
   })
   await visit(page, 'Board')
@@ -72,7 +72,7 @@ browserTest('pictures the board', async () => {
   const tasks = {
     done: ['Count a session', 'Result'],
     waiting: ['Add an index', 'Run this'],
-    failed: ['Upgrade the', 'Comes before'],
+    failed: ['Upgrade the', 'Needed by'],
   }
   for (const [state, [name, text]] of Object.entries(tasks)) {
     await page.getByRole('link', { name }).click()

@@ -31,8 +31,8 @@ export function TaskCard({ task, shows }: { task: Card; shows?: 'state' | 'repo'
   const { id, repo, title, state, reason, priority, attempts, costUsd, follows, precedes } = task
   const facts = [
     shows === 'repo' && repo.split('/').at(-1),
-    follows > 0 && `after ${follows}`,
-    precedes > 0 && `before ${precedes}`,
+    follows > 0 && `needs ${follows}`,
+    precedes > 0 && `needed by ${precedes}`,
     priority !== 0 && `priority ${priority}`,
     attempts > 1 && `attempt ${attempts}`,
     costUsd > 0 && dollars(costUsd),

@@ -118,8 +118,8 @@ function Details({ task }: { task: Task }) {
         </p>
       )}
       <Facts task={task} />
-      <Relatives title="Comes after" tasks={task.dependencies} total={task.follows} />
-      <Relatives title="Comes before" tasks={task.dependants} total={task.precedes} />
+      <Relatives title="Needs" tasks={task.dependencies} total={task.follows} />
+      <Relatives title="Needed by" tasks={task.dependants} total={task.precedes} />
       {work && (
         <Part title={state === 'done' ? 'Result' : 'Work so far'}>
           <Result work={work} />
