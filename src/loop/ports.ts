@@ -101,6 +101,8 @@ export interface Turn {
     deputy?: Deputy,
     isMoot?: () => boolean,
   ): Promise<{ decision: Decision; input?: JsonObject | undefined }>
+  /** Whether the call's question has just been answered with `LATER`. */
+  takeDeferral(callId: string): boolean
   overseer?: Overseer
   record: Recorder
   checks: readonly StepCheck[]

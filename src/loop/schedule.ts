@@ -57,9 +57,12 @@ async function prepared(turn: Turn, planned: Plan | Finished): Promise<Plan | Fi
   }
 }
 
-const deferral = ({ id, name, input }: ToolCall): Outcome => ({
+const deferral = ({ id, name, input }: ToolCall, by: 'hook' | 'answer'): Outcome => ({
   reason: 'deferred',
-  message: `A hook deferred the ${name} call. Resume the session to try it again.`,
+  message:
+    by === 'hook'
+      ? `A hook deferred the ${name} call. Resume the session to try it again.`
+      : `The ${name} call waits for an approval.`,
   call: { id, name, input },
 })
 
@@ -104,7 +107,7 @@ export function createScheduler(turn: Turn): Scheduler {
     let planned = unlessHalted(call, asked, halt)
     if ('ruling' in planned && turn.overseer?.watches(turn, planned)) {
       const overseen = await turn.overseer.before(turn, planned)
-      if (overseen === 'deferred') return deferral(planned.call)
+      if (overseen === 'deferred') return deferral(planned.call, 'hook')
       // A read may have been rewritten into something that must run alone.
       if (runsAlone(overseen)) await Promise.all(earlier.map(({ finished }) => finished))
       planned = unlessHalted(call, overseen, halt)
@@ -112,6 +115,7 @@ export function createScheduler(turn: Turn): Scheduler {
     }
     if ('result' in planned) return { finished: planned }
     const authorized = await authorize(turn, planned)
+    if (turn.takeDeferral(call.id)) return deferral(planned.call, 'answer')
     if ('result' in authorized) return { finished: authorized }
     const { decision } = authorized
     const outcome = await prepared(turn, authorized.outcome)

@@ -1,13 +1,15 @@
 /** Options for a program that holds a session in its own process. No flag sets them. */
+import type { Stay } from '../agents/worktrees'
 import type { Env } from '../core/env'
 import type { Limits } from '../host/sandbox/limits'
 import type { Pack } from '../host/shell/watchdog'
-import type { Log } from '../session/log'
 import type { Driver } from './driver'
-import type { Equipment } from './extensions/ports'
+import type { Equipment, Host } from './extensions/ports'
 
 /** The part of an extension that bears on tools. */
 export type ToolSource = Pick<Equipment, 'tools' | 'deferredTools' | 'ready' | 'wrap'>
+
+export type Opened = { driver: Driver } & Pick<Host, 'log' | 'commands' | 'gate' | 'tasks'>
 
 export interface Embedding {
   toolSources?: readonly ToolSource[]
@@ -27,6 +29,8 @@ export interface Embedding {
   keepFacts?(facts: readonly string[]): void
   /** Saves a process for each session's shell. */
   pack?: Pack
+  /** A worktree to work in, which the program has made and will remove. */
+  stay?: Stay
   /** Gets the means to run tasks of its own, before the session is returned. */
-  onOpen?(parts: { driver: Driver; log: Log }): void
+  onOpen?(parts: Opened): void
 }

@@ -58,7 +58,7 @@ export function sessionOf(agent: Agent, { opening, childEnv, toolset, worktrees,
   const slashCommands = () => [...builtIn, ...extensions.commands()]
 
   let remote: ReturnType<Session['remote']> | undefined
-  options.onOpen?.({ driver, log })
+  options.onOpen?.({ driver, log, commands, gate, tasks })
   const source = !opening.source ? 'startup' : options.session.fork ? 'fork' : 'resume'
   return {
     id: place.id,

@@ -36,7 +36,7 @@ export const openSession = (options: SessionOptions, emit: Emit): Promise<Sessio
 
 async function wire(options: SessionOptions, emit: Emit, observe: Observe): Promise<Session> {
   const { cwd } = options
-  const describeSurroundings = lookAround(cwd, options.env)
+  const describeSurroundings = options.stay ? async () => [] : lookAround(cwd, options.env)
   const { plugins, opening, secrets, ...base } = await openFoundation(continuedIn(options), emit)
   let worktrees: SessionWorktrees | undefined
   base.gate = movedGate(base.gate, () => worktrees?.worktree())

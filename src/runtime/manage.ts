@@ -3,10 +3,11 @@ export { parseJsonObject } from '../config/jsonc'
 export { readUserFile } from '../config/user-file'
 export { JOBS_SCHEMA } from '../jobs/schema'
 export type { Job, Wish } from '../jobs/store'
+export type { Site, Stay } from './attempts/site'
 export type { Auth, KeyStatus } from './auth'
 export type { ShownSetting } from './configure'
 export type { Driver } from './driver'
-export type { ToolSource } from './embedding'
+export type { Opened, ToolSource } from './embedding'
 export { explain } from './explain'
 export type { PermissionOptions } from './gate/policy'
 export type { ImportReport } from './import'
@@ -42,3 +43,8 @@ export const loadStored = () => import('./stored')
 export const loadJobs = () => import('../jobs/store')
 export const loadCronTools = () => import('../tools/schedule/cron')
 export const loadSleep = () => import('../tools/schedule/sleep')
+export const loadAttempts = () => import('./attempts')
+
+/** The files of an attempt's session, as `Board.transcript` gives them. `child` is the id or name of one of its agents. */
+export const transcriptFrom = async (files: ReadonlyMap<string, Uint8Array>, child?: string) =>
+  (await import('./attempts/transcript')).transcriptFrom(files, child)

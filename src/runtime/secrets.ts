@@ -18,13 +18,14 @@ export interface Secrets {
   passedOn(env: Env): Env
 }
 
-export function secretsOf({ held, variables }: Keyring, settings: () => Settings): Secrets {
+export function secretsOf({ held, variables, sealed }: Keyring, settings: () => Settings): Secrets {
   const isPassed = (name: string) => settings().list('passKeyVariables').includes(name)
   return {
     mask: maskFor(held),
     childEnv: (env) => ({
       ...env,
       ...Object.fromEntries([...variables].flatMap((name) => (isPassed(name) ? [] : [[name, undefined]]))),
+      ...Object.fromEntries(sealed.map((name) => [name, undefined])),
     }),
     passedOn: (env) =>
       Object.fromEntries([...variables].flatMap((name) => (isPassed(name) && env[name] ? [[name, env[name]]] : []))),

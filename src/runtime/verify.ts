@@ -1,8 +1,8 @@
 /** `--verify`: a step check that lets a turn complete only once the user's command passes. */
-import { type Fact, notice, type Outcome } from '../core/entry'
+import { type Fact, type Notice, notice, type Outcome } from '../core/entry'
 import { messageOf } from '../core/errors'
 import { hasFailed } from '../core/receipt'
-import type { StepCheck } from '../core/step'
+import type { Step } from '../core/step'
 import { clip, count, formatDuration } from '../core/text'
 import { unseenFailures } from '../tools/bash/failures'
 import { awaitTask } from '../tools/bash/foreground'
@@ -14,6 +14,8 @@ const LAST_WORDS = 1000
 
 export interface Verification {
   command: string
+  /** What messages call it. */
+  name?: string
   /** Asked at each run, since the agent may have entered a worktree. */
   folder(): string
   shell: LaunchOptions & { maxTimeoutMs: number }
@@ -65,15 +67,15 @@ const sendBack = (command: string, { how, output }: Failure, triesLeft: number) 
   )
 
 /** For `beforeStopping`. */
-export function verifying(verification: Verification): StepCheck {
-  const { command } = verification
+export function verifying(verification: Verification) {
+  const { command, name = 'The --verify command' } = verification
   const unverified = (why: string): Outcome => ({
     reason: 'verify_failed',
-    message: `The --verify command (${clip(command, 200)}) ${why}`,
+    message: `${name} (${clip(command, 200)}) ${why}`,
   })
   let returns = 0
 
-  return async ({ signal }) => {
+  return async ({ signal }: Pick<Step, 'signal'>): Promise<Notice | Outcome | undefined> => {
     const failure = await run(verification, signal).catch((error) => messageOf(error))
     if (!failure) return undefined
     if (typeof failure === 'string') return unverified(`could not be run. ${failure}`)

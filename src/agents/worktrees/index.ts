@@ -19,8 +19,8 @@ export interface Stay {
   work(): Promise<string | undefined>
   /** Returns whether there was anything to commit. */
   commit(message: string): Promise<boolean>
-  /** With its branch, and whatever it holds. Throws why it could not. */
-  remove(): Promise<void>
+  /** With whatever it holds, and by default its branch. Throws why it could not. */
+  remove(how?: { keepsBranch: boolean }): Promise<void>
   /** Lets go of it, kept or not. */
   end(): void
 }
@@ -53,7 +53,9 @@ async function remarksOn({ origin, gitIn }: Repository, { branch }: Made, isNew:
   return changes.length > 0 ? [`${origin} has uncommitted changes, which are not in the worktree.`] : []
 }
 
-export async function enterWorktree(repository: Repository, given: string, fire: FireHooks): Promise<Stay> {
+/** `from` is the hooks that may make and remove it, or a commit, at which only git will do. */
+export async function enterWorktree(repository: Repository, given: string, from: FireHooks | string): Promise<Stay> {
+  const [start, fire] = typeof from === 'string' ? [from] : [undefined, from]
   const { origin, shelf, gitIn } = repository
   const name = checkedName(given)
   function existing(): Made | undefined {
@@ -65,9 +67,9 @@ export async function enterWorktree(repository: Repository, given: string, fire:
   }
 
   const isNew = !existing()
-  const hooked = isNew ? await madeByHook(fire, name, origin) : undefined
+  const hooked = isNew && fire ? await madeByHook(fire, name, origin) : undefined
   // Ahead of the lock, so that a refusal leaves nothing behind.
-  const commit = isNew && !hooked ? await startingPoint(repository) : undefined
+  const commit = start ?? (isNew && !hooked ? await startingPoint(repository) : undefined)
   async function claim() {
     using _ = await lockShelf(shelf)
     const made =
@@ -80,11 +82,11 @@ export async function enterWorktree(repository: Repository, given: string, fire:
   const { made, presence } = await claim()
   const { path, branch } = made
 
-  async function remove(): Promise<void> {
+  async function remove({ keepsBranch = false } = {}): Promise<void> {
     using _ = await lockShelf(shelf)
     if (presence.hasCompany()) throw new UserError('another session is working in it')
-    if (branch) await removeWorktree(await gitIn(origin), made)
-    else await fire('WorktreeRemove', undefined, { worktree_path: path })
+    if (branch) await removeWorktree(await gitIn(origin), keepsBranch ? { ...made, branch: undefined } : made)
+    else await fire?.('WorktreeRemove', undefined, { worktree_path: path })
     if (existsSync(path)) throw new UserError('a hook made it, and no WorktreeRemove hook removed it')
     forgetMade(shelf, name)
   }
@@ -92,7 +94,7 @@ export async function enterWorktree(repository: Repository, given: string, fire:
   return {
     name,
     worktree: { path, branch, origin },
-    remarks: await remarksOn(repository, made, isNew),
+    remarks: start ? [] : await remarksOn(repository, made, isNew),
     work: () =>
       existsSync(path) ? workIn(made, () => gitIn(path)) : Promise.resolve('nothing, as its folder has gone'),
     commit: async (message) => !!branch && commitAll(made, await gitIn(path), message),

@@ -61,21 +61,22 @@ export interface Presence {
   end(): void
 }
 
-/** Marks a worktree as in use. For the holder of the shelf's lock, as `hasCompany` is. */
-export function attend(shelf: string, name: string): Presence {
-  const own = `${name}@${crypto.randomUUID()}`
-  const held = new DisposableStack()
-  tryLock(held.use(openLockFile(shelf, own)).fd)
-  held.defer(() => rmSync(join(records(shelf), own), { force: true }))
+/** Whether an agent other than `own` is in the worktree. For the holder of the shelf's lock. */
+export function isAttended(shelf: string, name: string, own?: string): boolean {
   function isLive(file: string): boolean {
     using other = openLockFile(shelf, file)
     if (!tryLock(other.fd)) return true
     rmSync(join(records(shelf), file), { force: true })
     return false
   }
-  return {
-    hasCompany: () =>
-      namesIn(records(shelf)).some((file) => file !== own && file.startsWith(`${name}@`) && isLive(file)),
-    end: () => held.dispose(),
-  }
+  return namesIn(records(shelf)).some((file) => file !== own && file.startsWith(`${name}@`) && isLive(file))
+}
+
+/** Marks a worktree as in use. For the holder of the shelf's lock, as `hasCompany` is. */
+export function attend(shelf: string, name: string): Presence {
+  const own = `${name}@${crypto.randomUUID()}`
+  const held = new DisposableStack()
+  tryLock(held.use(openLockFile(shelf, own)).fd)
+  held.defer(() => rmSync(join(records(shelf), own), { force: true }))
+  return { hasCompany: () => isAttended(shelf, name, own), end: () => held.dispose() }
 }

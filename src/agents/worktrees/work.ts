@@ -62,7 +62,7 @@ export async function workIn(made: Made, openGit: () => Promise<Git>): Promise<s
   }
 }
 
-const STAND_IN = { 'user.name': 'Latigo', 'user.email': 'latigo@localhost' }
+export const STAND_IN = { 'user.name': 'Latigo', 'user.email': 'latigo@localhost' }
 
 /** Returns whether there was anything to commit, and throws why it could not be done. */
 export async function commitAll({ branch, placed }: Made, git: Git, message: string): Promise<boolean> {

@@ -1,5 +1,6 @@
 /** Settles what the rules leave open: by the classifier in auto mode, then by a hook or the user. With nobody to ask, the answer is no. */
 
+import { LATER } from '../../core/later'
 import type { Ask, Grant, Question } from '../../core/permission'
 import type { Seats } from '../../core/seats'
 import type { Turn } from '../../loop/ports'
@@ -13,6 +14,8 @@ interface Parts {
   floor: Seats
   classify: Classify
   interrupt(): void
+  /** Nobody could resume a child's call. */
+  mayDefer: boolean
 }
 
 function unattended({ reason, suggestions }: Question): string {
@@ -26,9 +29,9 @@ function describe(grant: Grant): string {
   return `${verb} ${grant.kind === 'rules' ? `the ${grant.behavior} rule ${grant.rules.join(', ')}` : grant.folders.join(', ')} (${grant.scope})`
 }
 
-export const settler =
-  ({ gate, ask, floor, classify, interrupt }: Parts): Turn['settle'] =>
-  async (asked, verdict, signal, deputy, isMoot) => {
+export function settler({ gate, ask, floor, classify, interrupt, mayDefer }: Parts): Pick<Turn, 'settle' | 'takeDeferral'> {
+  const deferred = new Set<string>()
+  const settle: Turn['settle'] = async (asked, verdict, signal, deputy, isMoot) => {
     const classified = verdict === 'classify' ? await classify(asked, signal) : undefined
     if (classified?.verdict === 'deny') await deputy?.onBlocked(classified.reason)
     if (classified && classified.verdict !== 'ask')
@@ -47,6 +50,7 @@ export const settler =
       return { decision: { verdict: 'allow', reason: "the user's answer to another agent allowed it" } }
     const answer = standIn ?? (await ask?.(question, signal))
     if (!answer) return { decision: { verdict: 'deny', reason: unattended(question) } }
+    if (answer === LATER && mayDefer) deferred.add(question.callId)
     if (answer.verdict === 'deny') {
       if (answer.interrupt) interrupt()
       return {
@@ -70,3 +74,5 @@ export const settler =
       input: answer.input,
     }
   }
+  return { settle, takeDeferral: (callId) => deferred.delete(callId) }
+}

@@ -7,6 +7,7 @@ import { isWorthMasking, type Keys } from '../../core/mask'
 import type { Route } from '../../core/model'
 import type { Credential } from '../../providers/endpoint'
 import { BUILT_IN, type Profile, secretsIn, secretVariables } from '../../providers/profiles'
+import { boardSecrets, boardVariables } from '../board-secrets'
 import { type KeyHelper, keyHelper } from './key-helper'
 
 export const HELPER = 'apiKeyHelper'
@@ -25,6 +26,8 @@ export interface Keyring {
   use(names: readonly string[]): void
   /** Those of every provider that has been used. */
   variables: ReadonlySet<string>
+  /** The work board's, which no setting passes on. */
+  sealed: readonly string[]
   /** Their values, every stored key, and all that the helper has printed. It only grows. */
   held: Keys
   /** Adds a secret that is no provider's. */
@@ -58,12 +61,16 @@ export function openKeyring(options: { cwd: string; env: Env }, settings: Settin
   function hold(owner: string, key: unknown): void {
     if (typeof key === 'string' && isWorthMasking(key.trim()) && !held.has(key.trim())) held.set(key.trim(), owner)
   }
-  const helper = setting && keyHelper(setting, options.cwd, env, (key) => hold(HELPER, key))
+  const sealed = [...new Set([env, options.env].flatMap(boardVariables))]
+  for (const [key, owner] of [env, options.env].flatMap(boardSecrets)) held.set(key, owner)
+  const helperEnv = { ...env, ...Object.fromEntries(sealed.map((name) => [name, undefined])) }
+  const helper = setting && keyHelper(setting, options.cwd, helperEnv, (key) => hold(HELPER, key))
   return {
     helper,
     held,
     hold,
     variables,
+    sealed,
     use(names) {
       for (const name of names) {
         variables.add(name)

@@ -2,6 +2,7 @@
 import { mkdirSync } from 'node:fs'
 import { enterWorktree, type Stay } from '../../agents/worktrees'
 import inside from '../../agents/worktrees/inside.md' with { type: 'text' }
+import type { Repository } from '../../agents/worktrees/make'
 import { whereIs } from '../../agents/worktrees/words'
 import { type Notice, standing } from '../../core/entry'
 import { gitRoot, openGit } from '../../host/git'
@@ -9,26 +10,28 @@ import { carried, fenceOf } from '../../permissions/worktree'
 import type { Host } from '../extensions/ports'
 import { shelfOf } from '../gate/policy'
 
-export async function enter({ gate, store, options, childEnv, fireHooks, warn }: Host, name: string): Promise<Stay> {
+type Site = Pick<Host, 'gate' | 'store' | 'options' | 'childEnv' | 'warn'>
+
+export function repositoryOf({ gate, store, options, childEnv, warn }: Site): Repository {
   const [folder, settings] = [gate.folder(), store.current]
-  const origin = fenceOf(gate.policy())?.worktree ?? gitRoot(folder) ?? folder
-  const stay = await enterWorktree(
-    {
-      origin,
-      shelf: shelfOf(options.env, gate.start).shelf,
-      recipe: {
-        baseRef: settings.get('worktree.baseRef') ?? 'head',
-        links: settings.list('worktree.symlinkDirectories'),
-        sparsePaths: settings.list('worktree.sparsePaths'),
-      },
-      gitIn: (cwd) => openGit(cwd, childEnv(), store.isTrusted()),
-      warn,
+  return {
+    origin: fenceOf(gate.policy())?.worktree ?? gitRoot(folder) ?? folder,
+    shelf: shelfOf(options.env, gate.start).shelf,
+    recipe: {
+      baseRef: settings.get('worktree.baseRef') ?? 'head',
+      links: settings.list('worktree.symlinkDirectories'),
+      sparsePaths: settings.list('worktree.sparsePaths'),
     },
-    name,
-    fireHooks,
-  )
+    gitIn: (cwd) => openGit(cwd, childEnv(), store.isTrusted()),
+    warn,
+  }
+}
+
+export async function enter(host: Host, name: string): Promise<Stay> {
+  const [folder, repository] = [host.gate.folder(), repositoryOf(host)]
+  const stay = await enterWorktree(repository, name, host.fireHooks)
   // The folder that the session began in may hold nothing that git tracks.
-  mkdirSync(carried(folder, origin, stay.worktree.path), { recursive: true })
+  mkdirSync(carried(folder, repository.origin, stay.worktree.path), { recursive: true })
   return stay
 }
 

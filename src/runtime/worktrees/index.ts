@@ -93,7 +93,11 @@ export function openWorktrees(host: Host, shellPath: string | undefined): Sessio
     worktree: () => now?.stay.worktree,
     surroundings: () => surroundings,
     async start(source) {
-      const { worktree: wish } = options
+      const { worktree: wish, stay } = options
+      if (stay) {
+        now = { stay, isUsers: true, notice: (await import('./enter')).stayNotice(stay) }
+        return lookAgain()
+      }
       const earlier = typeof wish === 'string' || !source ? undefined : storedChoice(source)
       if (wish === undefined && !earlier) return
       await here.enter(typeof wish === 'string' ? wish : earlier?.name, wish !== undefined || !!earlier?.isUsers)
@@ -102,7 +106,7 @@ export function openWorktrees(host: Host, shellPath: string | undefined): Sessio
       const children = storedChildren(place)
       for (const { id, worktree } of children)
         if (worktree && !worktree.note && existsSync(worktree.path)) await clearAway(worktree, id)
-      if (now) await leaveOwn(now.stay)
+      if (now && now.stay !== options.stay) await leaveOwn(now.stay)
       const all = [...left, ...children.flatMap(({ worktree }) => worktree ?? [])]
       const kept = [...new Map(all.map((each) => [each.path, each])).values()].filter(
         ({ path }) => path !== now?.stay.worktree.path && existsSync(path),
@@ -111,6 +115,6 @@ export function openWorktrees(host: Host, shellPath: string | undefined): Sessio
       if (kept.length > MAX_REPORTED)
         warn(`Kept ${count(kept.length - MAX_REPORTED, 'more worktree')}. To see them: git worktree list`)
     },
-    close: () => now?.stay.end(),
+    close: () => void (now?.stay === options.stay || now?.stay.end()),
   }
 }
