@@ -48,3 +48,4 @@ export const loadAttempts = () => import('./attempts')
 /** The files of an attempt's session, as `Board.transcript` gives them. `child` is the id or name of one of its agents. */
 export const transcriptFrom = async (files: ReadonlyMap<string, Uint8Array>, child?: string) =>
   (await import('./attempts/transcript')).transcriptFrom(files, child)
+export const loadBoard = () => import('../jobs/board')
