@@ -49,3 +49,4 @@ export const loadAttempts = () => import('./attempts')
 export const transcriptFrom = async (files: ReadonlyMap<string, Uint8Array>, child?: string) =>
   (await import('./attempts/transcript')).transcriptFrom(files, child)
 export const loadBoard = () => import('../jobs/board')
+export const loadBoardTools = () => import('../tools/board')
