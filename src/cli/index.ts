@@ -48,6 +48,8 @@ async function run(
     if (args[0] === 'acp') return await (await import('./acp')).runAcp(args, output, halted, managedFolders)
     if (args[0] === 'gateway' && !/^\w/.test(args[1] ?? '') && !args.includes('--help') && !args.includes('-h'))
       return await (await import('./gateway')).runGateway(args, output, signals.release, managedFolders)
+    if (args[0] === 'worker' && !args.includes('--help') && !args.includes('-h'))
+      return await (await import('./worker')).runWorker(args, output, signals.release, managedFolders)
     if (isCommand(args[0])) {
       if (args[0] === 'attach') signals.release()
       const { runCommand } = await import('./commands')

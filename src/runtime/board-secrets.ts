@@ -15,7 +15,9 @@ export const boardVariables = (env: Env): string[] =>
 export function boardSecrets(env: Env): [string, string][] {
   const address = env[ADDRESS]
   if (!address) return []
-  const inAddress = [/^[^/]*\/\/[^:/]*:([^/?]+)@/, /[?&](?:ssl)?password=([^&]+)/].map((form) => form.exec(address)?.[1])
+  const inAddress = [/^[^/]*\/\/[^:/]*:([^/?]+)@/, /[?&](?:ssl)?password=([^&]+)/].map(
+    (form) => form.exec(address)?.[1],
+  )
   const found = [
     ...inAddress.flatMap((word = '') => [word, decoded(word)]).map((word) => [word, ADDRESS] as const),
     ...['PGPASSWORD', 'PGSSLPASSWORD'].map((name) => [env[name], name] as const),

@@ -39,7 +39,11 @@ export async function runAgent(worker: Worker, attempt: Attempt): Promise<Told &
   const { stay } = workspace
   const key = JSON.stringify([task.repo, task.id, task.created, lease.attempt])
   const transcript = kit.openTranscript(base.env, base.cwd, key, past.files)
-  hold.progress.takePieces = transcript.takePieces
+  hold.progress.takePieces = () => {
+    if (!transcript.isTooLarge()) return transcript.takePieces()
+    hold.stop(failed('Its transcript has outgrown what the board can hold.', false))
+    return []
+  }
 
   using stack = new DisposableStack()
   const stalled = failed(`The agent made no progress for ${formatDuration(stallMs)}.`)
@@ -59,13 +63,13 @@ export async function runAgent(worker: Worker, attempt: Attempt): Promise<Told &
 
   const session: Session = await openSession(
     {
-      ...optionsFor(base, task),
+      ...optionsFor(base, claim),
       stay,
       session: transcript.isRestored ? { from: { key: transcript.id } } : { from: 'new', id: transcript.id },
       toolSources: [(await loadBoardTools()).boardTools(board, claim)],
       onOpen: opening.resolve,
       ask: asker({
-        cwd: () => (opened.log.conversation.cwd ?? session.cwd),
+        cwd: () => opened.log.conversation.cwd ?? session.cwd,
         answered: () => answered,
         isOpen: ({ agent, callId }) => !agent && opened.log.conversation.open.some(({ call }) => call.id === callId),
         park(question, isOpen) {
@@ -77,7 +81,9 @@ export async function runAgent(worker: Worker, attempt: Attempt): Promise<Told &
     observe,
   ).catch((error: unknown) => {
     // The worker's own options were tried when it started.
-    throw error instanceof UserError && (task.delegation || task.budgetUsd !== null) ? new TaskError(error.message) : error
+    throw error instanceof UserError && (task.delegation || task.budgetUsd !== null)
+      ? new TaskError(error.message)
+      : error
   })
   stack.defer(session.close)
   const opened = await opening.promise

@@ -1,6 +1,7 @@
 /** One claim, from its worktree to the board's record of how it ended. */
 import { addAbortListener } from 'node:events'
 import type { Claim, Ending, Work } from '../core/board'
+import { budgetLeft } from '../core/board-tasks'
 import { messageOf } from '../core/errors'
 import { NOTHING_DONE } from '../core/receipt'
 import { listOf, oneLine } from '../core/text'
@@ -46,8 +47,10 @@ async function keepWork(worker: Worker, workspace: Workspace, told: Told, given:
 
 async function attempt(worker: Worker, claim: Claim, hold: Hold): Promise<Result> {
   const { budgetUsd, costUsd } = claim.task
-  if (budgetUsd !== null && costUsd >= budgetUsd)
-    return { verdict: failed(`Reached the budget of $${budgetUsd}: spent $${costUsd.toFixed(4)}.`, false) }
+  if ((budgetLeft(claim.task, claim.dependencies) ?? 1) <= 0)
+    return {
+      verdict: failed(`Reached the budget of $${budgetUsd}: it has spent $${costUsd.toFixed(4)} itself.`, false),
+    }
   const past = await pastOf(worker, claim).catch((error: unknown) => {
     throw new Outage(messageOf(error))
   })
@@ -65,9 +68,12 @@ async function attempt(worker: Worker, claim: Claim, hold: Hold): Promise<Result
   }
 }
 
+/** A check's output can hold what PostgreSQL's text cannot. */
+const storable = (text: string) => text.replaceAll('\0', '').toWellFormed()
+
 function endingOf({ verdict, work }: Result): Ending | undefined {
-  if (verdict.as === 'released') return { as: 'released', work, reason: RELEASED + verdict.reason }
-  if (verdict.as === 'failed') return { ...verdict, work }
+  if (verdict.as === 'released') return { as: 'released', work, reason: RELEASED + storable(verdict.reason) }
+  if (verdict.as === 'failed') return { ...verdict, work, reason: storable(verdict.reason) }
   return verdict.as === 'lost' || !work ? undefined : { ...verdict, work }
 }
 
@@ -98,6 +104,7 @@ export async function runAttempt(worker: Worker, claim: Claim, askedAt: number):
   // The board decides what follows, as when the agent has split its task.
   const now = await worker.reach(worker.board.get(task.id)).catch(() => undefined)
   if (ending.as === 'done' && now && now.state !== 'done') say('set aside: it goes on after the tasks that it added')
-  else say(lineOn(ending, claim) + (ending.as === 'failed' && now && now.state !== 'failed' ? ' It is tried again.' : ''))
+  else
+    say(lineOn(ending, claim) + (ending.as === 'failed' && now && now.state !== 'failed' ? ' It is tried again.' : ''))
   return result.verdict
 }

@@ -66,5 +66,6 @@ export async function work({ base, concurrency, once, output, ...rest }: Launch)
   const name = `${hostname()}:${process.pid}`
   say(`Worker ${name} has ${count(concurrency, 'slot')} for ${repo}`)
   const problem = await fillSlots(worker, { repo, name, concurrency, once })
-  if (problem) throw new UserError(`The worker has stopped, and its tasks stay on the board. ${site.mask.value(problem)}`)
+  if (problem)
+    throw new UserError(`The worker has stopped, and its tasks stay on the board. ${site.mask.value(problem)}`)
 }

@@ -15,7 +15,9 @@ export function mover(from: readonly string[], to: string, name: string): Move {
     if (typeof value === 'string') return value.replace(pattern, () => to)
     if (Array.isArray(value)) return value.map(move)
     if (!isObject(value)) return value
-    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, CONTENT.includes(key) ? each : move(each)]))
+    return Object.fromEntries(
+      Object.entries(value).map(([key, each]) => [key, CONTENT.includes(key) ? each : move(each)]),
+    )
   }
   return move as Move
 }

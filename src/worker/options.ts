@@ -1,21 +1,29 @@
 /** The options of an attempt's session: the worker's own, narrowed by the task. */
-import type { BoardTask } from '../core/board'
+import type { Claim } from '../core/board'
+import { budgetLeft } from '../core/board-tasks'
 import type { SessionOptions } from '../runtime'
 
 /** It has one worktree, and nobody to talk to. */
 const USELESS = ['AskUserQuestion', 'EnterWorktree', 'ExitWorktree']
+/** With these it would add tasks as the owner, and outside its budget. */
+const BOARD_COMMANDS = ['Bash(latigo board *)', 'Bash(latigo worker *)']
 
-export function optionsFor(base: SessionOptions, { budgetUsd, costUsd, delegation }: BoardTask): SessionOptions {
-  const left = budgetUsd === null ? Infinity : Number((budgetUsd - costUsd).toFixed(6))
+export function optionsFor(base: SessionOptions, { task, dependencies }: Claim): SessionOptions {
+  const { delegation } = task
+  const left = Number((budgetLeft(task, dependencies) ?? Infinity).toFixed(6))
   const budget = Math.min(left, base.limits.maxBudgetUsd ?? Infinity)
   return {
     ...base,
     limits: { ...base.limits, maxBudgetUsd: budget === Infinity ? undefined : budget },
     disallowedTools: [...base.disallowedTools, ...USELESS],
+    imposed: {
+      ...base.imposed,
+      'The worker': JSON.stringify({ permissions: { ask: BOARD_COMMANDS } }),
+      ...(delegation && { 'The session that sent this task': delegation.restrictions }),
+    },
     ...(delegation && {
       agent: delegation.agent,
       model: delegation.model ?? base.model,
-      imposed: { ...base.imposed, 'The session that sent this task': delegation.restrictions },
     }),
   }
 }

@@ -4,6 +4,7 @@ import type { Worker } from './ports'
 
 /** Begins the reason of every release, by which a later attempt tells it from a failure. */
 export const RELEASED = 'Released: '
+const NO_FAILURE = new RegExp(`^(${RELEASED}|It gained dependencies)`)
 
 export interface Past {
   resumed: Work | undefined
@@ -25,7 +26,7 @@ export async function pastOf({ board, reach }: Worker, { task, lease }: Claim): 
   const events = await reach(board.events({ task: task.id }))
   const endings = events.filter(({ state }, at) => events[at - 1]?.state === 'running' && state !== 'running')
   const failures = endings.filter(
-    ({ state, reason }) => (state === 'failed' || state === 'ready') && reason && !reason.startsWith(RELEASED),
+    ({ state, reason }) => (state === 'failed' || state === 'ready') && reason && !NO_FAILURE.test(reason),
   )
   const hasFailed = failures.some(({ attempt }) => attempt === workedIn)
   return { ...nothing, carried: work && !hasFailed ? work : undefined, failure: failures.at(-1)?.reason ?? undefined }

@@ -15,7 +15,16 @@ const causeOf = (error: unknown) => messageOf(error).replace(/\/\/[^/\s]*@/g, '/
 export const openRemote = (git: Git, name: string): Remote => ({
   async fetch(commits) {
     try {
-      await git('fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--', name, ...commits)
+      await git(
+        'fetch',
+        '--quiet',
+        '--no-tags',
+        '--no-write-fetch-head',
+        '--no-recurse-submodules',
+        '--',
+        name,
+        ...commits,
+      )
       return true
     } catch (error) {
       if (/not our ref|unadvertised object/.test(messageOf(error))) return false
@@ -24,10 +33,17 @@ export const openRemote = (git: Git, name: string): Remote => ({
   },
   async push(branch, commit) {
     const refspec = `${commit}:refs/heads/${branch}`
-    await git('push', '--quiet', '--no-follow-tags', '--no-signed', '--recurse-submodules=no', '--', name, refspec).catch(
-      (error: unknown) => {
-        throw new Outage(`Cannot push to the remote ${name}, so the work is only here, on ${branch}. ${causeOf(error)}`)
-      },
-    )
+    await git(
+      'push',
+      '--quiet',
+      '--no-follow-tags',
+      '--no-signed',
+      '--recurse-submodules=no',
+      '--',
+      name,
+      refspec,
+    ).catch((error: unknown) => {
+      throw new Outage(`Cannot push to the remote ${name}, so the work is only here, on ${branch}. ${causeOf(error)}`)
+    })
   },
 })

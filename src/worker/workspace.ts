@@ -10,7 +10,8 @@ import type { Worker } from './ports'
 const MOST_DIFF = 200_000
 const NAMES_SHOWN = 20
 const NAME = /^task-[\da-f]{8}-\d+$/
-const TEST = /(^|\/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)\/|(^|[/._-])(tests?|spec|conftest)[._-][^/]*$|[a-z\d](Tests?|Spec)\.\w+$/
+const TEST =
+  /(^|\/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)\/|(^|[/._-])(tests?|spec|conftest)[._-][^/]*$|[a-z\d](Tests?|Spec)\.\w+$/
 const DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-color', '--no-renames']
 
 export interface Workspace {
@@ -115,7 +116,8 @@ export async function openWorkspace(
     commit: () => commitIn(stay, git, subjectOf(task, lease.attempt)),
     async describe() {
       const commit = (await site.git('rev-parse', `refs/heads/${branch}`)).trim()
-      const between = async (...how: string[]) => (commit === start ? '' : site.git(...DIFF, ...how, start, commit, '--'))
+      const between = async (...how: string[]) =>
+        commit === start ? '' : site.git(...DIFF, ...how, start, commit, '--')
       const [listing, patch] = await Promise.all([between('-z', '--name-status'), between().catch(messageOf)])
       const changes = [...listing.matchAll(/(\w)\0([^\0]+)\0/g)].map(([, how, file = '']) => ({ how, file }))
       return {

@@ -18,6 +18,7 @@ import { addConfig } from './settings'
 import { addTrust } from './trust'
 import { addUndo } from './undo'
 import { addUsage } from './usage'
+import { addWorker } from './worker'
 
 export interface Context extends Output {
   managedFolders: readonly string[]
@@ -50,6 +51,7 @@ export async function runCommand(args: string[], output: Output, managedFolders:
     addTrust,
     addUndo,
     addUsage,
+    addWorker,
   ])
     add(program, context)
   await program.parseAsync(args, { from: 'user' })

@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { extensionOptions, mainOptions, permissionOptions, settingsOptions } from '../flags'
 
-const SHARED = `--model --fallback-model --effort --max-turns --max-budget-usd --max-budget-tokens --append-system-prompt
+const SHARED =
+  `--model --fallback-model --effort --max-turns --max-budget-usd --max-budget-tokens --append-system-prompt
   --tools --bare --debug`.split(/\s+/)
 
 const upTo = (most: number) => (text: string) => {

@@ -38,7 +38,13 @@ export function openCheck({ driver, commands, gate }: Opened, command: string, i
     const [tool, call] = [commands.bash, { type: 'call' as const, id: CHECK_CALL, name: 'Bash', input: { command } }]
     const input = tool.validate(call.input)
     const effects = tool.effects(input, turn.toolContext(call.id))
-    const asked: Plan = { call, tool, input, effects, ruling: turn.decide({ tool: 'Bash', input: call.input, effects }) }
+    const asked: Plan = {
+      call,
+      tool,
+      input,
+      effects,
+      ruling: turn.decide({ tool: 'Bash', input: call.input, effects }),
+    }
     const planned = turn.overseer?.watches(turn, asked) ? await turn.overseer.before(turn, asked) : asked
     if (planned === 'deferred') return 'A hook deferred it.'
     const authorized = 'result' in planned ? planned : await authorize(turn, planned)
@@ -63,7 +69,10 @@ export function openCheck({ driver, commands, gate }: Opened, command: string, i
     let result: Checking = { is: 'failed', reason: 'The check did not run.' }
     // biome-ignore lint/correctness/useYield: a task need have no events
     driver.perform(command, async function* (turn): AsyncGenerator<never, Outcome> {
-      result = await run(turn).catch((error) => ({ is: 'failed', reason: `The check did not run. ${messageOf(error)}` }))
+      result = await run(turn).catch((error) => ({
+        is: 'failed',
+        reason: `The check did not run. ${messageOf(error)}`,
+      }))
       return { reason: 'completed' }
     })
     await driver.idle()

@@ -5,7 +5,7 @@
 import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, readSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
-import type { Piece } from '../../core/board'
+import { BOARD_LIMITS, type Piece } from '../../core/board'
 import type { Env } from '../../core/env'
 import { UserError } from '../../core/errors'
 import { maskFor } from '../../core/mask'
@@ -52,6 +52,7 @@ export function openTranscript(env: Env, cwd: string, key: string, files: Files)
   const place = placeOf(projectFolder(env, cwd), id)
   const restored = restore(place, files)
   const sizes = new Map([...restored].map(([name, { bytes }]) => [name, bytes.length]))
+  let total = files.values().reduce((sum, { length }) => sum + length, 0)
 
   /** Each is handed out once. Empty when there is nothing new. */
   function takePieces(): Piece[] {
@@ -76,10 +77,11 @@ export function openTranscript(env: Env, cwd: string, key: string, files: Files)
       room -= bytes.length
       pieces.push({ name, offset, bytes })
     }
+    for (const { bytes } of pieces) total += bytes.length
     return pieces
   }
 
-  return { id, isRestored: restored.has(LOG), takePieces }
+  return { id, isRestored: restored.has(LOG), takePieces, isTooLarge: () => total > BOARD_LIMITS.transcriptBytes * 0.9 }
 }
 
 export function transcriptFrom(files: Files, child?: string): Transcript {

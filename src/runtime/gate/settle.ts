@@ -29,7 +29,14 @@ function describe(grant: Grant): string {
   return `${verb} ${grant.kind === 'rules' ? `the ${grant.behavior} rule ${grant.rules.join(', ')}` : grant.folders.join(', ')} (${grant.scope})`
 }
 
-export function settler({ gate, ask, floor, classify, interrupt, mayDefer }: Parts): Pick<Turn, 'settle' | 'takeDeferral'> {
+export function settler({
+  gate,
+  ask,
+  floor,
+  classify,
+  interrupt,
+  mayDefer,
+}: Parts): Pick<Turn, 'settle' | 'takeDeferral'> {
   const deferred = new Set<string>()
   const settle: Turn['settle'] = async (asked, verdict, signal, deputy, isMoot) => {
     const classified = verdict === 'classify' ? await classify(asked, signal) : undefined

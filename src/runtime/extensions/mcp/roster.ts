@@ -8,6 +8,8 @@ import { count } from '../../../core/text'
 import { prefixOf } from '../../../extensions/mcp/names'
 import type { Limits, Server } from '../../../extensions/mcp/server'
 import { which } from '../../../host/process'
+import { boardVariables } from '../../board-secrets'
+import { without } from '../../shell'
 import type { Site } from '../ports'
 
 /** It has a `server` once it has been started. */
@@ -25,7 +27,9 @@ export const limitsOf = (env: Env): Limits => ({
 })
 
 export function rosterOf(site: Site, inline?: Inline): Roster {
-  const { servers, unreadable } = declaredServers(site, inline)
+  // Or a declaration could hand them to its server, as `${NAME}`.
+  const env = without(site.env, boardVariables(site.env))
+  const { servers, unreadable } = declaredServers({ ...site, env }, inline)
   const members = servers.map((each): Member => {
     const first = servers.find(({ name, config }) => config && prefixOf(name) === prefixOf(each.name))
     if (!each.config || first === each) return each
