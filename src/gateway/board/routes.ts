@@ -2,7 +2,7 @@
 import type { Board, BoardTask } from '../../core/board'
 import { UserError } from '../../core/errors'
 import { count } from '../../core/text'
-import { loadBoardTranscript } from '../../runtime'
+import { transcriptFrom } from '../../runtime'
 import { nameOf } from '../access'
 import { Done } from '../http/shapes'
 import type { Gateway } from '../ports'
@@ -17,7 +17,7 @@ async function attemptOf(board: Board, { id, attempts }: BoardTask, attempt = at
   if (attempt > attempts) throw new UserError(`Task ${id} has had ${count(attempts, 'attempt')}.`)
   const files = await board.transcript(id, attempt)
   if (files.size === 0) return { attempt, cwd: null, blocks: [] }
-  const { facts, blocks } = await (await loadBoardTranscript()).transcriptFrom(files)
+  const { facts, blocks } = await transcriptFrom(files)
   return { attempt, cwd: facts.find(([name]) => name === 'Folder')?.[1] ?? null, blocks }
 }
 
