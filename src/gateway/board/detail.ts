@@ -11,19 +11,21 @@ const MOST_RELATIVES = 200
 
 /** Only the headers go to the parser, which would refuse a patch that has been cut. */
 async function diffsOf(patch: string): Promise<Diff[]> {
+  if (!patch) return []
+  // In place of a patch that it could not make, a worker stores the cause.
+  if (!patch.startsWith('diff --git ')) return [{ path: 'The diff is missing', lines: [`\\ ${patch}`] }]
   const { parsePatch } = await import('diff')
-  return patch.split(/(?<=\n)(?=diff --git )/).flatMap((file) => {
+  return patch.split(/(?<=\n)(?=diff --git )/).map((file) => {
     const lines = file.replace(/\n$/, '').split(/\r?\n/)
     const start = lines.findIndex((line) => line.startsWith('@@'))
     const head = start < 0 ? lines : lines.slice(0, start)
-    const [parsed] = file ? parsePatch(head.filter((line) => !/^(---|\+\+\+)/.test(line)).join('\n')) : []
-    if (!parsed) return []
-    const [from, path = head[0] ?? ''] = [parsed.oldFileName, parsed.newFileName].map((name) => name?.slice(2))
+    const [parsed] = parsePatch(head.filter((line) => !/^(---|\+\+\+)/.test(line)).join('\n'))
+    const [from, path = head[0] ?? ''] = [parsed?.oldFileName, parsed?.newFileName].map((name) => name?.replace(/^[ab]\//, ''))
     const title = diffTitle({
       path,
       hunks: [],
-      isDeleted: !!parsed.isDelete,
-      ...(parsed.isRename && from && { movedFrom: from }),
+      isDeleted: !!parsed?.isDelete,
+      ...(parsed?.isRename && from && { movedFrom: from }),
     })
     // Without a hunk, as for a binary file or a new mode, git's own words say what changed.
     const notes = head.slice(1).filter((line) => /^(old mode|new mode|Binary)/.test(line) || start < 0)
@@ -37,6 +39,7 @@ const workView = async ({ commit, summary, receipt, changedTests, diff }: Work) 
   receipt: receiptLines(receipt),
   changedTests,
   diffs: await diffsOf(diff),
+  isDiffCut: diff.endsWith('…'),
 })
 
 export async function detailOf(board: Board, task: BoardTask, overview: Overview): Promise<Task> {

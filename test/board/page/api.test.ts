@@ -77,14 +77,15 @@ test('a patch is shown by file, with renames, odd names, binary files and an end
     ...['diff --git a/logo.png b/logo.png', 'index 1..2 100644', 'Binary files a/logo.png and b/logo.png differ'],
     ...['diff --git "a/caf\\303\\251" "b/caf\\303\\251"', 'deleted file mode 100644', '--- "a/caf\\303\\251"'],
     ...['+++ /dev/null', '@@ -1 +0,0 @@', '-diff --git a/x b/x'],
-    ...['diff --git a/a b.txt b/a b.txt', '--- a/a b.txt\t', '+++ b/a b.txt\t', '@@ -1,90 +1,90 @@', '-one', '+tw'],
+    ...['diff --git a/a b.txt b/a b.txt', '--- a/a b.txt\t', '+++ b/a b.txt\t', '@@ -1,90 +1,90 @@', '-one', '+tw…'],
   ].join('\n')
   await addAndEnd(await boardOf(s), wish(1, 'Change'), done({ diff }))
   const { work } = await (await startGateway(s)).get(`/api/tasks/${idOf(1)}`)
+  expect(work.isDiffCut).toBe(true)
   expect(work.diffs).toEqual([
     { path: 'old name → new name', lines: expect.arrayContaining(['\\ similarity index 100%']) },
     { path: 'logo.png', lines: expect.arrayContaining([expect.stringContaining('Binary files')]) },
     { path: 'café (deleted)', lines: ['@@ -1 +0,0 @@', '-diff --git a/x b/x'] },
-    { path: 'a b.txt', lines: ['@@ -1,90 +1,90 @@', '-one', '+tw'] },
+    { path: 'a b.txt', lines: ['@@ -1,90 +1,90 @@', '-one', '+tw…'] },
   ])
 })

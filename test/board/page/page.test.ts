@@ -2,7 +2,7 @@ import { expect } from 'bun:test'
 import type { Page } from 'playwright-core'
 import { startGateway } from '../../gateway/helpers'
 import { browserTest, button, openPage, PHONE, see, tabTo, visit } from '../../gateway/web/browser'
-import { call, scenario } from '../../support/scenario'
+import { call, MODELS, scenario } from '../../support/scenario'
 import { addTask, repository } from '../helpers'
 import { addAndEnd, boardOf, done, idOf, wish } from './helpers'
 
@@ -28,7 +28,7 @@ browserTest("a worker's tasks move across the page, where its question is answer
   await card(page, 'blocked', 'Look it over').waitFor()
   const runWorker = async () => {
     const settings = JSON.stringify({ permissions: { ask: ['Bash(echo *)'] }, sandbox: { enabled: false } })
-    expect(await s.run(['worker', '--once', '--settings', settings])).toMatchObject({ code: 0 })
+    expect(await s.run(['worker', '--once', '--model', MODELS.anthropic, '--settings', settings], { model: false })).toMatchObject({ code: 0 })
   }
 
   await runWorker()

@@ -33,7 +33,7 @@ function File({ diff, startsOpen }: { diff: Diff; startsOpen: boolean }) {
   )
 }
 
-export function Result({ work: { summary, receipt, changedTests, diffs } }: { work: NonNullable<Task['work']> }) {
+export function Result({ work: { summary, receipt, changedTests, diffs, isDiffCut } }: { work: NonNullable<Task['work']> }) {
   const isShort = diffs.flatMap(({ lines }) => lines).length <= OPEN_LINES
   return (
     <>
@@ -45,6 +45,7 @@ export function Result({ work: { summary, receipt, changedTests, diffs } }: { wo
         </p>
       )}
       {diffs.length === 0 && <p class="dim">No files were changed.</p>}
+      {isDiffCut && <p class="wary">This is only the start of a long diff. Read all of it on the branch.</p>}
       {diffs.map((diff) => (
         <File key={diff.path} diff={diff} startsOpen={isShort} />
       ))}
