@@ -27,7 +27,7 @@ async function find(sql: Sql, start: string) {
   return ids[0] ? (await readTasks(sql, 'whole', 'id = ?', ids[0]))[0] : undefined
 }
 
-export function boardOver({ isShared, read, write, prepare, close }: Backend): Board {
+export function boardOver({ isShared, read, write, prepare, supervise, close }: Backend): Board {
   /** Idle workers ask often, and should hold up no writer. */
   const hasAny = async (repo: string, state: TaskState) =>
     (await read((sql) => sql.query('SELECT 1 FROM tasks WHERE repo = ? AND state = ? LIMIT 1', repo, state))).length > 0
@@ -79,7 +79,9 @@ export function boardOver({ isShared, read, write, prepare, close }: Backend): B
     claim: async (repo, worker, leaseSeconds) =>
       (await hasAny(repo, 'ready')) ? write((sql) => claim(sql, repo, worker, leaseSeconds)) : undefined,
     async reap(repo) {
-      if (await hasAny(repo, 'running')) await write((sql) => reap(sql, repo))
+      if (!(await hasAny(repo, 'running'))) return
+      await supervise(repo)
+      await write((sql) => reap(sql, repo))
     },
     async heartbeat(lease, progress) {
       checkPieces(progress.pieces ?? [])

@@ -15,8 +15,6 @@ export interface Move {
   obstacle?: string | null
 }
 
-const jobId = ({ seq }: Standing) => seq.toString(16).padStart(8, '0') + randomUUID().slice(8)
-
 /** The tasks are of one repository. */
 export async function move(sql: Writing, moves: readonly Move[]): Promise<void> {
   const repo = moves[0]?.task.repo
@@ -28,13 +26,13 @@ export async function move(sql: Writing, moves: readonly Move[]): Promise<void> 
     let job = keepsJob ? task.job : null
     if (task.job && !job) over.push(task.job)
     if (state === 'ready' && !job) {
-      job = jobId(task)
-      queued.push({ id: job, repo, priority: task.priority })
+      job = randomUUID()
+      queued.push({ id: job, seq: task.seq, priority: task.priority })
     }
     return { task, state, reason: reason && clip(reason, LONGEST_REASON), obstacle, job }
   })
   if (over.length > 0) await sql.queue.remove(repo, over)
-  if (queued.length > 0) await sql.queue.put(queued)
+  if (queued.length > 0) await sql.queue.put(repo, queued)
   await withRows(
     sql,
     rows.map(({ task, state, reason, obstacle, job }) => [task.id, state, reason, obstacle, job, sql.now]),

@@ -8,19 +8,20 @@ export interface Sql {
 }
 
 export interface Job {
-  /** New each time that a task becomes ready. It sorts as the tasks' ages do. */
+  /** New each time that a task becomes ready. */
   id: string
-  repo: string
+  /** Its task's place in the order of adding. */
+  seq: number
   priority: number
 }
 
 export interface Queue {
-  put(jobs: readonly Job[]): Promise<void>
+  put(repo: string, jobs: readonly Job[]): Promise<void>
   take(repo: string, leaseSeconds: number): Promise<string | undefined>
   /** False if the job has run out. */
   renew(repo: string, job: string): Promise<boolean>
   remove(repo: string, jobs: readonly string[]): Promise<void>
-  /** Ends the jobs whose leases have run out, and gives those of `taken` that are held no longer. */
+  /** Those of `taken` that have run out. */
   lapsed(repo: string, taken: readonly string[]): Promise<string[]>
 }
 
@@ -38,5 +39,7 @@ export interface Backend {
   write<Result>(work: (sql: Writing) => Promise<Result>): Promise<Result>
   /** Makes sure, ahead of a write, that the repository has a queue. */
   prepare(repo: string): Promise<void>
+  /** Has the queue end the jobs whose leases have run out, ahead of the write that asks for them. */
+  supervise(repo: string): Promise<void>
   close(): Promise<void>
 }

@@ -5,6 +5,8 @@ import { type Env, variable } from '../../core/env'
 import { UserError } from '../../core/errors'
 import { gitRoot, mainCheckout, openGit } from '../../host/git'
 
+export const DATABASE_VARIABLE = 'LATIGO_DATABASE_URL'
+
 export interface Repository {
   /** The board's name. */
   repo: string
@@ -36,7 +38,7 @@ export async function repositoryAt(cwd: string, env: Env): Promise<Repository> {
     if (!found) throw new UserError(`${root} has no commit for a task to start from. Commit something first.`)
     return found
   }
-  if (!variable(env, 'LATIGO_DATABASE_URL')) return { repo: root, root, remote: undefined, head: commit }
+  if (!variable(env, DATABASE_VARIABLE)) return { repo: root, root, remote: undefined, head: commit }
 
   const remotes = (await git('remote')).split('\n').filter(Boolean)
   const remote = remotes.length === 1 ? remotes[0] : remotes.find((name) => name === 'origin')

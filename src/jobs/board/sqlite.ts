@@ -9,19 +9,20 @@ const MIGRATIONS = migrations({
   serial: 'INTEGER PRIMARY KEY AUTOINCREMENT',
   bytes: 'BLOB',
   id: 'TEXT',
-  queue: `CREATE TABLE jobs (id TEXT PRIMARY KEY, repo TEXT NOT NULL, priority INTEGER NOT NULL, lease REAL, expires REAL);
-          CREATE INDEX jobs_in_order ON jobs (repo, expires, priority DESC, id);`,
+  queue: `CREATE TABLE jobs (
+            id TEXT PRIMARY KEY, repo TEXT NOT NULL, seq INTEGER NOT NULL, priority INTEGER NOT NULL, lease REAL, expires REAL);
+          CREATE INDEX jobs_in_order ON jobs (repo, expires, priority DESC, seq);`,
 })
 
 const tableQueue = (sql: Sql): Queue => ({
-  async put(jobs) {
-    const rows = jobs.map(({ id, repo, priority }) => [id, repo, priority])
-    await withRows(sql, rows, (marks) => `INSERT INTO jobs (id, repo, priority) VALUES ${marks}`)
+  async put(repo, jobs) {
+    const rows = jobs.map(({ id, seq, priority }) => [id, repo, seq, priority])
+    await withRows(sql, rows, (marks) => `INSERT INTO jobs (id, repo, seq, priority) VALUES ${marks}`)
   },
   async take(repo, leaseSeconds) {
     const [job] = await sql.query<{ id: string }>(
       `UPDATE jobs SET lease = ?, expires = ? WHERE id =
-         (SELECT id FROM jobs WHERE repo = ? AND expires IS NULL ORDER BY priority DESC, id LIMIT 1) RETURNING id`,
+         (SELECT id FROM jobs WHERE repo = ? AND expires IS NULL ORDER BY priority DESC, seq LIMIT 1) RETURNING id`,
       leaseSeconds * 1000,
       Date.now() + leaseSeconds * 1000,
       repo,
@@ -34,13 +35,13 @@ const tableQueue = (sql: Sql): Queue => ({
     await withIds(sql, jobs, (marks) => `DELETE FROM jobs WHERE id IN (${marks})`)
   },
   async lapsed(repo) {
-    const statement = 'DELETE FROM jobs WHERE repo = ? AND expires < ? RETURNING id'
+    const statement = 'SELECT id FROM jobs WHERE repo = ? AND expires < ?'
     return (await sql.query<{ id: string }>(statement, repo, Date.now())).map(({ id }) => id)
   },
 })
 
 export function openSqlite(file: string): Backend {
-  const store = openStore(file, { title: 'The board', without: 'no tasks', migrations: MIGRATIONS })
+  const store = openStore(file, { title: 'The board', without: 'no tasks', migrations: MIGRATIONS, isDurable: true })
   const sql: Sql = {
     isPostgres: false,
     // SQLite binds bytes too.
@@ -68,6 +69,7 @@ export function openSqlite(file: string): Backend {
     write: (work) =>
       transact('BEGIN IMMEDIATE', () => work({ ...sql, queue: tableQueue(sql), now: new Date().toISOString() })),
     prepare: async () => {},
+    supervise: async () => {},
     close: () => setImmediate().then(store.close),
   }
 }
