@@ -4,6 +4,7 @@ import type { Output } from '../printer'
 import { addAcp } from './acp'
 import { addAuth } from './auth'
 import { addBackground } from './background'
+import { addBoard } from './board'
 import { addCompletions } from './completions'
 import { addCron } from './cron'
 import { addDoctor } from './doctor'
@@ -17,6 +18,7 @@ import { addConfig } from './settings'
 import { addTrust } from './trust'
 import { addUndo } from './undo'
 import { addUsage } from './usage'
+import { addWorker } from './worker'
 
 export interface Context extends Output {
   managedFolders: readonly string[]
@@ -35,6 +37,7 @@ export async function runCommand(args: string[], output: Output, managedFolders:
     addAcp,
     addAuth,
     addBackground,
+    addBoard,
     addCompletions,
     addConfig,
     addCron,
@@ -48,6 +51,7 @@ export async function runCommand(args: string[], output: Output, managedFolders:
     addTrust,
     addUndo,
     addUsage,
+    addWorker,
   ])
     add(program, context)
   await program.parseAsync(args, { from: 'user' })
