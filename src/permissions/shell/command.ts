@@ -5,6 +5,7 @@ import { pathPermission } from '../paths'
 import { type Policy, skipsBroadRules } from '../policy'
 import { cite } from '../rules/parse'
 import { accessesOf, restrictionOn } from './accesses'
+import { answersForUser } from './answering'
 import { catastropheOf } from './catastrophes'
 import { fenceRestriction } from './fence'
 import { allows, mayConcern, restricts } from './match'
@@ -24,10 +25,6 @@ function ruleRestriction(patterns: Script['patterns'], part: CommandPart): Judge
   })
   return strictest(hits)
 }
-
-/** No rule or mode allows it, or an agent could approve what it, or another, was to ask a person. */
-const answersForUser = (part: CommandPart): Judgement | undefined =>
-  restricts('latigo board answer *', part) === 'no' ? undefined : ask('it would answer a question that is for the user')
 
 /** Why a known command still needs permission, if it does. */
 function obstacleTo(policy: Policy, part: CommandPart, use: Use, isComplete: boolean): string | undefined {

@@ -1,4 +1,5 @@
 /** Whether a child may be sent to a worker. */
+import type { Kind } from '../../agents/guests/kind'
 import { AGENT_TOOL } from '../../core/agent'
 import { SPLIT_TOOL } from '../../core/board-tasks'
 import { UserError } from '../../core/errors'
@@ -14,7 +15,7 @@ function obstacleTo({ gate, options, definition }: Host): string | undefined {
   if (options.guard || options.narrowSandbox || options.ignoredSettings?.length)
     return 'this agent is confined, in ways that would not hold there'
   if (!definition) return 'a fork needs this conversation. Choose another type'
-  if (definition.acp) return `${definition.name} is a program on this machine`
+  if ((definition as Kind).acp) return `${definition.name} is a program on this machine`
   if (options.answerSchema) return 'it could not be held to a schema for its answer'
   if (options.limits.maxBudgetTokens !== undefined) return "this run's budget is in tokens, and the board counts dollars"
   return undefined

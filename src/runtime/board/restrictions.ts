@@ -1,15 +1,19 @@
 /** What binds an agent here, as settings that bind it in another checkout, on another machine. */
 import { relative } from 'node:path'
+import { AGENT_TOOL } from '../../core/agent'
+import { CALL_TOOL, TOOL_SEARCH } from '../../core/content'
+import { APPLY_PATCH } from '../../core/patch'
+import { mayStart } from '../agents/role'
 import type { Behavior } from '../../core/permission'
 import { isInside } from '../../core/text'
 import { gitRoot } from '../../host/git'
 import { realPath } from '../../host/paths'
-import { KNOWN, type Rule } from '../../permissions/rules/parse'
+import { KNOWN, type Rule, toolNamed } from '../../permissions/rules/parse'
 import { literalPattern } from '../../permissions/rules/paths'
 import type { Host } from '../extensions/ports'
 
-/** As rules, these names would close every path to Read or Edit, or the way to the deferred tools. */
-const NO_RULE = /^(Glob|Grep|LS|apply_patch|ToolSearch|CallTool|BashOutput)$/
+/** They come with other tools, whatever a list says. */
+const IMPLIED = [APPLY_PATCH, TOOL_SEARCH, CALL_TOOL]
 
 /** A path rule is written anew from the folders that it covers, since its own anchor means nothing there. */
 function portable({ text, tool, scope, field, fence }: Rule, checkout: string, home: string): string[] {
@@ -25,15 +29,26 @@ function portable({ text, tool, scope, field, fence }: Rule, checkout: string, h
   })
 }
 
-export function restrictionsOf({ gate, mayUse, options }: Host): string {
+/** As deny rules: the tools and the types of agent that flags and definitions have taken away. */
+function withheldFrom(host: Host): string[] {
+  const { mayUse, options, definitions } = host
+  const isOffered = (tool: string) => mayUse(tool) && (options.tools?.map(toolNamed).includes(tool) ?? true)
+  const closed = mayUse(AGENT_TOOL) ? definitions.all().filter((kind) => !mayStart(host, kind)) : []
+  return [
+    ...KNOWN.filter((tool) => !IMPLIED.includes(tool) && !isOffered(tool)),
+    ...(mayUse('mcp__any__tool') ? [] : ['mcp__*']),
+    ...closed.map(({ name }) => `${AGENT_TOOL}(${name})`),
+  ]
+}
+
+export function restrictionsOf(host: Host): string {
+  const { gate } = host
   const { rules, home, projectKeptFrom, mode, neverAsk, blockReadsOutside, blockWritesOutside } = gate.policy()
   const checkout = realPath(gitRoot(gate.folder()) ?? gate.folder())
   const written = (behavior: Behavior) =>
     rules.filter((rule) => rule.behavior === behavior).flatMap((rule) => portable(rule, checkout, home))
-  const isWithheld = (tool: string) => !mayUse(tool) || options.tools?.includes(tool) === false
-  const withheld = [...KNOWN.filter((tool) => !NO_RULE.test(tool) && isWithheld(tool)), ...(mayUse('mcp__any__tool') ? [] : ['mcp__*'])]
   const permissions = {
-    deny: [...new Set([...written('deny'), ...withheld, ...(projectKeptFrom ? ['Edit(/**)'] : [])])],
+    deny: [...new Set([...written('deny'), ...withheldFrom(host), ...(projectKeptFrom ? ['Edit(/**)'] : [])])],
     ask: [...new Set(written('ask'))],
     ...((neverAsk || mode === 'dontAsk') && { denyInsteadOfPrompting: true }),
     ...(blockReadsOutside && { blockReadsOutsideWorkingDirectories: true }),

@@ -1,8 +1,7 @@
-import { callLabel } from '../../../core/content'
 import { UserError } from '../../../core/errors'
 import { visible } from '../../../core/inert'
 import type { Desk } from './desk'
-import { dollars } from './list'
+import { askedLabel, dollars } from './list'
 
 export async function cancel({ board, task, out }: Desk, key: string): Promise<void> {
   const { id } = await task(key)
@@ -31,6 +30,5 @@ export async function answer(
   const { id, state, asked } = await task(key)
   if (state !== 'waiting' || !asked) throw new UserError(`${id} has no question to answer: its state is ${state}.`)
   await board.answer(id, question ?? asked.id, { verdict, message: words || undefined, by: 'the command line' })
-  const { tool: name, input } = asked.question
-  out(`${verdict === 'allow' ? 'Allowed' : 'Denied'} for ${id}: ${visible(callLabel({ name, input }))}\n`)
+  out(`${verdict === 'allow' ? 'Allowed' : 'Denied'} for ${id}: ${visible(askedLabel(asked))}\n`)
 }

@@ -1,4 +1,4 @@
-import type { BoardTask, TaskState } from '../../../core/board'
+import type { Asked, BoardTask, TaskState } from '../../../core/board'
 import { marksOf } from '../../../core/board-tasks'
 import { callLabel } from '../../../core/content'
 import { jsonLine, oneLine } from '../sessions/common'
@@ -9,9 +9,12 @@ export const ORDER: readonly TaskState[] = ['waiting', 'failed', 'running', 'rea
 
 export const dollars = (cost: number): string => `$${cost.toFixed(cost > 0 && cost < 1 ? 4 : 2)}`
 
+export const askedLabel = ({ question: { callId, tool, input } }: Asked): string =>
+  callLabel({ type: 'call', id: callId, name: tool, input })
+
 function detailOf({ state, asked, worker, branch, reason }: BoardTask): string | null {
   if (state === 'waiting' && asked)
-    return `asks: ${callLabel({ name: asked.question.tool, input: asked.question.input })}`
+    return `asks: ${askedLabel(asked)}`
   if (state === 'running') return `on ${worker}`
   return state === 'done' ? branch : reason
 }
