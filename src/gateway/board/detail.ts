@@ -20,7 +20,9 @@ async function diffsOf(patch: string): Promise<Diff[]> {
     const start = lines.findIndex((line) => line.startsWith('@@'))
     const head = start < 0 ? lines : lines.slice(0, start)
     const [parsed] = parsePatch(head.filter((line) => !/^(---|\+\+\+)/.test(line)).join('\n'))
-    const [from, path = head[0] ?? ''] = [parsed?.oldFileName, parsed?.newFileName].map((name) => name?.replace(/^[ab]\//, ''))
+    const [from, path = head[0] ?? ''] = [parsed?.oldFileName, parsed?.newFileName].map((name) =>
+      name?.replace(/^[ab]\//, ''),
+    )
     const title = diffTitle({
       path,
       hunks: [],

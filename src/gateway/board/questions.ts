@@ -11,8 +11,8 @@ import { postOutcome, postQuestion } from '../channels/asking'
 import { outcomeOf } from '../channels/question'
 import type { Address } from '../outbox'
 import type { Gateway } from '../ports'
-import { titleOf } from './overview'
 import { TASK_PREFIX, taskOf } from './asker'
+import { titleOf } from './overview'
 
 /** A parked task holds no worker, so its question can wait. */
 const NEVER = Date.UTC(9999, 0)

@@ -51,7 +51,14 @@ export const Task = z.extend(Card, {
   dependants: z.array(Card),
   question: z.nullable(z.extend(Call, { id: text })),
   work: z.nullable(
-    z.object({ commit: text, summary: text, receipt: texts, changedTests: texts, diffs: z.array(Diff), isDiffCut: z.boolean() }),
+    z.object({
+      commit: text,
+      summary: text,
+      receipt: texts,
+      changedTests: texts,
+      diffs: z.array(Diff),
+      isDiffCut: z.boolean(),
+    }),
   ),
   events: z.array(z.object({ attempt: z.int(), state, reason: maybe, worker: maybe, time: text })),
 })

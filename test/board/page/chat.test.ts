@@ -1,7 +1,9 @@
 import { expect, test } from 'bun:test'
 import { account, startWith, toyService } from '../../gateway/channels/toy'
 import { configure, database, launch, type RunningGateway } from '../../gateway/helpers'
-import { scenario, until } from '../../support/scenario'
+import { needs, scenario, until } from '../../support/scenario'
+import { afterThisTest } from '../../support/setup'
+import { INITDB, startPostgres } from '../postgres'
 import { addAndEnd, asks, attempt, boardOf, done, idOf, wish } from './helpers'
 
 const configFor = (toy: { url: string }) => ({
@@ -9,7 +11,10 @@ const configFor = (toy: { url: string }) => ({
   board: { deliverTo: 'toy:team' },
 })
 const following = (g: RunningGateway) =>
-  until(async () => (await g.get('/api/health')).parts.some(({ detail }) => detail.startsWith('SQLite')), 30_000)
+  until(
+    async () => (await g.get('/api/health')).parts.some(({ detail }) => /^(SQLite|PostgreSQL), /.test(detail)),
+    30_000,
+  )
 const idIn = ({ text }: { text: string }) => /\/approve (\w+)/.exec(text)![1]!
 
 test('each result and question reaches the chat once, across restarts, and older results never do', async () => {
@@ -81,6 +86,41 @@ test('only an approver answers a question, by button or text, and what is settle
   await toy.see('team', /^That answer came too late\. Approval \w+ was withdrawn\.$/)
   expect((await board.get(idOf(1)))?.state).toBe('cancelled')
 }, 90_000)
+
+needs(INITDB)(
+  'the gateway starts without its PostgreSQL, and an answer given in an outage arrives after it',
+  async () => {
+    const [s, toy, postgres] = [await scenario(), toyService(), await startPostgres()]
+    afterThisTest(postgres.remove)
+    const env = { LATIGO_DATABASE_URL: postgres.url }
+    const board = await boardOf(s, env)
+    await addAndEnd(board, wish(1, 'Publish'), asks('npm publish'))
+    await postgres.stop()
+    const g = await startWith(s, configFor(toy), env)
+    const failing = () =>
+      until(
+        async () => (await g.get('/api/health')).parts.find(({ part, isWell }) => part === 'board' && !isWell),
+        30_000,
+      )
+    expect((await failing()).detail).toContain('127.0.0.1')
+    await postgres.start()
+    const question = await toy.see('team', /npm publish/)
+    await following(g)
+
+    await postgres.stop()
+    await failing()
+    expect(await toy.call('press', { id: 'dan', name: 'dan' }, question.buttons[0].value)).toBe('Allowed.')
+    await postgres.start()
+    await following(g)
+    expect((await g.get(`/api/tasks/${idOf(1)}`)).state).toBe('ready')
+    await attempt(board, done())
+    await toy.see('team', /^Task 00000001 is done/)
+    const { code, stdout, stderr } = await g.stop()
+    expect(code).toBe(0)
+    expect(stdout + stderr + toy.texts('team')).not.toContain(postgres.password)
+  },
+  120_000,
+)
 
 test('a chat that is not set up is refused at the start', async () => {
   const s = await scenario()

@@ -28,7 +28,9 @@ browserTest("a worker's tasks move across the page, where its question is answer
   await card(page, 'blocked', 'Look it over').waitFor()
   const runWorker = async () => {
     const settings = JSON.stringify({ permissions: { ask: ['Bash(echo *)'] }, sandbox: { enabled: false } })
-    expect(await s.run(['worker', '--once', '--model', MODELS.anthropic, '--settings', settings], { model: false })).toMatchObject({ code: 0 })
+    expect(
+      await s.run(['worker', '--once', '--model', MODELS.anthropic, '--settings', settings], { model: false }),
+    ).toMatchObject({ code: 0 })
   }
 
   await runWorker()

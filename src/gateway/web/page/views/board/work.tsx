@@ -33,7 +33,11 @@ function File({ diff, startsOpen }: { diff: Diff; startsOpen: boolean }) {
   )
 }
 
-export function Result({ work: { summary, receipt, changedTests, diffs, isDiffCut } }: { work: NonNullable<Task['work']> }) {
+export function Result({
+  work: { summary, receipt, changedTests, diffs, isDiffCut },
+}: {
+  work: NonNullable<Task['work']>
+}) {
   const isShort = diffs.flatMap(({ lines }) => lines).length <= OPEN_LINES
   return (
     <>
