@@ -14,7 +14,7 @@ export const wish = (number: number, prompt: string, more: Partial<NewTask> = {}
   ...more,
 })
 
-export const work = (more: Partial<Work> = {}): Work => ({
+const work = (more: Partial<Work> = {}): Work => ({
   branch: 'task/branch',
   commit: 'b'.repeat(40),
   start: 'a'.repeat(40),
