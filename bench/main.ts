@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { messageOf } from '../src/core/errors'
 import { type Options, parseOptions } from './options'
 import type { Part } from './part'
+import { board } from './parts/board'
 import { cache } from './parts/cache'
 import { decide } from './parts/decide'
 import { frames } from './parts/frames'
@@ -20,7 +21,7 @@ import { describeMachine, markdown, type Report, type Sample, summarize } from '
 import { latigoAt, peerNamed } from './support/agents'
 import { ensurePeers } from './support/peers'
 
-const PARTS: Part[] = [race, tree, search, resume, decide, cache, terminal, workflow, gateway, parity, frames]
+const PARTS: Part[] = [race, tree, search, resume, decide, cache, terminal, workflow, gateway, board, parity, frames]
 
 const peersOf = (part: Part, { only }: Options) => (part.peers.length > 0 && only ? only : part.peers)
 

@@ -33,6 +33,12 @@ const FLAGS = {
   children: { type: 'string', default: '1000' },
   kills: { type: 'string', default: '100' },
   crowd: { type: 'string', default: '200' },
+  tasks: { type: 'string', default: '200' },
+  'slot-tasks': { type: 'string', default: '48' },
+  queued: { type: 'string', default: '10000' },
+  'worker-kills': { type: 'string', default: '10' },
+  lease: { type: 'string', default: '10' },
+  'reply-ms': { type: 'string', default: '1000' },
 } as const
 
 function checkNames(what: string, given: string[], known: string[]): void {
@@ -69,6 +75,12 @@ export function parseOptions(args: string[], parts: Part[]): Options {
       runs: size('runs', 1),
       kills: size('kills', 1),
       crowd: size('crowd', 1),
+      tasks: size('tasks', 0),
+      slotTasks: size('slot-tasks', 0),
+      queued: size('queued', 0),
+      workerKills: size('worker-kills', 0),
+      leaseSeconds: size('lease', 1),
+      replyMs: size('reply-ms', 0),
       steps: size('steps', 2),
       long: size('long', 1),
       files: size('files', size('steps', 2)),

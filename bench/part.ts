@@ -29,6 +29,16 @@ export interface Sizes {
   kills: number
   /** Its sessions at once. */
   crowd: number
+  /** On the board, in the graph that is finished while things break. Here and in the next two, 0 leaves the measure out. */
+  tasks: number
+  /** For one slot and for eight. */
+  slotTasks: number
+  /** While claims are timed. */
+  queued: number
+  workerKills: number
+  leaseSeconds: number
+  /** Of the slow model. */
+  replyMs: number
 }
 
 /** A row of a table. Its goal, if it has one, is to be `under` a value, or at most a `share` of the best peer's. */

@@ -2,6 +2,7 @@ import { expect, test } from 'bun:test'
 import { chmodSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { codeOf, GATEWAY, TERMINAL } from '../bench/support/imports'
+import { INITDB } from './board/postgres'
 import { startProcess } from './support/process'
 import { needs, scenario } from './support/scenario'
 
@@ -44,6 +45,20 @@ needs('git')('the benchmark fails a workflow that repeats finished calls', async
     rm -rf "$HOME"/.latigo/projects/*/*/subagents; exec '${LATIGO}' "$@"`
   expect((await bench(['workflow'], forgetful)).json.reports[0].failures[0].reason).toContain('repeated')
 })
+
+needs(INITDB)(
+  "the benchmark's board proves its work and reports figures",
+  async () => {
+    const sizes = '--tasks 6 --worker-kills 1 --lease 5 --slot-tasks 1 --reply-ms 0 --queued 20'.split(' ')
+    const [report] = (await bench(['board', ...sizes])).json.reports
+    expect(report.failures).toEqual([])
+    const figure = (words: string) => report.rows.find(({ label }: any) => label.includes(words)).medians.latigo
+    expect([figure('done once'), figure('workers killed')]).toEqual([6, 1])
+    for (const words of ['did not accept', 'SQLite: eight', 'PostgreSQL: a claim'])
+      expect(figure(words)).toBeGreaterThan(0)
+  },
+  180_000,
+)
 
 needs('git')("the benchmark's terminal proves its work and reports figures", async () => {
   const [report] = (await bench('terminal --keys 10 --history 3 --idle 1'.split(' '))).json.reports

@@ -26,7 +26,7 @@ interface Thought {
   text: string
 }
 /** A `Response` is sent as it is. */
-export type Answer = (request: ModelRequest) => Reply | Streamed | Thought | Response
+export type Answer = (request: ModelRequest) => Reply | Promise<Reply> | Streamed | Thought | Response
 type Event = JsonObject & { type: string }
 
 /** Low and constant, so that no agent compacts. */
@@ -124,7 +124,7 @@ export function startModel(answer: Answer) {
         new TextDecoder().decode(plain),
       )
       const messages = body.messages ?? body.input ?? []
-      const reply = body.tools?.length ? answer({ receivedAt, bytes: plain.length, messages }) : 'Scripted work'
+      const reply = body.tools?.length ? await answer({ receivedAt, bytes: plain.length, messages }) : 'Scripted work'
       if (reply instanceof Response) return reply
       const stream =
         typeof reply === 'object' && Symbol.asyncIterator in reply
