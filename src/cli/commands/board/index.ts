@@ -52,6 +52,7 @@ export function addBoard(program: Command, context: Context): void {
     .description("read a task's transcript, even while it runs")
     .argument('<id>', ID)
     .option('--attempt <number>', 'which one (default: the latest)', wholePositive)
+    .option('--child <agent>', 'read one of its agents, by id or name')
     .action((id, flags) => act(({ logs }, desk) => logs(desk, id, flags)))
   board
     .command('cancel')
