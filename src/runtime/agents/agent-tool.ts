@@ -43,7 +43,7 @@ export function agentTool(host: Host): Tool {
       effort: optional(z.enum(EFFORTS)),
       run_in_background: optional(z.boolean(), 'You are told when it ends'),
       name: optional(z.string(), 'For SendMessage'),
-      isolation: optional(z.enum(ISOLATIONS), 'Its own branch'),
+      isolation: optional(z.enum(ISOLATIONS), 'remote: on request'),
     },
     effects({ subagent_type, name, model }) {
       const provider = providerOf(host.lineup.active().first.id)

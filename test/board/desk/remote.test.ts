@@ -2,6 +2,8 @@ import { expect } from 'bun:test'
 import { agent, deferred, firstResult } from '../../agents/helpers'
 import { call, until } from '../../support/scenario'
 import { openTerminal } from '../../support/terminal'
+import { startGateway } from '../../gateway/helpers'
+import { approve } from '../../terminal/helpers'
 import { ALL, git } from '../../worktrees/helpers'
 import { gitTest, repository, tasksOf } from '../helpers'
 import { question, standIn, work } from './stand-in'
@@ -51,8 +53,7 @@ gitTest("its question goes to the parent's user, and Esc cancels its task", asyn
   const t = openTerminal(s, ['--allowedTools', 'Agent'])
   await t.say('go')
   await store.settle((await take()).lease, { as: 'waiting', work: work(), question: question('make deploy') })
-  await t.see('make deploy')
-  await t.press('enter')
+  await approve(t, 'make deploy')
   const { task } = await take()
   expect(task.asked?.answer?.verdict).toBe('allow')
   await t.press('escape')
@@ -92,4 +93,11 @@ gitTest("a message starts from its last work, and the tree's budget ends it with
   await store.heartbeat((await take()).lease, { costUsd: 6 })
   expect((await run.done).stdout).toContain('Reached the budget of $5')
   expect((await tasksOf(s)).map(({ state }) => state)).toEqual(['done', 'cancelled', 'cancelled'])
+})
+
+gitTest("the gateway's agents cannot send one", async () => {
+  const s = await repository({ script: [remote(), DONE] })
+  const gateway = await startGateway(s, { args: ['--allowedTools', 'Agent'] })
+  await gateway.ask('go')
+  expect(firstResult(s.requests[1])).toContain('this agent is confined')
 })
