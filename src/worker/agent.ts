@@ -2,17 +2,17 @@
 import { addAbortListener } from 'node:events'
 import type { Asked, Claim, Work } from '../core/board'
 import { text, textOf } from '../core/content'
-import { errorResult, type Outcome } from '../core/entry'
+import type { Outcome } from '../core/entry'
 import { messageOf, UserError } from '../core/errors'
 import type { Event } from '../core/event'
 import { clip, formatDuration, isBlank } from '../core/text'
 import { unlessAborted } from '../host/abort'
 import { loadBoardTools, type Opened, openSession, type Session } from '../runtime'
-import { asker } from './approvals'
+import { asker, resume } from './approvals'
 import { failed, TaskError, verdictOnOutcome } from './blame'
-import { briefing, resumption } from './brief'
+import { briefing } from './brief'
 import type { Hold } from './hold'
-import { moveConversation, mover } from './moved'
+import { relocate } from './moved'
 import { optionsFor } from './options'
 import type { Past } from './past'
 import type { Verdict, Worker } from './ports'
@@ -90,36 +90,16 @@ export async function runAgent(worker: Worker, attempt: Attempt): Promise<Told &
   const { driver, log, commands } = opened
   hold.progress.costUsd = () => [...session.ledger.values()].reduce((total, { cost }) => total + (cost ?? 0), 0)
 
-  function resume({ question, answer, id }: Asked): void {
-    const places = [question.cwd, ...log.conversation.seen.keys(), ...earlierFolders()]
-    const move = mover(places, stay.worktree.path, stay.name)
-    moveConversation(log.conversation, move)
-    answered = { id, answer, question: move(question) }
-    if (question.callId === kit.CHECK_CALL) return driver.submit(resumption(undefined))
-    const isOpen = !question.agent && log.conversation.open.some(({ call }) => call.id === question.callId)
-    // Not left to the gate, since this worker's rules may not even ask.
-    if (isOpen && answer?.verdict !== 'allow') {
-      const reason = answer?.message ? `it was not approved: ${answer.message}` : 'the user declined'
-      const { callId, tool } = question
-      driver.adopt({ kind: 'tool_start', callId, tool, decision: { verdict: 'deny', reason } })
-      driver.adopt(errorResult(callId, `Permission denied: ${reason}`))
-    }
-    driver.prompt([resumption(isOpen ? undefined : answered)], true)
-  }
-
-  function* earlierFolders(): Generator<string> {
-    for (const entry of session.history())
-      if (entry.kind === 'notice' && entry.topic === 'environment') yield /: (.*)/.exec(entry.text)?.[1] ?? ''
-  }
-
   async function work(): Promise<Verdict> {
     hold.stopped.throwIfAborted()
     const asked = transcript.isRestored ? task.asked : null
     if (asked?.question.callId === kit.CHECK_CALL && asked.answer?.verdict !== 'allow')
       return failed(`The check was not approved${asked.answer?.message ? `: ${asked.answer.message}` : '.'}`, false)
     const prompt = { kind: 'user' as const, origin: task.origin, content: [text(task.prompt)] }
-    if (asked) resume(asked)
-    else driver.prompt([briefing(claim, past, workspace.isCarriedOn), prompt], true)
+    if (asked) {
+      answered = relocate(asked, log, stay)
+      resume(answered, opened, asked.question.callId === kit.CHECK_CALL)
+    } else driver.prompt([briefing(claim, past, workspace.isCarriedOn), prompt], true)
     const check = task.check === null ? undefined : kit.openCheck(opened, task.check, task.origin === 'owner')
 
     for (;;) {

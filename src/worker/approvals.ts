@@ -1,9 +1,12 @@
 /** A question parks the task, and its answer is good for that one call. */
 import { isDeepStrictEqual } from 'node:util'
 import type { Asked } from '../core/board'
+import { errorResult } from '../core/entry'
 import { LATER } from '../core/later'
 import { ELICITATION } from '../core/mcp'
 import type { Ask } from '../core/permission'
+import type { Opened } from '../runtime'
+import { resumption } from './brief'
 
 type Question = Asked['question']
 
@@ -32,4 +35,18 @@ export function asker({ cwd, answered, isOpen, park }: Parts): Ask {
     park(question, isOpen(question))
     return LATER
   }
+}
+
+/** Starts the turn that follows an answer. After a question about the check, the check comes first. */
+export function resume(answered: Asked, { driver, log }: Opened, isOfCheck: boolean): void {
+  const { question, answer } = answered
+  const { callId, tool } = question
+  const isOpen = !question.agent && log.conversation.open.some(({ call }) => call.id === callId)
+  // Not left to the gate, since this worker's rules may not even ask.
+  if (isOpen && answer?.verdict !== 'allow') {
+    const reason = answer?.message ? `it was not approved: ${answer.message}` : 'the user declined'
+    driver.adopt({ kind: 'tool_start', callId, tool, decision: { verdict: 'deny', reason } })
+    driver.adopt(errorResult(callId, `Permission denied: ${reason}`))
+  }
+  driver.prompt([resumption(isOpen || isOfCheck ? undefined : answered)], !isOfCheck)
 }

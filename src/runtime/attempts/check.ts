@@ -67,7 +67,6 @@ export function openCheck({ driver, commands, gate }: Opened, command: string, i
 
   return async (): Promise<Checking> => {
     let result: Checking = { is: 'failed', reason: 'The check did not run.' }
-    // biome-ignore lint/correctness/useYield: a task need have no events
     driver.perform(command, async function* (turn): AsyncGenerator<never, Outcome> {
       result = await run(turn).catch((error) => ({
         is: 'failed',

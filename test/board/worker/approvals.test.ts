@@ -1,4 +1,5 @@
 import { expect } from 'bun:test'
+import { openBoard } from '../../../src/jobs/board'
 import { call } from '../../support/scenario'
 import { git, worktrees } from '../../worktrees/helpers'
 import { addTask, boardSays, gitTest, repository, taskOf } from '../helpers'
@@ -45,28 +46,27 @@ gitTest("a child's question parks the task too, and the answer is good for that 
   expect(fileOn(s, (await taskOf(s, id)).branch, 'count.txt')).toBe('x')
 })
 
-gitTest("an agent's check meets the worker's rules, and its task is not the owner's word", async () => {
-  const tasks = [
-    { prompt: '[asks]', check: `perl -e 'exit 0'` },
-    { prompt: '[denied]', check: 'touch ~/ran' },
-  ]
+gitTest("an agent's task is not the owner's word: its check meets the rules, and its restrictions hold", async () => {
   const s = await repository({
-    script: [
-      { calls: [call('Write', { file_path: 'own.txt', content: 'own' }), call('BoardSplit', { tasks })] },
-      { text: 'Split.' },
-    ],
-    threads: { '[asks]': [{ text: 'a' }], '[denied]': [{ text: 'b' }] },
+    threads: { '[asks]': [write('a.txt', 'new'), { text: 'a' }], '[denied]': [{ text: 'b' }] },
   })
-  const parent = await addTask(s, 'Split it')
-  const rules = [...EDITS, '--allowedTools', 'BoardSplit', '--disallowedTools', 'Bash(touch *)']
-  expect((await workOnce(s, rules)).stdout).toContain(`${parent} set aside`)
-  const [asks, denied] = await Promise.all((await taskOf(s, parent)).after.map((id: string) => taskOf(s, id)))
-  expect(denied).toMatchObject({ state: 'failed', reason: expect.stringContaining('Bash(touch *)') })
-  expect(asks).toMatchObject({ state: 'waiting', asked: { question: { input: { command: tasks[0].check } } } })
-  expect(s.of('[asks]')[0].text).toContain('The user did not write this task')
-
-  await boardSays(s, ['answer', asks.id, 'allow'])
+  const common = { origin: 'agent' as const, base: git(s, 'rev-parse', 'HEAD').trim() }
+  const [asks, denied, check] = ['aaaaaaaa', 'bbbbbbbb', `perl -e 'exit 0'`]
+  const delegation = { restrictions: JSON.stringify({ permissions: { deny: ['Edit(/a.txt)'] } }) }
+  const board = await openBoard(s.env)
+  await board.add(s.repo, [
+    { ...common, id: asks, prompt: '[asks]', check, delegation },
+    { ...common, id: denied, prompt: '[denied]', check: 'touch ran' },
+  ])
+  await board.close()
+  const rules = [...EDITS, '--disallowedTools', 'Bash(touch *)']
   await workOnce(s, rules)
-  expect(await taskOf(s, asks.id)).toMatchObject({ state: 'done', work: { receipt: { checks: [{ exitCode: 0 }] } } })
-  expect(git(s, 'show', `worktree-task-${parent}-1:own.txt`)).toBe('own')
+  expect(await taskOf(s, denied)).toMatchObject({ state: 'failed', reason: expect.stringContaining('deny') })
+  expect(await taskOf(s, asks)).toMatchObject({ state: 'waiting', asked: { question: { input: { command: check } } } })
+  expect(s.of('[asks]')[0].text).toContain('The user did not write this task')
+  expect(s.of('[asks]')[1].results[0].text).toContain('Edit(/a.txt)')
+
+  await boardSays(s, ['answer', asks, 'allow'])
+  await workOnce(s, rules)
+  expect(await taskOf(s, asks)).toMatchObject({ state: 'done', work: { receipt: { checks: [{ exitCode: 0 }] } } })
 })

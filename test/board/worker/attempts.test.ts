@@ -99,3 +99,18 @@ gitTest("the worker's own errors end it, and fail no task", async () => {
   expect(wrong).toMatchObject({ code: 1, stderr: expect.stringContaining('no such model') })
   expect(await tasksOf(s)).toMatchObject([{ state: 'ready' }, { state: 'ready', attempts: 0 }])
 })
+
+gitTest('a task that splits itself goes on afterwards, with its own work and that of its subtasks', async () => {
+  const s = await repository({
+    script: [
+      write('own.txt', 'own'),
+      { calls: [call('BoardSplit', { subtasks: [{ prompt: '[part]' }] })] },
+      { text: 'Split.' },
+    ],
+    threads: { '[part]': [write('part.txt', 'part'), { text: 'Part.' }, first({ text: 'Whole.' })] },
+  })
+  const id = await addTask(s, 'Split it')
+  expect((await workOnce(s, EDITS)).stdout).toContain(`${id} set aside`)
+  const { branch, state } = await taskOf(s, id)
+  expect([state, fileOn(s, branch, 'own.txt'), fileOn(s, branch, 'part.txt')]).toEqual(['done', 'own', 'part'])
+})
