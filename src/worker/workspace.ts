@@ -113,7 +113,7 @@ export async function openWorkspace(
     stay,
     branch,
     isCarriedOn,
-    commit: () => commitIn(stay, git, subjectOf(task, lease.attempt)),
+    commit: () => commitIn(site, stay, subjectOf(task, lease.attempt)),
     async describe() {
       const commit = (await site.git('rev-parse', `refs/heads/${branch}`)).trim()
       const between = async (...how: string[]) =>
@@ -132,15 +132,17 @@ export async function openWorkspace(
   }
 }
 
-async function commitIn(stay: Stay, git: Git, message: string): Promise<void> {
-  const { branch } = stay.worktree
+async function commitIn(site: Site, stay: Stay, message: string): Promise<void> {
+  const { path, branch } = stay.worktree
+  // Opened anew, since the agent may have changed git's configuration.
+  const git = await site.gitIn(path)
   const [head, ...changes] = fieldsOf(
     await git('status', '-z', '--branch', '--untracked-files=normal', '--ignore-submodules=dirty'),
   )
   const isOnBranch = head?.split('...')[0] === `## ${branch}`
   // An agent that has switched branches has still done its work in these files.
   if (!isOnBranch) await git('symbolic-ref', 'HEAD', `refs/heads/${branch}`)
-  if (!isOnBranch || changes.length > 0) await stay.commit(message)
+  if (!isOnBranch || changes.length > 0) await stay.commit(message, git)
 }
 
 /** Commits and removes the worktrees of workers that have died. */
@@ -149,7 +151,7 @@ export async function sweep({ site, warn }: Worker): Promise<void> {
     let stay: Stay | undefined
     try {
       stay = await site.enter(name, 'HEAD')
-      await commitIn(stay, await site.gitIn(stay.worktree.path), 'Keep what a worker left behind')
+      await commitIn(site, stay, 'Keep what a worker left behind')
       await stay.remove({ keepsBranch: true })
     } catch (error) {
       warn(`The worktree ${stay?.worktree.path ?? name} is kept: ${messageOf(error)}`)

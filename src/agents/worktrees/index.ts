@@ -5,6 +5,7 @@ import type { Worktree } from '../../core/agent'
 import { messageOf, UserError } from '../../core/errors'
 import type { FireHooks } from '../../core/extension'
 import { isInside, oneLine } from '../../core/text'
+import type { Git } from '../../host/git'
 import { realPath, statPath } from '../../host/paths'
 import { makeWorktree, type Repository, removeWorktree, startingPoint } from './make'
 import { attend, forgetMade, lockShelf, type Made, readMade, saveMade } from './shelf'
@@ -18,7 +19,7 @@ export interface Stay {
   /** In words, or undefined if it is untouched. */
   work(): Promise<string | undefined>
   /** Returns whether there was anything to commit. */
-  commit(message: string): Promise<boolean>
+  commit(message: string, git?: Git): Promise<boolean>
   /** With whatever it holds, and by default its branch. Throws why it could not. */
   remove(how?: { keepsBranch: boolean }): Promise<void>
   /** Lets go of it, kept or not. */
@@ -97,7 +98,7 @@ export async function enterWorktree(repository: Repository, given: string, from:
     remarks: start ? [] : await remarksOn(repository, made, isNew),
     work: () =>
       existsSync(path) ? workIn(made, () => gitIn(path)) : Promise.resolve('nothing, as its folder has gone'),
-    commit: async (message) => !!branch && commitAll(made, await gitIn(path), message),
+    commit: async (message, git) => !!branch && commitAll(made, git ?? (await gitIn(path)), message),
     remove,
     end: presence.end,
   }

@@ -70,7 +70,11 @@ export async function commitAll({ branch, placed }: Made, git: Git, message: str
   if (head !== `refs/heads/${branch}`)
     throw new Error(`it has left its branch for ${head === 'HEAD' ? 'a detached HEAD' : head}`)
   if (await git('ls-files', '--unmerged')) throw new Error('it has conflicts that are not resolved')
-  const isSparse = (await git('config', '--type=bool', '--default=false', '--get', 'core.sparseCheckout')) === 'true\n'
+  const config = new Map(
+    fieldsOf(await git('config', '-z', '--list')).map((entry) => entry.split('\n') as [string, string | undefined]),
+  )
+  const isSparse =
+    config.has('core.sparsecheckout') && !/^(false|no|off|0|)$/i.test(config.get('core.sparsecheckout') ?? 'true')
   await git(
     'add',
     '--all',
@@ -82,9 +86,9 @@ export async function commitAll({ branch, placed }: Made, git: Git, message: str
   // A link to `node_modules` is no folder, and so slips past `node_modules/` in .gitignore.
   if (Object.keys(placed).length > 0) await git('update-index', '--force-remove', '--', ...Object.keys(placed))
   if (!(await git('diff-index', '--cached', '--name-only', 'HEAD', '--'))) return false
-  const identity: string[] = []
-  for (const [key, value] of Object.entries(STAND_IN))
-    if (!(await git('config', '--default=', '--get', key)).trim()) identity.push('-c', `${key}=${value}`)
+  const identity = Object.entries(STAND_IN).flatMap(([key, value]) =>
+    config.get(key)?.trim() ? [] : ['-c', `${key}=${value}`],
+  )
   await git(...identity, 'commit', '--quiet', '--no-gpg-sign', `--message=${message}`)
   return true
 }

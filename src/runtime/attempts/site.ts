@@ -13,7 +13,7 @@ import { repositoryOf } from '../worktrees/enter'
 export type { Stay }
 
 export interface Site {
-  /** In the checkout. It serves the worktrees too, by `-C`. */
+  /** In the checkout. */
   git: Git
   /** Options that give git a name for the harness's own commits. */
   signature: string[]

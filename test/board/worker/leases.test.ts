@@ -40,7 +40,7 @@ gitTest('a cancellation stops the agent and its processes, and keeps its work', 
 
 gitTest('a worker that was frozen past its lease stops, and its result does not count', async () => {
   const s = await repository({ script: [HANG, first(write('whole.txt', 'whole')), { text: 'Done.' }] })
-  const { id, worker, pid } = await hanging(s, ['--once', '--lease', '4'])
+  const { id, worker, pid } = await hanging(s, ['--once', '--lease', '8'])
   worker.kill('SIGSTOP')
   await workOnce(s, [ALL])
   worker.kill('SIGCONT')
@@ -55,7 +55,7 @@ gitTest('a worker that was frozen past its lease stops, and its result does not 
 
 gitTest("a killed worker's files are committed by the next, which removes its worktree", async () => {
   const s = await repository({ script: [HANG, first({ text: 'Done.' })] })
-  const { id, worker, pid } = await hanging(s, ['--lease', '4'])
+  const { id, worker, pid } = await hanging(s, ['--lease', '8'])
   worker.kill('SIGKILL')
   await until(() => !alive(pid))
   await workOnce(s, [ALL])
@@ -67,7 +67,7 @@ gitTest("a killed worker's files are committed by the next, which removes its wo
 gitTest('an attempt that makes no progress fails, and is tried again', async () => {
   const s = await repository({ script: [bash('sleep 600'), first({ text: 'Done.' })] })
   const id = await addTask(s, 'Hang')
-  await workOnce(s, [ALL, '--stall', '4'])
+  await workOnce(s, [ALL, '--stall', '8'])
   expect(await taskOf(s, id)).toMatchObject({ state: 'done', attempts: 2 })
   expect(s.requests[1].text).toContain('no progress for')
 })
