@@ -1,14 +1,16 @@
 /** Options for a program that holds a session in its own process. No flag sets them. */
+import type { Stay } from '../agents/worktrees'
 import type { Env } from '../core/env'
 import type { Limits } from '../host/sandbox/limits'
 import type { Pack } from '../host/shell/watchdog'
-import type { Log } from '../session/log'
 import type { Driver } from './driver'
-import type { Equipment } from './extensions/ports'
 import type { Neighbours } from './neighbours'
+import type { Equipment, Host } from './extensions/ports'
 
 /** The part of an extension that bears on tools. */
 export type ToolSource = Pick<Equipment, 'tools' | 'deferredTools' | 'ready' | 'wrap'>
+
+export type Opened = { driver: Driver } & Pick<Host, 'log' | 'commands' | 'gate' | 'tasks'>
 
 export interface Embedding {
   toolSources?: readonly ToolSource[]
@@ -30,6 +32,8 @@ export interface Embedding {
   pack?: Pack
   /** The same for all the sessions of a process, so that none takes another's changes for its own. */
   neighbours?: Neighbours
+  /** A worktree to work in, which the program has made and will remove. */
+  stay?: Stay
   /** Gets the means to run tasks of its own, before the session is returned. */
-  onOpen?(parts: { driver: Driver; log: Log }): void
+  onOpen?(parts: Opened): void
 }

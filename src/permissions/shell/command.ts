@@ -5,6 +5,7 @@ import { pathPermission } from '../paths'
 import { type Policy, skipsBroadRules } from '../policy'
 import { cite } from '../rules/parse'
 import { accessesOf, restrictionOn } from './accesses'
+import { answersForUser } from './answering'
 import { catastropheOf } from './catastrophes'
 import { fenceRestriction } from './fence'
 import { allows, mayConcern, restricts } from './match'
@@ -52,6 +53,7 @@ export function judgeCommand(script: Script, part: CommandPart): Judged {
   const restriction = strictest(
     [
       ruleRestriction(patterns, part),
+      answersForUser(part),
       restrictionOn(policy, accesses),
       fenceRestriction(policy, part, use, accesses),
     ].filter((each) => !!each),
