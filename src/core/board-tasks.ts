@@ -18,8 +18,13 @@ export const mergeCommand = ({ branch, commit }: { branch: string; commit: strin
   isShared ? `git fetch --all && git merge ${commit}` : `git merge ${branch}`
 
 /** Undefined if it has no budget. What it gave its subtasks counts as spent, since they may have passed it on. */
-export function budgetLeft({ id, budgetUsd, costUsd }: BoardTask, dependencies: readonly BoardTask[]): number | undefined {
+export function budgetLeft(
+  { id, budgetUsd, costUsd }: BoardTask,
+  dependencies: readonly BoardTask[],
+): number | undefined {
   if (budgetUsd === null) return undefined
-  const shares = dependencies.filter(({ parent }) => parent === id).map((each) => Math.max(each.budgetUsd ?? 0, each.costUsd))
+  const shares = dependencies
+    .filter(({ parent }) => parent === id)
+    .map((each) => Math.max(each.budgetUsd ?? 0, each.costUsd))
   return shares.reduce((left, share) => left - share, budgetUsd - costUsd)
 }

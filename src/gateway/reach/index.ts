@@ -13,7 +13,9 @@ import { openWatches } from './watch'
 
 /** They install what later sessions obey, or act as the gateway's owner. */
 const ASKED_COMMANDS = [
-  ...['gateway', 'cron', 'board', 'worker', 'config', 'trust', 'plugin', 'plugins', 'mcp'].map((command) => `latigo ${command}`),
+  ...['gateway', 'cron', 'board', 'worker', 'config', 'trust', 'plugin', 'plugins', 'mcp'].map(
+    (command) => `latigo ${command}`,
+  ),
   ...['plugin', 'plugins', 'mcp'].map((command) => `claude ${command}`),
   ...['openclaw skills', 'openclaw plugins', 'clawhub', 'npx clawhub', 'npx skills'],
 ]

@@ -12,6 +12,7 @@ export function answersForUser(part: CommandPart): Judgement | undefined {
   if (program !== 'latigo' && !RUNNER.test(program)) return undefined
   const at = words.findIndex(({ value }) => /(^|\/)latigo(@.*)?$/.test(value))
   const args = words.slice(at + 1).filter(({ value, open }) => open || value !== '--')
-  const isMeant = at >= 0 && restricts('latigo board answer *', { ...part, words: [literal('latigo'), ...args] }) !== 'no'
+  const isMeant =
+    at >= 0 && restricts('latigo board answer *', { ...part, words: [literal('latigo'), ...args] }) !== 'no'
   return isMeant ? ask('it would answer a question that is for the user') : undefined
 }

@@ -17,7 +17,8 @@ function obstacleTo({ gate, options, definition }: Host): string | undefined {
   if (!definition) return 'a fork needs this conversation. Choose another type'
   if ((definition as Kind).acp) return `${definition.name} is a program on this machine`
   if (options.answerSchema) return 'it could not be held to a schema for its answer'
-  if (options.limits.maxBudgetTokens !== undefined) return "this run's budget is in tokens, and the board counts dollars"
+  if (options.limits.maxBudgetTokens !== undefined)
+    return "this run's budget is in tokens, and the board counts dollars"
   return undefined
 }
 

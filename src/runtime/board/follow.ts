@@ -59,7 +59,8 @@ async function* callOff(errand: Errand, id: string): AsyncGenerator<Event> {
   }
   try {
     let family = await read()
-    for (; !family.every(isOver); family = await read()) for (const task of family) if (!isOver(task)) await cancel(task)
+    for (; !family.every(isOver); family = await read())
+      for (const task of family) if (!isOver(task)) await cancel(task)
     yield* charge(errand, family)
   } catch (error) {
     host.warn(`The task ${id} may still be running. ${messageOf(error)} To stop it: latigo board cancel ${id}`)

@@ -12,7 +12,11 @@ interface Relay extends Disposable {
   update(tasks: readonly BoardTask[]): Promise<void>
 }
 
-async function replyTo(turn: Turn, { question: { cwd, agent, ...question } }: Asked, signal: AbortSignal): Promise<Reply> {
+async function replyTo(
+  turn: Turn,
+  { question: { cwd, agent, ...question } }: Asked,
+  signal: AbortSignal,
+): Promise<Reply> {
   // A rule that is saved here would not reach the worker.
   const { decision, input } = await turn.settle({ ...question, suggestions: [] }, 'ask', signal)
   if (decision.verdict === 'deny') return { verdict: 'deny', message: decision.reason }

@@ -42,7 +42,9 @@ async function queue({ board, turn, host, record }: Errand, wish: Pick<NewTask, 
       restrictions: restrictionsOf(host),
     },
   }
-  const notes = (await hasUncommitted(folder, host.env)) ? ['It did not see the changes that are uncommitted here.'] : []
+  const notes = (await hasUncommitted(folder, host.env))
+    ? ['It did not see the changes that are uncommitted here.']
+    : []
   await board.add(repo, [task])
   record.task = { id: task.id, charged: 0 }
   saveChild(host.place, record)
@@ -56,7 +58,9 @@ function accountOf({ id, work }: BoardTask, isShared: boolean): string[] {
     `It ran on a worker, as the task ${id}.`,
     ...receiptLines(receipt),
     ...(changedTests.length > 0 ? [`It changed tests that were there before: ${listOf(changedTests, 5)}`] : []),
-    ...(commit === start ? [] : [`Its work is on the branch ${branch}, and is not merged. To take it: ${mergeCommand(work, isShared)}`]),
+    ...(commit === start
+      ? []
+      : [`Its work is on the branch ${branch}, and is not merged. To take it: ${mergeCommand(work, isShared)}`]),
   ]
 }
 
@@ -98,6 +102,8 @@ export async function* remoteTurn(turn: Turn, host: Host, record: ChildRecord): 
     return yield* carryOut({ board, turn, host, record }, news)
   } catch (error) {
     if (!(error instanceof UserError)) throw error
-    return turn.signal.aborted ? { reason: 'interrupted', during: 'tools' } : { reason: 'command_failed', message: error.message }
+    return turn.signal.aborted
+      ? { reason: 'interrupted', during: 'tools' }
+      : { reason: 'command_failed', message: error.message }
   }
 }

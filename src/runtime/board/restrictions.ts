@@ -3,13 +3,13 @@ import { relative } from 'node:path'
 import { AGENT_TOOL } from '../../core/agent'
 import { CALL_TOOL, TOOL_SEARCH } from '../../core/content'
 import { APPLY_PATCH } from '../../core/patch'
-import { mayStart } from '../agents/role'
 import type { Behavior } from '../../core/permission'
 import { isInside } from '../../core/text'
 import { gitRoot } from '../../host/git'
 import { realPath } from '../../host/paths'
 import { KNOWN, type Rule, toolNamed } from '../../permissions/rules/parse'
 import { literalPattern } from '../../permissions/rules/paths'
+import { mayStart } from '../agents/role'
 import type { Host } from '../extensions/ports'
 
 /** They come with other tools, whatever a list says. */
@@ -20,7 +20,8 @@ function portable({ text, tool, scope, field, fence }: Rule, checkout: string, h
   if (scope.kind !== 'path' || field) return [text]
   // Out of its own file, an exception could lift another's rule.
   if (scope.isException || fence) return []
-  const below = (folder: string, base: string) => (isInside(folder, base) ? literalPattern(relative(folder, base)) : undefined)
+  const below = (folder: string, base: string) =>
+    isInside(folder, base) ? literalPattern(relative(folder, base)) : undefined
   return scope.pattern.roots.flatMap(({ base, glob }) => {
     const starts = { '/': below(checkout, base), '~/': below(home, base), '//': below('/', base) }
     return Object.entries(starts).flatMap(([lead, fixed]) =>

@@ -49,7 +49,8 @@ function dependTool(board: Board, { task: own, lease }: Claim): Tool {
   }
   return defineTool({
     name: 'BoardDepend',
-    description: 'Makes your task, or a subtask of yours, wait for other tasks on the work board and start from their work.',
+    description:
+      'Makes your task, or a subtask of yours, wait for other tasks on the work board and start from their work.',
     input: {
       on: z.array(nonEmpty()).check(z.minLength(1), z.maxLength(MOST_DEPENDENCIES), z.describe('Their ids')),
       task: optional(nonEmpty(), "A subtask's id. Default: your own task"),
@@ -71,7 +72,13 @@ function dependTool(board: Board, { task: own, lease }: Claim): Tool {
 function listTool(board: Board, { task: own }: Claim): Tool {
   const whose = ({ id, parent }: BoardTask) => (id === own.id ? 'your task' : parent === own.id && 'your subtask')
   const lineOf = (task: BoardTask) =>
-    [task.id, task.state, whose(task), task.after.length > 0 && `after ${listOf(task.after, 10)}`, oneLine(task.prompt, 160)]
+    [
+      task.id,
+      task.state,
+      whose(task),
+      task.after.length > 0 && `after ${listOf(task.after, 10)}`,
+      oneLine(task.prompt, 160),
+    ]
       .filter(Boolean)
       .join('  ')
   return defineTool({

@@ -48,12 +48,19 @@ gitTest('a malformed file is named by line, and adds nothing', async () => {
     ['- Fine\n  ```\n- Lost', 'line 2: this code block is never closed'],
     ['- Fine\n- B\n  after: x', 'line 2: it comes after "x", which is no id'],
     ['- A\n  id: a\n- B\n  id: a', 'line 3: the id "a" is already that of line 1'],
-    ['- Fine\n- A\n  id: a\n  after: b\n- B\n  id: b\n  after: a', 'line 2: these tasks wait for one another in a cycle: a after b after a'],
+    [
+      '- Fine\n- A\n  id: a\n  after: b\n- B\n  id: b\n  after: a',
+      'line 2: these tasks wait for one another in a cycle: a after b after a',
+    ],
     ['{"task": "Fine"}\n{"task": ', 'line 2: it is not JSON'],
     ['{"task": "Fine"}\n{"task": "B", "chek": "make"}', 'line 2: "chek" is not a field'],
     ['[{"task": "Fine"}]', 'line 1: it must be one object'],
     ['# Nothing', 'has no tasks'],
   ])
-    expect(await board(s, ['add', '--file', '-'], { stdin })).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining(complaint!) })
+    expect(await board(s, ['add', '--file', '-'], { stdin })).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining(complaint!),
+    })
   expect(await tasksOf(s)).toEqual([])
 })

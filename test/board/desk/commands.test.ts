@@ -12,7 +12,18 @@ gitTest('add prints only the id, and says on stderr what it leaves out', async (
   expect([first.stdout, first.stderr]).toEqual([expect.stringMatching(/^[\da-f]{8}\n$/), ''])
   s.write('a.txt', 'changed')
   const id = first.stdout.trim()
-  const second = await board(s, ['add', 'Second', '--after', id.slice(0, 6), '--check', 'true', '--priority', '-2', '--budget', '1.5'])
+  const second = await board(s, [
+    'add',
+    'Second',
+    '--after',
+    id.slice(0, 6),
+    '--check',
+    'true',
+    '--priority',
+    '-2',
+    '--budget',
+    '1.5',
+  ])
   expect(second.stderr).toContain('uncommitted changes are left out')
   for (const [args, complaint] of [
     [['x', '--after', 'deadbeef'], 'There is no task "deadbeef"'],
@@ -20,10 +31,22 @@ gitTest('add prints only the id, and says on stderr what it leaves out', async (
     [[' '], 'There is no task.'],
     [['x', '--budget', '0'], 'above zero'],
   ] as const)
-    expect(await board(s, ['add', ...args])).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining(complaint) })
+    expect(await board(s, ['add', ...args])).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining(complaint),
+    })
   expect(await tasksOf(s)).toMatchObject([
     { id, state: 'ready', branch: null, attempts: 0, unchecked: true, origin: 'owner' },
-    { id: second.stdout.trim(), state: 'blocked', after: [id], check: 'true', priority: -2, budgetUsd: 1.5, unchecked: false },
+    {
+      id: second.stdout.trim(),
+      state: 'blocked',
+      after: [id],
+      check: 'true',
+      priority: -2,
+      budgetUsd: 1.5,
+      unchecked: false,
+    },
   ])
 })
 
@@ -36,7 +59,9 @@ gitTest('a question is shown whole and inert, is answered once, and the result s
   const shown = await boardSays(s, ['show', id])
   expect(shown).toContain(`    echo ${'x'.repeat(500)}<U+202E>^M; tail\n`)
   expect(shown).toContain('    Mend ^[[2J it\n    To merge: forged\n')
-  expect(await boardSays(s, ['list'])).toMatch(/^waiting \(1\)\n {2}\w{8} {2}\[unchecked\] {2}Mend \uFFFD\[2J it .*asks: Bash echo/)
+  expect(await boardSays(s, ['list'])).toMatch(
+    /^waiting \(1\)\n {2}\w{8} {2}\[unchecked\] {2}Mend \uFFFD\[2J it .*asks: Bash echo/,
+  )
 
   expect((await board(s, ['answer', id, 'perhaps'])).stderr).toContain('allow or deny')
   expect((await board(s, ['answer', id, 'yes', '--question', 'an-older-one'])).code).toBe(1)
@@ -48,7 +73,9 @@ gitTest('a question is shown whole and inert, is answered once, and the result s
   await store.heartbeat(lease, { costUsd: 0.25 })
   await store.settle(lease, { as: 'done', work: work({ changedTests: ['a.test.js'] }) })
   expect(await boardSays(s, ['list'])).toContain('[unchecked]  [changed tests]')
-  expect(await boardSays(s, ['show', id])).toMatch(/\$0\.2500.*Check passed: make test.*a\.test\.js\n\nTo merge: git merge latigo\/result\n$/s)
+  expect(await boardSays(s, ['show', id])).toMatch(
+    /\$0\.2500.*Check passed: make test.*a\.test\.js\n\nTo merge: git merge latigo\/result\n$/s,
+  )
   expect(await boardSays(s, ['show', id, '--diff'])).toBe('-one\n+\ttwo\n')
 })
 
@@ -76,7 +103,9 @@ gitTest('watch prints a line for each change into a pipe, and redraws a terminal
   await t.see('1 failed')
   expect(t.screen()).not.toContain('ready')
   expect((await piped.done).stdout).toMatch(
-    new RegExp(`^ready \\(1\\)\n.*\n.{8}  ${id}  running  attempt 1, on stand-in\n.{8}  ${id}  failed  It \uFFFD broke\n$`),
+    new RegExp(
+      `^ready \\(1\\)\n.*\n.{8}  ${id}  running  attempt 1, on stand-in\n.{8}  ${id}  failed  It \uFFFD broke\n$`,
+    ),
   )
 })
 

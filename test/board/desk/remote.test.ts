@@ -1,8 +1,8 @@
 import { expect } from 'bun:test'
 import { agent, deferred, firstResult } from '../../agents/helpers'
+import { startGateway } from '../../gateway/helpers'
 import { call, until } from '../../support/scenario'
 import { openTerminal } from '../../support/terminal'
-import { startGateway } from '../../gateway/helpers'
 import { approve } from '../../terminal/helpers'
 import { ALL, git } from '../../worktrees/helpers'
 import { gitTest, repository, tasksOf } from '../helpers'
@@ -11,29 +11,41 @@ import { question, standIn, work } from './stand-in'
 const remote = (more: object = {}) => ({ calls: [agent('Mend it', { isolation: 'remote', ...more })] })
 const DONE = { text: 'done' }
 
-gitTest("a remote child carries its parent's restrictions and budget, and brings back its cost and branch", async () => {
-  const s = await repository({
-    files: {
-      'app/b.txt': '',
-      '.claude/agents/far.md': '---\nname: far\ndescription: d\nisolation: remote\ndisallowedTools: WebFetch\n---\nWork.',
-    },
-    script: [{ calls: [agent('Mend it', { subagent_type: 'far' })] }, DONE],
-  })
-  const { store, take } = await standIn(s)
-  const rules = { permissions: { ask: ['Bash(git push *)'], deny: ['Read(./private/key)'], allow: ['Bash(make *)'] } }
-  const run = s.start(['-p', 'go', ALL, '--max-budget-usd', '5', '--output-format', 'json', '--settings', JSON.stringify(rules)], { cwd: 'app' })
-  const { task, lease } = await take()
-  expect(task).toMatchObject({ prompt: 'Mend it', origin: 'agent', base: git(s, 'rev-parse', 'HEAD').trim(), delegation: { agent: 'far' } })
-  expect(task.budgetUsd).toBeWithin(4, 5)
-  expect(JSON.parse(task.delegation!.restrictions).permissions).toEqual({
-    ask: ['Bash(git push *)'],
-    deny: expect.arrayContaining(['Read(/app/private/key)', 'WebFetch']),
-  })
-  await store.heartbeat(lease, { costUsd: 2 })
-  await store.settle(lease, { as: 'done', work: work() })
-  expect(JSON.parse((await run.done).stdout).total_cost_usd).toBeWithin(2, 3)
-  expect(firstResult(s.requests[1])).toMatch(/^All mended\..*Check passed: make test.*git merge latigo\/result/s)
-})
+gitTest(
+  "a remote child carries its parent's restrictions and budget, and brings back its cost and branch",
+  async () => {
+    const s = await repository({
+      files: {
+        'app/b.txt': '',
+        '.claude/agents/far.md':
+          '---\nname: far\ndescription: d\nisolation: remote\ndisallowedTools: WebFetch\n---\nWork.',
+      },
+      script: [{ calls: [agent('Mend it', { subagent_type: 'far' })] }, DONE],
+    })
+    const { store, take } = await standIn(s)
+    const rules = { permissions: { ask: ['Bash(git push *)'], deny: ['Read(./private/key)'], allow: ['Bash(make *)'] } }
+    const run = s.start(
+      ['-p', 'go', ALL, '--max-budget-usd', '5', '--output-format', 'json', '--settings', JSON.stringify(rules)],
+      { cwd: 'app' },
+    )
+    const { task, lease } = await take()
+    expect(task).toMatchObject({
+      prompt: 'Mend it',
+      origin: 'agent',
+      base: git(s, 'rev-parse', 'HEAD').trim(),
+      delegation: { agent: 'far' },
+    })
+    expect(task.budgetUsd).toBeWithin(4, 5)
+    expect(JSON.parse(task.delegation!.restrictions).permissions).toEqual({
+      ask: ['Bash(git push *)'],
+      deny: expect.arrayContaining(['Read(/app/private/key)', 'WebFetch']),
+    })
+    await store.heartbeat(lease, { costUsd: 2 })
+    await store.settle(lease, { as: 'done', work: work() })
+    expect(JSON.parse((await run.done).stdout).total_cost_usd).toBeWithin(2, 3)
+    expect(firstResult(s.requests[1])).toMatch(/^All mended\..*Check passed: make test.*git merge latigo\/result/s)
+  },
+)
 
 gitTest('sending one is refused in plan mode, and needs approval by default', async () => {
   for (const [args, reason] of [
@@ -72,7 +84,11 @@ gitTest('it says when no worker takes it, and an interrupt cancels it', async ()
 gitTest('in the background, TaskStop cancels it', async () => {
   const s = await repository()
   const { take } = await standIn(s)
-  s.script([remote({ run_in_background: true, name: 'far' }), () => take().then(() => ({ calls: [call('TaskStop', { task_id: 'far' })] })), DONE])
+  s.script([
+    remote({ run_in_background: true, name: 'far' }),
+    () => take().then(() => ({ calls: [call('TaskStop', { task_id: 'far' })] })),
+    DONE,
+  ])
   await s.run(['-p', 'go', ALL])
   expect(firstResult(s.requests[2])).toContain('was stopped')
   expect(await tasksOf(s)).toMatchObject([{ state: 'cancelled' }])
@@ -80,14 +96,21 @@ gitTest('in the background, TaskStop cancels it', async () => {
 
 gitTest("a message starts from its last work, and the tree's budget ends it with its subtasks", async () => {
   const s = await repository({
-    script: [remote({ name: 'far' }), { calls: [deferred('SendMessage', { to: 'far', message: 'And the docs' })] }, DONE],
+    script: [
+      remote({ name: 'far' }),
+      { calls: [deferred('SendMessage', { to: 'far', message: 'And the docs' })] },
+      DONE,
+    ],
   })
   const { store, take, repo } = await standIn(s)
   const run = s.start(['-p', 'go', ALL, '--max-budget-usd', '5'])
   const first = await take()
   await store.settle(first.lease, { as: 'done', work: work() })
   const { task, lease } = await take()
-  expect(task).toMatchObject({ after: [first.task.id], prompt: expect.stringMatching(/Mend it.*Now do this.*And the docs/s) })
+  expect(task).toMatchObject({
+    after: [first.task.id],
+    prompt: expect.stringMatching(/Mend it.*Now do this.*And the docs/s),
+  })
   await store.add(repo, [{ id: 'abcdef01', prompt: 'part', origin: 'agent', base: task.base, parent: task.id }], lease)
   await until(() => s.requests.length === 3)
   await store.heartbeat((await take()).lease, { costUsd: 6 })

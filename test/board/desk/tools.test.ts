@@ -37,7 +37,7 @@ gitTest('subtasks share what is left of the budget, and are bounded in number an
   await expect(caller(store, await take())('BoardSplit', subtasks(1))).rejects.toThrow('nested 2 deep')
 })
 
-gitTest("an agent changes only its own task and subtasks, and only while it holds the lease", async () => {
+gitTest('an agent changes only its own task and subtasks, and only while it holds the lease', async () => {
   const s = await repository()
   const [own, other] = [await addTask(s, 'Own'), await addTask(s, 'Other')]
   const { store, take, repo } = await standIn(s)

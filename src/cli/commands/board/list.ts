@@ -13,8 +13,7 @@ export const askedLabel = ({ question: { callId, tool, input } }: Asked): string
   callLabel({ type: 'call', id: callId, name: tool, input })
 
 function detailOf({ state, asked, worker, branch, reason }: BoardTask): string | null {
-  if (state === 'waiting' && asked)
-    return `asks: ${askedLabel(asked)}`
+  if (state === 'waiting' && asked) return `asks: ${askedLabel(asked)}`
   if (state === 'running') return `on ${worker}`
   return state === 'done' ? branch : reason
 }

@@ -5,7 +5,11 @@ import { transcriptFrom } from '../../../runtime'
 import { linesOf } from '../sessions/show'
 import type { Desk } from './desk'
 
-export async function logs({ board, task, out }: Desk, key: string, flags: { attempt?: number; child?: string }): Promise<void> {
+export async function logs(
+  { board, task, out }: Desk,
+  key: string,
+  flags: { attempt?: number; child?: string },
+): Promise<void> {
   const { id, attempts } = await task(key)
   const { attempt = attempts } = flags
   if (attempts === 0) throw new UserError(`No worker has begun ${id} yet.`)
