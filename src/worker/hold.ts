@@ -8,7 +8,7 @@ const SLOWEST_BEAT_MS = 2000
 const SAFE_SHARE = 0.7
 const TRIES_WHEN_HALTED = 2
 
-export interface Progress {
+interface Progress {
   branch?: string
   costUsd(): number
   takePieces(): Piece[]

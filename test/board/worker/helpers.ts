@@ -1,6 +1,5 @@
-import { call, type Scenario, until } from '../../support/scenario'
+import { call, type Scenario } from '../../support/scenario'
 import { git } from '../../worktrees/helpers'
-import { tasksOf } from '../helpers'
 
 export const ALL = '--dangerously-skip-permissions'
 export const EDITS = ['--permission-mode', 'acceptEdits']
@@ -22,6 +21,3 @@ export const first = (step: object) => ({ ...step, breaksPrefix: true })
 export const write = (file_path: string, content: string) => ({ calls: [call('Write', { file_path, content })] })
 export const bash = (command: string) => ({ calls: [call('Bash', { command })] })
 export const fileOn = (s: Scenario, branch: string, path: string) => git(s, 'show', `${branch}:${path}`).trim()
-
-export const untilState = (s: Scenario, state: string) =>
-  until(async () => (await tasksOf(s))[0].state === state, 30_000)
