@@ -4,8 +4,8 @@ import type { Env } from '../core/env'
 import type { Limits } from '../host/sandbox/limits'
 import type { Pack } from '../host/shell/watchdog'
 import type { Driver } from './driver'
-import type { Neighbours } from './neighbours'
 import type { Equipment, Host } from './extensions/ports'
+import type { Neighbours } from './neighbours'
 
 /** The part of an extension that bears on tools. */
 export type ToolSource = Pick<Equipment, 'tools' | 'deferredTools' | 'ready' | 'wrap'>
