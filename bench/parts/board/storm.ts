@@ -1,6 +1,6 @@
 /** Four machines finish a graph while workers are killed, one is frozen and the database restarts. */
-import { randomInt } from 'node:crypto'
-import { chmodSync, existsSync, readFileSync } from 'node:fs'
+import { randomInt, randomUUID } from 'node:crypto'
+import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Board, TaskEvent } from '../../../src/core/board'
 import type { startPostgres } from '../../../test/board/postgres'
@@ -19,7 +19,8 @@ const LATEST_KILL_MS = 300
 const FREEZER = `#!/bin/sh
 mv armed fired 2>/dev/null || exit 0
 read -r old commit ref
-pid=$(cat "$HOME/pid")
+# The push of a worker that has been killed does not count.
+pid=$(cat "$GIT_PUSHER_PID_FILE") || exec mv fired armed
 kill -STOP "$pid"
 echo "$pid $commit $ref" > frozen.new && mv frozen.new frozen
 `
@@ -69,15 +70,24 @@ export async function weatherStorm(bench: Bench, postgres: Awaited<ReturnType<ty
       disturb(killSoon)
       return doChore(request, (id) => graph.find((task) => task.id === id)?.after ?? [], runs)
     })
+    let pidFile = ''
     function start() {
-      const started = startWorker(machine, model.url, ['--concurrency', '2', '--lease', `${bench.leaseSeconds}`])
-      put(join(machine.home, 'pid'), `${started.child.pid}`)
+      pidFile = join(machine.home, `pid-${randomUUID()}`)
+      const env = { ...machine.env, GIT_PUSHER_PID_FILE: pidFile }
+      const started = startWorker({ ...machine, env }, model.url, [
+        '--concurrency',
+        '2',
+        '--lease',
+        `${bench.leaseSeconds}`,
+      ])
+      put(pidFile, `${started.child.pid}`)
       return started
     }
     const self: Post = {
       worker: start(),
       model,
       kill() {
+        rmSync(pidFile)
         self.worker.child.kill('SIGKILL')
         self.worker = start()
         kills++
@@ -94,7 +104,8 @@ export async function weatherStorm(bench: Bench, postgres: Awaited<ReturnType<ty
     async function killSoon(): Promise<void> {
       await Bun.sleep(randomInt(LATEST_KILL_MS))
       while (existsSync(join(remote, 'fired')) && !frozenAt(remote)) await Bun.sleep(5)
-      ;[self, ...posts]
+      const candidates = [self, ...posts]
+      candidates
         .find(({ worker }) => worker.child.exitCode === null && worker.child.pid !== frozenAt(remote)?.pid)
         ?.kill()
     }
