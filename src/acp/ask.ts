@@ -87,7 +87,7 @@ async function askOneByOne(scene: Scene, questions: Asked[]): Promise<Answer> {
       ),
       no('None of these'),
     ])
-    if (answer.verdict === 'deny') return answer
+    if (answer.verdict !== 'allow') return answer
     answers.push([question, answer.input?.label])
   }
   return { verdict: 'allow', input: { answers: Object.fromEntries(answers) } }

@@ -97,6 +97,8 @@ export interface Claim {
   task: BoardTask
   /** All done, in the order of `after`. */
   dependencies: BoardTask[]
+  /** Its attempts that have failed or lost their leases, oldest first. */
+  failures: { attempt: number; reason: string }[]
 }
 
 export type Ending =

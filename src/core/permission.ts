@@ -97,6 +97,8 @@ export type Grant =
 export type Answer =
   | { verdict: 'allow'; input?: JsonObject | undefined; grants?: Grant[] }
   | { verdict: 'deny'; message?: string | undefined; interrupt?: boolean }
+  /** The turn ends with the call open, and a resume asks again. Where no call can be left open, it is a denial. */
+  | { verdict: 'defer' }
 
 /** Puts a question to the user. Approvals, plans and the model's own questions all go this way. */
 export type Ask = (question: Question, signal: AbortSignal) => Promise<Answer>

@@ -124,8 +124,10 @@ export function openApprovals(roster: Roster, bus: Bus, isClosing: () => boolean
       const ruling = authorize(roster, who, { to: 'approve', approvers: approval.approvers })
       if (!ruling.isAllowed) throw new UserError(ruling.why)
       // Or an approver could have the owner's agent ask for any call, and then allow it.
-      if (message && !ruling.isOwner && openConversations(store).get(approval.session)?.isOwners)
-        throw new UserError("Only the owner's words go into the owner's conversation. Deny it without words.")
+      if (message && !ruling.isOwner && openConversations(store).get(approval.session)?.isOwners !== false)
+        throw new UserError(
+          "Only the owner's words go into the owner's conversation, or to a task. Deny it without words.",
+        )
       const by = who.kind === 'person' ? nameOf(who) : who.name
       const settled = settle(id, verdict === 'allow' ? 'allowed' : 'denied', by, message)
       if (!settled) throw new UserError(`That approval was ${approval.state} already.`)

@@ -5,12 +5,13 @@ import { latigoHome } from '../host/app'
 import { openStore, type Store } from '../host/store'
 import { JOBS_SCHEMA } from '../runtime'
 import automation from './schema/automation.sql' with { type: 'text' }
+import board from './schema/board.sql' with { type: 'text' }
 import channels from './schema/channels.sql' with { type: 'text' }
 import core from './schema/core.sql' with { type: 'text' }
 import http from './schema/http.sql' with { type: 'text' }
 import memory from './schema/memory.sql' with { type: 'text' }
 
-const MIGRATIONS = [[core, channels, JOBS_SCHEMA, automation, http, memory].join('\n')]
+const MIGRATIONS = [[core, channels, JOBS_SCHEMA, automation, http, memory, board].join('\n')]
 
 export const gatewayPath = (env: Env, name = ''): string => join(latigoHome(env), 'gateway', name)
 

@@ -39,7 +39,7 @@ async function foresee(turn: Turn, { call, tool, input, effects }: Plan): Promis
 }
 
 /** Turns a ruling into a decision, asking if it must. Nobody is asked about a call that cannot work. */
-export async function authorize(turn: Turn, planned: Plan): Promise<Authorized | Finished> {
+export async function authorize(turn: Turn, planned: Plan): Promise<Authorized | Finished | 'deferred'> {
   const { call, tool, effects, ruling } = planned
   if (ruling.verdict === 'deny') return denied(call.id, ruling.reason)
   if (ruling.verdict === 'allow') return { decision: { verdict: 'allow', reason: ruling.reason }, outcome: planned }
@@ -60,13 +60,14 @@ export async function authorize(turn: Turn, planned: Plan): Promise<Authorized |
   const byRules = () => turn.decide({ tool: tool.name, input: call.input, effects })
   // A hook that asks must be answered, whatever is allowed meanwhile.
   const isTheRules = byRules().reason === ruling.reason
-  const { decision, input } = await turn.settle(
+  const { decision, input, isDeferred } = await turn.settle(
     question,
     ruling.verdict,
     turn.signal,
     turn.overseer?.deputy(turn, planned),
     () => isTheRules && byRules().verdict === 'allow',
   )
+  if (isDeferred) return 'deferred'
   if (decision.verdict === 'deny') return denied(call.id, decision.reason)
   if (put) return { decision, outcome: { ...planned, answer: input } }
 

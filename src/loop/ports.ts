@@ -93,6 +93,7 @@ export interface Turn {
   /**
    * For a ruling that leaves it to the classifier or the user. `input` is what the user sent back. `isMoot` says
    * whether the rules have come to allow the call, while its question waited behind another agent's.
+   * `isDeferred` comes with a denial, which a caller that can leave the call open should not give.
    */
   settle(
     question: Question,
@@ -100,9 +101,7 @@ export interface Turn {
     signal: AbortSignal,
     deputy?: Deputy,
     isMoot?: () => boolean,
-  ): Promise<{ decision: Decision; input?: JsonObject | undefined }>
-  /** Whether the call's question has just been answered with `LATER`. */
-  takeDeferral(callId: string): boolean
+  ): Promise<{ decision: Decision; input?: JsonObject | undefined; isDeferred?: boolean }>
   overseer?: Overseer
   record: Recorder
   checks: readonly StepCheck[]

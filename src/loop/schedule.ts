@@ -115,7 +115,7 @@ export function createScheduler(turn: Turn): Scheduler {
     }
     if ('result' in planned) return { finished: planned }
     const authorized = await authorize(turn, planned)
-    if (turn.takeDeferral(call.id)) return deferral(planned.call, 'answer')
+    if (authorized === 'deferred') return deferral(planned.call, 'answer')
     if ('result' in authorized) return { finished: authorized }
     const { decision } = authorized
     const outcome = await prepared(turn, authorized.outcome)

@@ -71,7 +71,7 @@ export function turnMaker(parts: Parts): Turns {
     }),
     charge,
   })
-  const { settle, takeDeferral } = settler({ gate, ask: options.ask, floor, classify, interrupt, mayDefer: !host.self })
+  const settle = settler({ gate, ask: options.ask, floor, classify, interrupt, mayDefer: !host.self })
 
   const createTurn: Turns['createTurn'] = (inputs) => ({
     ...ports,
@@ -88,7 +88,6 @@ export function turnMaker(parts: Parts): Turns {
     decide: (request) => decide(gate.policy(), request),
     canAsk: !!options.ask,
     settle,
-    takeDeferral,
     ...hooks.forTurn({ createChecks: () => toolset.createChecks(driver().record), jobs: host.commands.jobs.running }),
     limits: options.limits,
     steps: () => steps,

@@ -90,6 +90,15 @@ export async function runAgent(worker: Worker, attempt: Attempt): Promise<Told &
   const { driver, log, commands } = opened
   hold.progress.costUsd = () => [...session.ledger.values()].reduce((total, { cost }) => total + (cost ?? 0), 0)
 
+  /** The board then sets it aside, and its check is for the attempt that has their work. */
+  async function hasGainedDependencies(): Promise<boolean> {
+    const now = await unlessAborted(
+      worker.reach(board.get(task.id)).catch(() => task),
+      hold.stopped,
+    )
+    return (now ?? task).after.length > claim.dependencies.length
+  }
+
   async function work(): Promise<Verdict> {
     hold.stopped.throwIfAborted()
     const asked = transcript.isRestored ? task.asked : null
@@ -110,7 +119,8 @@ export async function runAgent(worker: Worker, attempt: Attempt): Promise<Told &
       const problem = await workspace.commit().catch(messageOf)
       if (problem) return failed(`Its work could not be committed: ${problem}`)
       hold.stopped.throwIfAborted()
-      const result = (await check?.()) ?? { is: 'passed' }
+      if (!check || (await hasGainedDependencies())) return { as: 'done' }
+      const result = await workspace.withBranchHeld(check)
       hold.stopped.throwIfAborted()
       if (result.is === 'passed') return { as: 'done' }
       if (result.is !== 'returned') return { as: 'failed', reason: result.reason, mayRetry: result.is === 'failed' }

@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { Asked } from '../core/board'
 import { errorResult } from '../core/entry'
-import { LATER } from '../core/later'
 import { ELICITATION } from '../core/mcp'
 import type { Ask } from '../core/permission'
 import type { Opened } from '../runtime'
@@ -19,8 +18,12 @@ interface Parts {
   park(question: Question, isOpen: boolean): void
 }
 
-/** A command's description is only words about it. */
-const essenceOf = ({ tool, input, cwd }: Question) => [tool, cwd, { ...input, description: undefined }]
+/** A command's description is only words about it. Another tool's may be what it sends. */
+const essenceOf = ({ tool, input, cwd }: Question) => [
+  tool,
+  cwd,
+  tool === 'Bash' ? { ...input, description: undefined } : input,
+]
 
 export function asker({ cwd, answered, isOpen, park }: Parts): Ask {
   let isSpent = false
@@ -33,7 +36,7 @@ export function asker({ cwd, answered, isOpen, park }: Parts): Ask {
       return answer.verdict === 'allow' ? { verdict: 'allow' } : { verdict: 'deny', message: answer.message }
     }
     park(question, isOpen(question))
-    return LATER
+    return { verdict: 'defer' }
   }
 }
 

@@ -8,7 +8,7 @@ import { listOf, oneLine } from '../core/text'
 import { runAgent, type Told } from './agent'
 import { failed, Outage, verdictOnError } from './blame'
 import { type Hold, holdLease } from './hold'
-import { pastOf, RELEASED } from './past'
+import { pastOf } from './past'
 import type { Verdict, Worker } from './ports'
 import { openWorkspace, type Workspace } from './workspace'
 
@@ -68,19 +68,16 @@ async function attempt(worker: Worker, claim: Claim, hold: Hold): Promise<Result
   }
 }
 
-/** A check's output can hold what PostgreSQL's text cannot. */
-const storable = (text: string) => text.replaceAll('\0', '').toWellFormed()
-
 function endingOf({ verdict, work }: Result): Ending | undefined {
-  if (verdict.as === 'released') return { as: 'released', work, reason: RELEASED + storable(verdict.reason) }
-  if (verdict.as === 'failed') return { ...verdict, work, reason: storable(verdict.reason) }
+  if (verdict.as === 'released') return { as: 'released', work, reason: verdict.reason }
+  if (verdict.as === 'failed') return { ...verdict, work }
   return verdict.as === 'lost' || !work ? undefined : { ...verdict, work }
 }
 
 function lineOn(ending: Ending, { task }: Claim): string {
   if (ending.as === 'waiting')
     return `waiting: ${ending.question.tool} needs approval. See: latigo board show ${task.id}`
-  if (ending.as !== 'done') return `${ending.as}: ${oneLine(ending.reason.replace(RELEASED, ''), 600)}`
+  if (ending.as !== 'done') return `${ending.as}: ${oneLine(ending.reason, 600)}`
   const { branch, changedTests } = ending.work
   const tests = changedTests.length > 0 ? `, and it changed existing tests (${listOf(changedTests, 5)})` : ''
   return `done: ${branch}, ${task.check === null ? 'unchecked' : 'check passed'}${tests}`

@@ -2,10 +2,6 @@
 import type { Claim, Work } from '../core/board'
 import type { Worker } from './ports'
 
-/** Begins the reason of every release, by which a later attempt tells it from a failure. */
-export const RELEASED = 'Released: '
-const NO_FAILURE = new RegExp(`^(${RELEASED}|It gained dependencies)`)
-
 export interface Past {
   resumed: Work | undefined
   /** Work that was cut short through no fault of its own. */
@@ -16,18 +12,12 @@ export interface Past {
   files: Map<string, Uint8Array>
 }
 
-export async function pastOf({ board, reach }: Worker, { task, lease }: Claim): Promise<Past> {
+export async function pastOf({ board, reach }: Worker, { task, lease, failures }: Claim): Promise<Past> {
   const nothing: Past = { resumed: undefined, carried: undefined, failure: undefined, files: new Map() }
   const { work } = task
   const workedIn = Number(work?.branch.split('-').at(-1))
   if (work && workedIn === lease.attempt)
     return { ...nothing, resumed: work, files: await reach(board.transcript(task.id, lease.attempt)) }
-  if (lease.attempt === 1) return nothing
-  const events = await reach(board.events({ task: task.id }))
-  const endings = events.filter(({ state }, at) => events[at - 1]?.state === 'running' && state !== 'running')
-  const failures = endings.filter(
-    ({ state, reason }) => (state === 'failed' || state === 'ready') && reason && !NO_FAILURE.test(reason),
-  )
   const hasFailed = failures.some(({ attempt }) => attempt === workedIn)
-  return { ...nothing, carried: work && !hasFailed ? work : undefined, failure: failures.at(-1)?.reason ?? undefined }
+  return { ...nothing, carried: work && !hasFailed ? work : undefined, failure: failures.at(-1)?.reason }
 }

@@ -5,6 +5,7 @@ import { clip, listOf, oneLine } from '../core/text'
 import type { Git } from '../host/git'
 import type { Site, Stay } from '../runtime'
 import { TaskError } from './blame'
+import { commitIn, fieldsOf } from './commit'
 import type { Worker } from './ports'
 
 const MOST_DIFF = 200_000
@@ -12,7 +13,15 @@ const NAMES_SHOWN = 20
 const NAME = /^task-[\da-f]{8}-\d+$/
 const TEST =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)\/|(^|[/._-])(tests?|spec|conftest)[._-][^/]*$|[a-z\d](Tests?|Spec)\.\w+$/
-const DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-color', '--no-renames']
+const DIFF = [
+  'diff',
+  '--no-ext-diff',
+  '--no-textconv',
+  '--no-color',
+  '--no-renames',
+  '--src-prefix=a/',
+  '--dst-prefix=b/',
+]
 
 export interface Workspace {
   stay: Stay
@@ -21,11 +30,12 @@ export interface Workspace {
   isCarriedOn: boolean
   /** Puts the files as they now are on the branch. */
   commit(): Promise<void>
+  /** Commits that `run` makes do not stay on the branch. */
+  withBranchHeld<Result>(run: () => Promise<Result>): Promise<Result>
   /** As of the last commit. */
   describe(): Promise<Pick<Work, 'branch' | 'commit' | 'start' | 'changedTests' | 'diff'> & { files: string[] }>
 }
 
-const fieldsOf = (output: string) => output.split('\0').filter(Boolean)
 const headOf = async (git: Git) => (await git('rev-parse', 'HEAD')).trim()
 const isHash = (text: string) => /^[\da-f]{40,64}$/.test(text)
 
@@ -80,7 +90,9 @@ export async function openWorkspace(
 ): Promise<Workspace> {
   const { site, remote } = worker
   const { task, lease, dependencies } = claim
-  const needed = resumed ? [resumed.commit] : [task.base, ...dependencies.flatMap(({ work }) => work?.commit ?? [])]
+  const needed = resumed
+    ? [resumed.commit, resumed.start]
+    : [task.base, ...dependencies.flatMap(({ work }) => work?.commit ?? [])]
   if (!(await obtain(worker, needed)))
     throw new TaskError(
       `It starts from ${listOf(needed, NAMES_SHOWN)}, and not all of that is in this repository${remote ? ' or its remote' : ''}.`,
@@ -109,13 +121,22 @@ export async function openWorkspace(
     throw error
   }
 
+  const tip = async () => (await site.git('rev-parse', `refs/heads/${branch}`)).trim()
   return {
     stay,
     branch,
     isCarriedOn,
     commit: () => commitIn(site, stay, subjectOf(task, lease.attempt)),
+    async withBranchHeld(run) {
+      const before = await tip()
+      try {
+        return await run()
+      } finally {
+        await site.git('update-ref', `refs/heads/${branch}`, before)
+      }
+    },
     async describe() {
-      const commit = (await site.git('rev-parse', `refs/heads/${branch}`)).trim()
+      const commit = await tip()
       const between = async (...how: string[]) =>
         commit === start ? '' : site.git(...DIFF, ...how, start, commit, '--')
       const [listing, patch] = await Promise.all([between('-z', '--name-status'), between().catch(messageOf)])
@@ -130,19 +151,6 @@ export async function openWorkspace(
       }
     },
   }
-}
-
-async function commitIn(site: Site, stay: Stay, message: string): Promise<void> {
-  const { path, branch } = stay.worktree
-  // Opened anew, since the agent may have changed git's configuration.
-  const git = await site.gitIn(path)
-  const [head, ...changes] = fieldsOf(
-    await git('status', '-z', '--branch', '--untracked-files=normal', '--ignore-submodules=dirty'),
-  )
-  const isOnBranch = head?.split('...')[0] === `## ${branch}`
-  // An agent that has switched branches has still done its work in these files.
-  if (!isOnBranch) await git('symbolic-ref', 'HEAD', `refs/heads/${branch}`)
-  if (!isOnBranch || changes.length > 0) await stay.commit(message, git)
 }
 
 /** Commits and removes the worktrees of workers that have died. */

@@ -1,9 +1,7 @@
 /** The way to the board: opened when there is one, and read whole at most once for each change. */
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
 import type { Board } from '../../core/board'
-import { type Env, variable } from '../../core/env'
-import { latigoHome } from '../../host/app'
+import type { Env } from '../../core/env'
+import { boardExists } from '../../host/board-place'
 import { loadBoard } from '../../runtime'
 import { type Overview, overviewOf } from './overview'
 
@@ -14,9 +12,6 @@ export interface Link {
   outdate(): void
   close(): Promise<void>
 }
-
-const boardExists = (env: Env): boolean =>
-  !!variable(env, 'LATIGO_DATABASE_URL') || existsSync(join(latigoHome(env), 'board', 'board.db'))
 
 export function linkTo(env: Env): Link {
   let opening: Promise<Board> | undefined

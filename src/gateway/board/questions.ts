@@ -40,12 +40,6 @@ export function openQuestions(gateway: Gateway, chat: Address | undefined): Ques
   // These outlast changes to the settings, and someone who has been made an approver since should have a say.
   store.query(`UPDATE approvals SET approvers = ? WHERE ${OPEN}`, approvers)
 
-  const { answer } = approvals
-  approvals.answer = (who, id, verdict, message) => {
-    if (taskOf(approvals.get(id)?.session ?? '')) refuseOthersWords(gateway, who, message)
-    return answer(who, id, verdict, message)
-  }
-
   function put(task: BoardTask, asked: Asked): void {
     const id = idOf(task.id, asked)
     const isNew = store.query(

@@ -18,8 +18,9 @@ export async function heldTask(sql: Sql, lease: Lease): Promise<Standing | undef
   return task
 }
 
-export async function endClaim(sql: Sql, task: string, ending: Ending['as'] | 'lost'): Promise<void> {
-  await sql.query('UPDATE claims SET ending = ? WHERE task = ? AND ending IS NULL', ending, task)
+export async function endClaim(sql: Sql, task: string, ending: Ending['as'] | 'lost', failure?: string): Promise<void> {
+  const values = [ending, failure ?? null, task]
+  await sql.query('UPDATE claims SET ending = ?, failure = ? WHERE task = ? AND ending IS NULL', ...values)
 }
 
 export async function claim(sql: Writing, repo: string, worker: string, seconds: number): Promise<Claim | undefined> {
@@ -40,7 +41,10 @@ export async function claim(sql: Writing, repo: string, worker: string, seconds:
   // An attempt that goes on after an answer has only the dependencies that it began with.
   const begunWith = 'id IN (SELECT dependency FROM edges WHERE task = ? AND since < ?)'
   const dependencies = task.after.length > 0 ? await readTasks(sql, 'whole', begunWith, task.id, task.attempts) : []
-  return { lease, task, dependencies: dependencies.sort((a, b) => task.after.indexOf(a.id) - task.after.indexOf(b.id)) }
+  dependencies.sort((a, b) => task.after.indexOf(a.id) - task.after.indexOf(b.id))
+  const failed = 'SELECT attempt, failure AS reason FROM claims WHERE task = ? AND failure IS NOT NULL ORDER BY attempt'
+  const failures = task.attempts > 1 ? await sql.query<Claim['failures'][number]>(failed, task.id) : []
+  return { lease, task, dependencies, failures }
 }
 
 /** Ready for another attempt, or blocked if it has gained a dependency. */
@@ -72,8 +76,9 @@ async function finish(sql: Writing, task: Standing): Promise<void> {
 }
 
 async function lapse(sql: Writing, task: Standing): Promise<void> {
-  await endClaim(sql, task.id, 'lost')
-  await fail(sql, task, `The lease of worker ${task.worker} ran out.`, true)
+  const reason = `The lease of worker ${task.worker} ran out.`
+  await endClaim(sql, task.id, 'lost', reason)
+  await fail(sql, task, reason, true)
 }
 
 export async function reap(sql: Writing, repo: string): Promise<void> {
@@ -112,7 +117,7 @@ export async function settle(sql: Writing, lease: Lease, ending: Ending): Promis
       (await sql.query(`SELECT 1 FROM claims WHERE ${THIS_CLAIM} AND ending = ?`, ...keyOf(lease), ending.as)).length >
       0
     )
-  await endClaim(sql, task.id, ending.as)
+  await endClaim(sql, task.id, ending.as, ending.as === 'failed' ? ending.reason : undefined)
   if (ending.work) {
     const { diff, ...rest } = ending.work
     const values = [JSON.stringify(rest), JSON.stringify(diff), rest.branch, task.id]

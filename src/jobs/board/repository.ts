@@ -3,9 +3,8 @@ import { realpathSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { type Env, variable } from '../../core/env'
 import { UserError } from '../../core/errors'
+import { DATABASE_VARIABLE } from '../../host/board-place'
 import { gitRoot, mainCheckout, openGit } from '../../host/git'
-
-export const DATABASE_VARIABLE = 'LATIGO_DATABASE_URL'
 
 export interface Repository {
   /** The board's name. */

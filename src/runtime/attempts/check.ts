@@ -48,6 +48,7 @@ export function openCheck({ driver, commands, gate }: Opened, command: string, i
     const planned = turn.overseer?.watches(turn, asked) ? await turn.overseer.before(turn, asked) : asked
     if (planned === 'deferred') return 'A hook deferred it.'
     const authorized = 'result' in planned ? planned : await authorize(turn, planned)
+    if (authorized === 'deferred') return 'It waits for an approval.'
     const outcome = 'result' in authorized ? authorized : authorized.outcome
     if ('result' in outcome) return textOf(outcome.result.content)
     return outcome.call.input.command === command ? undefined : 'A hook would have another command run in its place.'

@@ -1,6 +1,5 @@
 /** Settles what the rules leave open: by the classifier in auto mode, then by a hook or the user. With nobody to ask, the answer is no. */
 
-import { LATER } from '../../core/later'
 import type { Ask, Grant, Question } from '../../core/permission'
 import type { Seats } from '../../core/seats'
 import type { Turn } from '../../loop/ports'
@@ -29,16 +28,9 @@ function describe(grant: Grant): string {
   return `${verb} ${grant.kind === 'rules' ? `the ${grant.behavior} rule ${grant.rules.join(', ')}` : grant.folders.join(', ')} (${grant.scope})`
 }
 
-export function settler({
-  gate,
-  ask,
-  floor,
-  classify,
-  interrupt,
-  mayDefer,
-}: Parts): Pick<Turn, 'settle' | 'takeDeferral'> {
-  const deferred = new Set<string>()
-  const settle: Turn['settle'] = async (asked, verdict, signal, deputy, isMoot) => {
+export const settler =
+  ({ gate, ask, floor, classify, interrupt, mayDefer }: Parts): Turn['settle'] =>
+  async (asked, verdict, signal, deputy, isMoot) => {
     const classified = verdict === 'classify' ? await classify(asked, signal) : undefined
     if (classified?.verdict === 'deny') await deputy?.onBlocked(classified.reason)
     if (classified && classified.verdict !== 'ask')
@@ -57,7 +49,8 @@ export function settler({
       return { decision: { verdict: 'allow', reason: "the user's answer to another agent allowed it" } }
     const answer = standIn ?? (await ask?.(question, signal))
     if (!answer) return { decision: { verdict: 'deny', reason: unattended(question) } }
-    if (answer === LATER && mayDefer) deferred.add(question.callId)
+    if (answer.verdict === 'defer')
+      return { decision: { verdict: 'deny', reason: 'the answer is still to come' }, isDeferred: mayDefer }
     if (answer.verdict === 'deny') {
       if (answer.interrupt) interrupt()
       return {
@@ -81,5 +74,3 @@ export function settler({
       input: answer.input,
     }
   }
-  return { settle, takeDeferral: (callId) => deferred.delete(callId) }
-}
