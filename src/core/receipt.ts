@@ -105,12 +105,15 @@ function checkLines(checks: CheckRun[]): string[] {
   ]
 }
 
-/** Six lines at most, and none if nothing changed and no check failed. */
-export function receiptLines({ filesChanged, checks, editedAfterLastCheck }: Receipt): string[] {
-  if (filesChanged.length === 0 && !checks.some(hasFailed)) return []
+/** Six lines at most. */
+export function fullReceiptLines({ filesChanged, checks, editedAfterLastCheck }: Receipt): string[] {
   if (checks.length === 0) return [filesLine(filesChanged), 'No check ran.']
   const hasResult = checks.some(({ exitCode }) => exitCode !== null)
   const which = checks.at(-1)?.exitCode === null ? 'check with a known result' : 'check'
   const caveat = editedAfterLastCheck && hasResult ? [`Files changed after the last ${which}.`] : []
   return [filesLine(filesChanged), ...checkLines(checks), ...caveat]
 }
+
+/** None if nothing changed and no check failed. */
+export const receiptLines = (receipt: Receipt): string[] =>
+  receipt.filesChanged.length === 0 && !receipt.checks.some(hasFailed) ? [] : fullReceiptLines(receipt)

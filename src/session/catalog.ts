@@ -79,9 +79,9 @@ export function findSession(env: Env, cwd: string, key: string): SessionPlace | 
   return found
 }
 
-/** A run that could not write its log leaves an empty one. A visitor's is not where the user left off. */
+/** A run that could not write its log leaves an empty one. A visitor's or a worker's is not where the user left off. */
 export const latestSession = (env: Env, cwd: string): SessionPlace | undefined =>
-  sessionsIn([projectFolder(env, cwd)]).find((each) => each.bytes > 0 && !isVisitors(each))
+  sessionsIn([projectFolder(env, cwd)]).find((each) => each.bytes > 0 && !isVisitors(each) && !readMeta(each).runBy)
 
 export const noSuchSession = (key: string): UserError =>
   new UserError(

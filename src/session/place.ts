@@ -21,6 +21,8 @@ export interface Meta {
   movedAt?: string | undefined
   /** `visitors`, if people other than the owner write to it and read it. A copy of it has none. */
   audience?: string | undefined
+  /** `worker`, if it is an attempt at a task of the work board. A copy of it has none. */
+  runBy?: string | undefined
 }
 
 const META_VERSION = 1

@@ -179,7 +179,7 @@ function requireChild(session: SessionPlace, key: string) {
   const record = findChild(records, key)
   if (record) return record
   const known = names(records.map(({ id, name }) => (name ? `${id} (${name})` : id)))
-  throw new UserError(`Session ${session.id} has no agent "${key}". Its agents are: ${known || 'none'}.`)
+  throw new UserError(`That session has no agent "${key}". Its agents are: ${known || 'none'}.`)
 }
 
 /**

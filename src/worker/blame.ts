@@ -1,5 +1,5 @@
 /** Tells a task's failure, which counts against it, from the worker's own, which must not burn through the queue. */
-import type { BoardTask } from '../core/board'
+import type { Board, BoardTask } from '../core/board'
 import type { Outcome } from '../core/entry'
 import { messageOf, UserError } from '../core/errors'
 import type { Verdict } from './ports'
@@ -11,6 +11,9 @@ export class TaskError extends UserError {}
 
 /** It may pass by itself. */
 export class Outage extends UserError {}
+
+/** A shared board's disk is not the worker's, and that board is waited for. */
+export const isOwnDiskFault = ({ isShared }: Board, error: unknown): boolean => !isShared && DISK.test(messageOf(error))
 
 export const failed = (reason: string, mayRetry = true): Verdict =>
   DISK.test(reason) ? { as: 'released', reason, trouble: 'lasting' } : { as: 'failed', reason, mayRetry }

@@ -1,6 +1,8 @@
 /** Keeps a claim's lease alive, sends its progress, and says when the agent must stop. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Ending, Lease, Piece } from '../core/board'
+import { messageOf } from '../core/errors'
+import { isOwnDiskFault } from './blame'
 import type { Verdict, Worker } from './ports'
 
 const SLOWEST_BEAT_MS = 2000
@@ -24,7 +26,7 @@ export interface Hold extends Disposable {
 }
 
 /** `askedAt` is from before the claim was sent, so the lease cannot end earlier than is reckoned here. */
-export function holdLease({ board, leaseMs, halted, reach }: Worker, lease: Lease, askedAt: number): Hold {
+export function holdLease({ board, leaseMs, halted, reach, warn }: Worker, lease: Lease, askedAt: number): Hold {
   const stopping = new AbortController()
   const stop = (verdict: Verdict) => stopping.abort(verdict)
   const progress: Progress = { costUsd: () => 0, takePieces: () => [] }
@@ -74,7 +76,13 @@ export function holdLease({ board, leaseMs, halted, reach }: Worker, lease: Leas
         try {
           while (!isSent) isSent = !(await beat())
           return !!ending && (await reach(board.settle(lease, ending)))
-        } catch {
+        } catch (error) {
+          if (isOwnDiskFault(board, error)) {
+            // Waiting would never end. A release needs no transcript, and may still fit.
+            if (ending?.as === 'released' && (await board.settle(lease, ending).catch(() => false))) return true
+            warn(`The task ${lease.task} is queued again once its lease has run out. ${messageOf(error)}`)
+            return false
+          }
           await sleep(Math.min(beatMs, 500))
         }
       }

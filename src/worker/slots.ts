@@ -3,6 +3,7 @@ import { addAbortListener } from 'node:events'
 import { messageOf } from '../core/errors'
 import { formatDuration } from '../core/text'
 import { runAttempt } from './attempt'
+import { isOwnDiskFault } from './blame'
 import type { Verdict, Worker } from './ports'
 import { sweep } from './workspace'
 
@@ -69,8 +70,11 @@ export async function fillSlots(worker: Worker, { repo, name, concurrency, once 
       await tidy()
       sweptAt = Date.now()
     }
-    // `reach` has told the user.
-    if (await claimAll().catch(() => false)) break
+    const isIdle = await claimAll().catch((error: unknown) => {
+      // Of any other, `reach` has told the user.
+      if (isOwnDiskFault(board, error)) problem ??= messageOf(error)
+    })
+    if (isIdle) break
     const timer = setTimeout(woken.resolve, POLL_MS)
     await woken.promise
     clearTimeout(timer)

@@ -1,6 +1,6 @@
 /** One task, with all that is known of it. */
 import type { Board, BoardTask, Work } from '../../core/board'
-import { receiptLines } from '../../core/receipt'
+import { fullReceiptLines } from '../../core/receipt'
 import { diffTitle } from '../../core/view'
 import type { Diff } from '../http/shapes'
 import { callView } from '../http/views'
@@ -38,7 +38,7 @@ async function diffsOf(patch: string): Promise<Diff[]> {
 const workView = async ({ commit, summary, receipt, changedTests, diff }: Work) => ({
   commit,
   summary,
-  receipt: receiptLines(receipt),
+  receipt: fullReceiptLines(receipt),
   changedTests,
   diffs: await diffsOf(diff),
   isDiffCut: diff.endsWith('…'),

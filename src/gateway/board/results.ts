@@ -1,6 +1,6 @@
 /** How a task has ended, as a chat shows it. */
 import type { BoardTask, TaskEvent } from '../../core/board'
-import { receiptLines } from '../../core/receipt'
+import { fullReceiptLines } from '../../core/receipt'
 import { clip, listOf } from '../../core/text'
 import { fenced, fieldsText } from '../channels/question'
 import { titleOf } from './overview'
@@ -18,7 +18,7 @@ export function resultText(task: BoardTask, { state, reason, attempt }: TaskEven
     repository: task.repo,
     why: state === 'failed' && reason,
     branch: work?.branch,
-    receipt: work && receiptLines(work.receipt).join('\n'),
+    receipt: work && fullReceiptLines(work.receipt).join('\n'),
     'changed tests': work && listOf(work.changedTests, 5),
     cost: `$${task.costUsd.toFixed(2)}`,
     summary: work?.summary,

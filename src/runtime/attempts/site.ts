@@ -9,6 +9,7 @@ import { variablesOf } from '../environment'
 import { openFoundation } from '../foundation'
 import type { SessionOptions } from '../options'
 import { repositoryOf } from '../worktrees/enter'
+import { refusingNested } from './nested'
 
 export type { Stay }
 
@@ -55,7 +56,7 @@ export async function openSite(options: SessionOptions, warn: (message: string) 
         )
       return openGit(origin, { ...childEnv(), ...NO_PROMPTS }, true)
     },
-    enter: (name, commit) => enterWorktree(quick, name, commit),
+    enter: async (name, commit) => refusingNested(await enterWorktree(quick, name, commit), git),
     async abandoned() {
       using _ = await lockShelf(shelf)
       return namesOn(shelf).filter((name) => !isAttended(shelf, name))

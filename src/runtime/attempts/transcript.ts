@@ -12,7 +12,7 @@ import { maskFor } from '../../core/mask'
 import { projectFolder } from '../../host/app'
 import { digest } from '../../host/digest'
 import { namesIn, statPath } from '../../host/paths'
-import { placeOf, type SessionPlace } from '../../session/place'
+import { placeOf, type SessionPlace, updateMeta } from '../../session/place'
 import { readTranscript, type Transcript } from '../../session/transcript'
 
 const LOG = 'session.jsonl'
@@ -50,6 +50,7 @@ function bytesAt(path: string, offset: number, length: number): Uint8Array {
 export function openTranscript(env: Env, cwd: string, key: string, files: Files) {
   const id = digest(key).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5')
   const place = placeOf(projectFolder(env, cwd), id)
+  updateMeta(place, { runBy: 'worker' })
   const restored = restore(place, files)
   const sizes = new Map([...restored].map(([name, { bytes }]) => [name, bytes.length]))
   let total = files.values().reduce((sum, { length }) => sum + length, 0)

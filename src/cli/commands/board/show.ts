@@ -2,7 +2,7 @@ import type { Asked, BoardTask, Work } from '../../../core/board'
 import { mergeCommand } from '../../../core/board-tasks'
 import { UserError } from '../../../core/errors'
 import { escaped, visible } from '../../../core/inert'
-import { receiptLines } from '../../../core/receipt'
+import { fullReceiptLines } from '../../../core/receipt'
 import { isOutputTerminal } from '../../../host/stdio'
 import { localTime } from '../sessions/common'
 import type { Desk } from './desk'
@@ -32,7 +32,7 @@ function factLines(task: BoardTask): string[] {
 
 const workLines = ({ summary, receipt, changedTests }: Work) => [
   ...section('Summary', [summary]),
-  ...section('Receipt', receiptLines(receipt).length > 0 ? receiptLines(receipt) : ['Changed no files.']),
+  ...section('Receipt', fullReceiptLines(receipt)),
   ...section('It changed tests that were there before', changedTests),
 ]
 
