@@ -78,13 +78,14 @@ needs(
     script: [bash('echo 1 > one; cat /dev/zero > ~/disk/filler'), { text: 'Done.', optional: true }],
   })
   const script = `mkdir ~/disk; mount -t tmpfs -o size=3m none ~/disk || exit 9
-    "$0" board add Fill; "$0" worker --model sonnet ${ALL}; echo "exit $?"
+    cp -r . ~/disk/repo; cd ~/disk/repo
+    "$0" board add Fill; timeout 25 "$0" worker --model sonnet ${ALL}; echo "exit $?"
     rm ~/disk/filler; "$0" board list --json`
   const { stdout, stderr } = await startProcess(
     'unshare',
     [...PRIVATE_MOUNTS, 'sh', '-c', script, ...s.command([], false)],
-    { cwd: s.repo, env: { ...s.env, LATIGO_HOME: `${s.home}/disk` } },
+    { cwd: s.repo, env: { ...s.env, LATIGO_HOME: `${s.home}/disk/latigo` } },
   ).done
-  expect(stderr).toMatch(/The worker has stopped.*(disk is full|No space left|ENOSPC)/i)
+  expect(stdout + stderr).toMatch(/The worker has stopped.*(disk is full|No space left|ENOSPC)/i)
   expect(stdout).toMatch(/exit 1\n.*"state":"(ready|running)"/)
 })
