@@ -77,6 +77,8 @@ export function compile(executable, entry = 'src/main.ts') {
   try {
     const flags = [
       ...['--compile', '--bytecode', '--format=esm', '--splitting', '--minify'],
+      // Most code runs only a few times, and compiling it to machine code costs more time and memory than it saves.
+      '--compile-jit-policy=30',
       // Or any repository's .env and bunfig.toml would be loaded, and could run code at start.
       ...['--no-compile-autoload-dotenv', '--no-compile-autoload-bunfig'],
       `--define=LATIGO_PACKAGE_ROOT=${JSON.stringify(relative(folder, root))}`,
