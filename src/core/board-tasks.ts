@@ -1,5 +1,9 @@
 /** Pure helpers for whoever makes tasks or tells of them. */
 import type { BoardTask } from './board'
+import { UserError } from './errors'
+
+/** The board would refuse it again. */
+export class OverLimit extends UserError {}
 
 export const SPLIT_TOOL = 'BoardSplit'
 

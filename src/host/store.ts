@@ -4,7 +4,7 @@ import { dirname } from 'node:path'
 import { codeOf, messageOf, refuseVersion, UserError } from '../core/errors'
 import { type Database, isDatabaseError, openDatabase } from './sqlite'
 
-type Value = string | number | null
+type Value = string | number | Uint8Array | null
 
 /** As on a full disk. Whoever asked has done nothing wrong, and should ask again. */
 export class StoreFault extends UserError {}

@@ -61,12 +61,13 @@ export async function runAgent(worker: Worker, attempt: Attempt): Promise<Told &
     if (parked) hold.stop(parked)
   }
 
+  let shared = 0
   const session: Session = await openSession(
     {
-      ...optionsFor(base, claim),
+      ...optionsFor(base, claim, () => hold.progress.costUsd() + shared),
       stay,
       session: transcript.isRestored ? { from: { key: transcript.id } } : { from: 'new', id: transcript.id },
-      toolSources: [(await loadBoardTools()).boardTools(board, claim)],
+      toolSources: [(await loadBoardTools()).boardTools(board, claim, (usd) => (shared += usd))],
       onOpen: opening.resolve,
       ask: asker({
         cwd: () => opened.log.conversation.cwd ?? session.cwd,

@@ -1,6 +1,7 @@
 /** Keeps a claim's lease alive, sends its progress, and says when the agent must stop. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Ending, Lease, Piece } from '../core/board'
+import { OverLimit } from '../core/board-tasks'
 import { messageOf } from '../core/errors'
 import { isOwnDiskFault } from './blame'
 import type { Verdict, Worker } from './ports'
@@ -33,12 +34,22 @@ export function holdLease({ board, leaseMs, halted, reach, warn }: Worker, lease
   const beatMs = Math.min(leaseMs / 6, SLOWEST_BEAT_MS)
   let deadline: ReturnType<typeof setTimeout> | undefined
   let unsent: Piece[] = []
+  let tooLong: Extract<Ending, { as: 'failed' }> | undefined
   let beating: Promise<unknown> | undefined
 
   function renewedAt(time: number): void {
     clearTimeout(deadline)
     const reason = 'The worker could not renew its lease in time, and stopped the agent.'
-    deadline = setTimeout(stop, time + leaseMs * SAFE_SHARE - Date.now(), { as: 'released', reason })
+    deadline = setTimeout(stop, Math.max(0, time + leaseMs * SAFE_SHARE - Date.now()), { as: 'released', reason })
+  }
+
+  /** The heartbeat goes on without the transcript. */
+  function giveUpTranscript(error: unknown): Promise<boolean> {
+    if (!(error instanceof OverLimit) || tooLong) throw error
+    tooLong = { as: 'failed', reason: error.message, mayRetry: false }
+    stop(tooLong)
+    progress.takePieces = () => []
+    return board.heartbeat(lease, { costUsd: progress.costUsd() })
   }
 
   /** Whether the lease holds, and there may be more to send. */
@@ -48,7 +59,7 @@ export function holdLease({ board, leaseMs, halted, reach, warn }: Worker, lease
     if (unsent.length === 0) unsent = progress.takePieces()
     const { branch } = progress
     const news = { costUsd: progress.costUsd(), pieces: unsent, ...(branch && { branch }) }
-    const isHeld = await reach(board.heartbeat(lease, news))
+    const isHeld = await reach(board.heartbeat(lease, news).catch(giveUpTranscript))
     if (isHeld) renewedAt(sentAt)
     else stop({ as: 'lost' })
     unsent = isHeld ? progress.takePieces() : []
@@ -75,6 +86,8 @@ export function holdLease({ board, leaseMs, halted, reach, warn }: Worker, lease
       for (let tries = 0; tries < TRIES_WHEN_HALTED; tries += halted.aborted ? 1 : 0) {
         try {
           while (!isSent) isSent = !(await beat())
+          // Nobody could go on from half a transcript.
+          if (tooLong && ending?.as === 'waiting') ending = { ...tooLong, work: ending.work }
           return !!ending && (await reach(board.settle(lease, ending)))
         } catch (error) {
           if (isOwnDiskFault(board, error)) {

@@ -8,13 +8,15 @@ const USELESS = ['AskUserQuestion', 'EnterWorktree', 'ExitWorktree']
 /** With these it would add tasks as the owner, and outside its budget. */
 const BOARD_COMMANDS = ['Bash(latigo board *)', 'Bash(latigo worker *)']
 
-export function optionsFor(base: SessionOptions, { task, dependencies }: Claim): SessionOptions {
+/** `used` is what the session has spent, or given to subtasks. */
+export function optionsFor(base: SessionOptions, { task, dependencies }: Claim, used: () => number): SessionOptions {
   const { delegation } = task
   const left = Number((budgetLeft(task, dependencies) ?? Infinity).toFixed(6))
   const budget = Math.min(left, base.limits.maxBudgetUsd ?? Infinity)
+  const sharedBudget = () => (used() >= left ? 'The rest of the budget has gone to its subtasks.' : undefined)
   return {
     ...base,
-    limits: { ...base.limits, maxBudgetUsd: budget === Infinity ? undefined : budget },
+    limits: { ...base.limits, maxBudgetUsd: budget === Infinity ? undefined : budget, sharedBudget },
     disallowedTools: [...base.disallowedTools, ...USELESS],
     imposed: {
       ...base.imposed,

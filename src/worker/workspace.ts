@@ -13,6 +13,7 @@ const NAMES_SHOWN = 20
 const NAME = /^task-[\da-f]{8}-\d+$/
 const TEST =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)\/|(^|[/._-])(tests?|spec|conftest)[._-][^/]*$|[a-z\d](Tests?|Spec)\.\w+$/
+const SCRIPT = /\.(sh|bash|zsh)$/
 const DIFF = [
   'diff',
   '--no-ext-diff',
@@ -121,6 +122,9 @@ export async function openWorkspace(
     throw error
   }
 
+  const inCheck = (task.check ?? '').split(/[\s;&|()'"]+/).map((word) => word.replace(/^\.\//, ''))
+  // A script that the check runs is a test too, and a file that it only looks at is the work.
+  const isTest = (file: string) => TEST.test(file) || (SCRIPT.test(file) && inCheck.includes(file))
   const tip = async () => (await site.git('rev-parse', `refs/heads/${branch}`)).trim()
   return {
     stay,
@@ -146,7 +150,7 @@ export async function openWorkspace(
         commit,
         start,
         files: changes.map(({ file }) => file),
-        changedTests: changes.filter(({ how, file }) => how !== 'A' && TEST.test(file)).map(({ file }) => file),
+        changedTests: changes.filter(({ how, file }) => how !== 'A' && isTest(file)).map(({ file }) => file),
         diff: clip(site.mask.value(patch).replaceAll('\0', ''), MOST_DIFF),
       }
     },

@@ -1,6 +1,7 @@
 /** The way to the board: opened when there is one, and read whole at most once for each change. */
 import type { Board } from '../../core/board'
 import type { Env } from '../../core/env'
+import { messageOf, UserError } from '../../core/errors'
 import { boardExists } from '../../host/board-place'
 import { loadBoard } from '../../runtime'
 import { type Overview, overviewOf } from './overview'
@@ -22,7 +23,8 @@ export function linkTo(env: Env): Link {
       return await (await loadBoard()).openBoard(env)
     } catch (error) {
       opening = undefined
-      throw error
+      // As it is, it would be taken for a fault of the gateway's own database.
+      throw new UserError(messageOf(error))
     }
   }
 

@@ -1,11 +1,12 @@
 /** What the board refuses before it asks the database. */
 import { BOARD_LIMITS, type NewTask } from '../../core/board'
+import { OverLimit } from '../../core/board-tasks'
 import { UserError } from '../../core/errors'
 import { formatTokens as formatNumber, isBlank, oneLine } from '../../core/text'
 
 export function refuseOver(what: string, found: number, most: number): void {
   if (found > most)
-    throw new UserError(`Too many ${what}: ${formatNumber(found)}, and the limit is ${formatNumber(most)}.`)
+    throw new OverLimit(`Too many ${what}: ${formatNumber(found)}, and the limit is ${formatNumber(most)}.`)
 }
 
 export function checkBudget(budgetUsd: number | undefined): void {

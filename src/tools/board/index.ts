@@ -16,7 +16,10 @@ const MOST_DEPENDENCIES = 50
 /** What follows is judged call by call, by the worker that does it. */
 const effects = (): Effect[] => [{ kind: 'session' }]
 
-function splitTool(board: Board, claim: Claim): Tool {
+/** Hears of each share of the budget that goes to a subtask. */
+type OnShare = (usd: number) => void
+
+function splitTool(board: Board, claim: Claim, onShare: OnShare): Tool {
   // The agent's children have this tool too, and the bounds are checked before the write.
   const turns = createSeats(() => 1)
   const subtask = z.strictObject({
@@ -32,7 +35,9 @@ function splitTool(board: Board, claim: Claim): Tool {
       using seat = turns.seat()
       await seat.take(signal)
       signal.throwIfAborted()
-      const ids = await split(board, claim, subtasks)
+      const tasks = await split(board, claim, subtasks)
+      for (const { budgetUsd = 0 } of tasks) onShare(budgetUsd)
+      const ids = tasks.map(({ id }) => id)
       return {
         content: `Queued ${ids.join(', ')}. End your reply now: you will be started again when they are done.`,
         details: { ids },
@@ -98,7 +103,11 @@ function listTool(board: Board, { task: own }: Claim): Tool {
   })
 }
 
-export function boardTools(board: Board, claim: Claim): { deferredTools(): readonly Tool[] } {
-  const tools = [splitTool, dependTool, listTool].map((make) => make(board, claim))
+export function boardTools(
+  board: Board,
+  claim: Claim,
+  onShare: OnShare = () => {},
+): { deferredTools(): readonly Tool[] } {
+  const tools = [splitTool(board, claim, onShare), dependTool(board, claim), listTool(board, claim)]
   return { deferredTools: () => tools }
 }

@@ -16,8 +16,8 @@ async function depthOf(board: Board, { parent }: BoardTask): Promise<number> {
   return above ? 1 + (await depthOf(board, above)) : 0
 }
 
-/** Returns their ids. They have no check, since the harness would run one without asking the gate. */
-export async function split(board: Board, claim: Claim, subtasks: readonly Subtask[]): Promise<string[]> {
+/** They have no check, since the harness would run one without asking the gate. */
+export async function split(board: Board, claim: Claim, subtasks: readonly Subtask[]): Promise<NewTask[]> {
   // Its cost and its dependencies have grown since it was claimed.
   const task = (await board.get(claim.task.id)) ?? claim.task
   if ((await depthOf(board, task)) >= MOST_DEPTH)
@@ -51,5 +51,5 @@ export async function split(board: Board, claim: Claim, subtasks: readonly Subta
     }),
   )
   await board.add(task.repo, tasks, claim.lease)
-  return tasks.map(({ id }) => id)
+  return tasks
 }

@@ -114,3 +114,26 @@ gitTest('a task that splits itself goes on afterwards, with its own work and tha
   const { branch, state } = await taskOf(s, id)
   expect([state, fileOn(s, branch, 'own.txt'), fileOn(s, branch, 'part.txt')]).toEqual(['done', 'own', 'part'])
 })
+
+gitTest('a task that goes on after a split can spend only the share that it kept', async () => {
+  const s = await repository({
+    script: [
+      { calls: [call('BoardSplit', { subtasks: [{ prompt: '[part]' }] })], usage: {} },
+      { ...bash('true'), usage: { output: 10_000 } },
+    ],
+    threads: { '[part]': [{ text: 'Part.' }] },
+  })
+  const id = await addTask(s, 'Split it', '--budget', '0.18')
+  await workOnce(s, [ALL])
+  expect(await taskOf(s, id)).toMatchObject({ state: 'failed', reason: expect.stringContaining('budget') })
+})
+
+gitTest("a change to the check's own script is flagged", async () => {
+  const s = await repository({ script: [bash('echo true > check.sh'), { text: 'Done.' }] })
+  s.write('check.sh', 'false\n')
+  git(s, 'add', 'check.sh')
+  git(s, '-c', 'user.name=t', '-c', 'user.email=t@localhost', 'commit', '-qm', 'Add a check')
+  const id = await addTask(s, 'Make it pass', '--check', 'sh ./check.sh')
+  await workOnce(s, [ALL])
+  expect((await taskOf(s, id)).work.changedTests).toEqual(['check.sh'])
+})
