@@ -1,20 +1,9 @@
 /** `latigo gateway`, the daemon. */
 import { addDaemon } from './commands/gateway'
+import { firstSignal } from './first-signal'
 import { type Flags, newProgram } from './flags'
 import { sessionOptions } from './options'
 import type { Output } from './printer'
-
-const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGTERM']
-
-/** A signal is how a daemon ends well, so the exit code is 0. A second one ends it at once. */
-export const firstSignal = () =>
-  new Promise<void>((resolve) => {
-    function halt(): void {
-      for (const signal of SIGNALS) process.off(signal, halt)
-      resolve()
-    }
-    for (const signal of SIGNALS) process.on(signal, halt)
-  })
 
 export async function runGateway(
   args: string[],

@@ -1,5 +1,5 @@
 /** Markdown in Discord's dialect, which has no tables, one length of fence, and marks of its own. */
-import { type Block, blocksOf, LONGEST_SOURCE, type Span, type Style } from '../shared/blocks'
+import { type Block, blocksOf, LONGEST_SOURCE, type Span, type Style } from '../common/blocks'
 
 const LONGEST_TEXT = 2000
 const MARKS = { bold: '**', italic: '*', strike: '~~' }

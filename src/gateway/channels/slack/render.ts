@@ -1,6 +1,6 @@
 /** Markdown as Slack's rich text. Its words are never parsed, so they need no escapes and can mention nobody. */
 import type { Outgoing } from '../../../core/channel'
-import { type Block, blocksOf, LONGEST_SOURCE, plainOf, type Span, withEntities } from '../shared/blocks'
+import { type Block, blocksOf, LONGEST_SOURCE, plainOf, type Span, withEntities } from '../common/blocks'
 
 /** A section's limit, and under the size at which `chat.update` is reported to fail. */
 const LONGEST_TEXT_BYTES = 3000

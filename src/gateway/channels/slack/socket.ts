@@ -2,7 +2,7 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel'
 import { SocketModeClient } from '@slack/socket-mode'
 import type { Logger, WebClientOptions } from '@slack/web-api'
-import { spacing } from '../shared/spacing'
+import { spacing } from '../common/spacing'
 
 /** The library pings, but reports the answers only here, among those of every other socket. */
 const PONGS = 'undici:websocket:pong'

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type Api, GrammyError } from 'grammy'
 import type { Update } from 'grammy/types'
-import { isRefusal } from '../shared/failures'
+import { isRefusal } from '../common/failures'
 
 const POLL_SECONDS = 25
 

@@ -1,6 +1,6 @@
 /** Markdown as Telegram's HTML, and as plain text for when that is refused. */
 import type { MessageEntity } from 'grammy/types'
-import { type Block, blocksOf, LONGEST_SOURCE, plainOf, type Span, withEntities } from '../shared/blocks'
+import { type Block, blocksOf, LONGEST_SOURCE, plainOf, type Span, withEntities } from '../common/blocks'
 
 const LONGEST_TEXT = 4096
 /** Telegram drops the formatting past these, which would arm the mentions in it. */
