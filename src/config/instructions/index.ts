@@ -42,10 +42,10 @@ export function instructionFinder(
   const root = gitRoot(cwd) ?? cwd
   const home = userHome(env)
   const isExcluded = picomatch(
-    excludes.map((glob) => glob.replace(/^~(?=\/)/, () => home)),
+    excludes.map((glob) => glob.replace(/^~(?=\/)/, () => home).normalize()),
     { dot: true },
   )
-  const reader = { home, isExcluded: (path: string) => isExcluded(path), ...rest }
+  const reader = { home, isExcluded: (path: string) => isExcluded(path.normalize()), ...rest }
   const isWanted = (scope: Scope) => scope === 'managed' || (settingSources?.includes(scope) ?? true)
   const userFolders = [claudeHome(env), latigoHome(env)]
   const homeOnDisk = realHome(env)

@@ -3,12 +3,14 @@ import { realpathSync, type Stats } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { messageOf } from '../../core/errors'
 import { formatBytes, isWithin } from '../../core/text'
+import { locate } from '../../host/paths'
 import { splitHeader } from '../frontmatter'
 import { readMarkdown } from '../user-file'
 import { suspicionsAbout } from './suspicions'
 import { importsIn, pathsIn, withoutComments } from './syntax'
 
 const MAX_HOPS = 4
+const MAX_IMPORTS = 200
 const LARGE_BYTES = 40_000
 
 export type Scope = 'managed' | 'user' | 'project' | 'local'
@@ -90,6 +92,18 @@ function asRule(reader: Reader, file: InstructionFile): InstructionFile {
 /** `@types/node` and `@someone` are ordinary words, unless there is such a file. */
 const isMeantAsFile = (name: string) => /^(\.\.?|~)\/|\.md$/.test(name)
 
+/** As it is spelled on disk, where Hangul and accents may be composed otherwise. */
+function targetOf({ home, stat, warn }: Reader, name: string, importer: InstructionFile): string {
+  const cwd = dirname(importer.real)
+  const written = name.startsWith('~/') ? resolve(home, name.slice(2)) : resolve(cwd, name)
+  try {
+    return /^[ -~]*$/.test(name) || stat(written) ? written : locate(written, { cwd, home })
+  } catch (error) {
+    warn(messageOf(error))
+    return written
+  }
+}
+
 /** The file, then its imports. Breadth first, so that each counts by its shortest route. */
 export function loadWithImports(reader: Reader, path: string, origin: Origin, isRule = false): InstructionFile[] {
   const first = readOne(reader, path, origin)
@@ -98,7 +112,11 @@ export function loadWithImports(reader: Reader, path: string, origin: Origin, is
   for (const { file, chain } of queue) {
     if (/\.(md|markdown)$/i.test(file.path)) file.text = withoutComments(file.text)
     for (const name of importsIn(file.text)) {
-      const target = name.startsWith('~/') ? resolve(reader.home, name.slice(2)) : resolve(dirname(file.real), name)
+      if (queue.length > MAX_IMPORTS) {
+        reader.warn(`${path} imports over ${MAX_IMPORTS} files, and the rest were not loaded.`)
+        break
+      }
+      const target = targetOf(reader, name, file)
       const stats = reader.stat(target)
       if (!stats || stats.isDirectory()) {
         if (!stats && isMeantAsFile(name)) reader.warn(`${file.path} imports ${name}, and there is no such file.`)

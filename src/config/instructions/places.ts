@@ -51,14 +51,14 @@ function ruleFiles(reader: Reader, top: string, { bounds }: Origin): string[] {
 export function matcher(globs: readonly string[], anchor: string): (path: string) => boolean {
   // A pattern that names a folder covers what is in it.
   const expand = (glob: string) =>
-    [glob, `${glob.replace(/\/$/, '')}/**`].map((each) => each.replace(/^!?\.?\/?(?<!\.)/, ''))
+    [glob, `${glob.replace(/\/$/, '')}/**`].map((each) => each.replace(/^!?\.?\/?(?<!\.)/, '').normalize())
   const ignore = globs.filter((glob) => glob.startsWith('!')).flatMap(expand)
   const wanted = globs.filter((glob) => !glob.startsWith('!')).flatMap(expand)
   const matches = picomatch(wanted.length > 0 ? wanted.filter(Boolean) : '**', {
     dot: true,
     ignore: ignore.filter(Boolean),
   })
-  return (path) => isInside(anchor, path) && matches(relative(anchor, path))
+  return (path) => isInside(anchor, path) && matches(relative(anchor, path).normalize())
 }
 
 export function bundlesIn(reader: Reader, place: Place): Bundle[] {

@@ -10,7 +10,7 @@ export function withoutComments(text: string): string {
     const end = text.indexOf('-->', start)
     if (end < 0) break
     kept += text.slice(from, start)
-    from = end + (text[end + 3] === '\n' ? 4 : 3)
+    from = end + (/^-->[ \t]*\n/.exec(text.slice(end, end + 1000))?.[0].length ?? 3)
   }
   return kept + text.slice(from)
 }
