@@ -1,8 +1,9 @@
 /** JSON-RPC lines on the standard streams. The SDK's own reader ends the connection at an oversized line, and ignores some bad ones. */
 
 import { type AnyMessage, RequestError, type Stream } from '@agentclientprotocol/sdk'
-import { objectOf, parseJson } from '../core/content'
+import { isTooDeepJson, objectOf, parseJson } from '../core/content'
 import { HEAD_LENGTH, type Line, linesIn } from '../core/lines'
+import { TOO_DEEP } from '../core/nesting'
 import { formatBytes, isBlank } from '../core/text'
 import { readStdin } from '../host/stdio'
 
@@ -37,6 +38,8 @@ function messageIn({ text, isTooLong }: Line): { message: AnyMessage } | { refus
       idIn(text),
     )
   const value = parseJson(text)
+  if (value === undefined && isTooDeepJson(text))
+    return refused(RequestError.invalidRequest(undefined, `the message is ${TOO_DEEP}`), idIn(text))
   if (value === undefined)
     return refused(RequestError.parseError(undefined, 'each line must be one JSON value'), idIn(text))
   const { jsonrpc, id, method, result, error } = objectOf(value)

@@ -1,14 +1,20 @@
 /** A flag's file may be a pipe, as in `<(command)`. That can be read only once, but each session opens its files anew. */
-import { readFileSync } from 'node:fs'
 import { InvalidArgumentError } from 'commander'
+import { formatBytes } from '../core/text'
 import { statPath } from '../host/paths'
-import { plainText } from '../host/text-file'
+import { plainText, readAtMost } from '../host/text-file'
+
+const MAX_BYTES = 1_000_000
 
 /** A path, or what a pipe held. */
 export type FileFlag = string | { text: string }
 
-export const fileOrPipe = (path: string): FileFlag =>
-  statPath(path)?.isFIFO() ? { text: plainText(readFileSync(path)) } : path
+export function fileOrPipe(path: string): FileFlag {
+  if (!statPath(path)?.isFIFO()) return path
+  const bytes = readAtMost(path, MAX_BYTES)
+  if (!bytes) throw new InvalidArgumentError(`What comes through it is over the limit of ${formatBytes(MAX_BYTES)}.`)
+  return { text: plainText(bytes) }
+}
 
 /** For a flag that takes a file or its JSON. */
 export function jsonOrFile(given: string): string {

@@ -1,7 +1,9 @@
 /** Parsers for the values of flags. */
+
 import { InvalidArgumentError } from 'commander'
-import { isObject, type JsonObject } from '../core/content'
+import { isObject, isTooDeepJson, type JsonObject } from '../core/content'
 import { messageOf } from '../core/errors'
+import { TOO_DEEP } from '../core/nesting'
 import { isBlank, isUuid, splitList } from '../core/text'
 
 /** Adds to the flag's earlier values. */
@@ -26,6 +28,7 @@ export function wholePositive(value: string): number {
 }
 
 export function schema(value: string): JsonObject {
+  if (isTooDeepJson(value)) throw new InvalidArgumentError(`It is ${TOO_DEEP}.`)
   try {
     const parsed: unknown = JSON.parse(value)
     if (isObject(parsed)) return parsed

@@ -80,8 +80,9 @@ export function parseFrontmatter(file: string, known: readonly string[]): Frontm
   const isKnown = (key: string) => known.some((each) => plainKey(each) === plainKey(key))
   const entries = entriesOf(header, isKnown)
   const sources = new Map(entries.map(({ key, source }) => [plainKey(key), source]))
+  const lasts = new Map(entries.map((entry) => [plainKey(entry.key), entry]))
   const problems = entries
-    .filter((entry) => entry !== entries.findLast(({ key }) => plainKey(key) === plainKey(entry.key)))
+    .filter((entry) => entry !== lasts.get(plainKey(entry.key)))
     .map(({ key }) => `${key} is given twice, and only the last counts`)
   for (const [at, line] of header.split('\n').entries()) {
     const lacksColon = isKnown(/^\w+[-_][\w-]+/.exec(line)?.[0] ?? '')

@@ -1,11 +1,15 @@
 import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser'
 import { isObject, type JsonObject } from '../core/content'
 import { UserError } from '../core/errors'
+import { TOO_DEEP, withinNesting } from '../core/nesting'
 
 /** A JSON object that may have comments and trailing commas. `source` names it in errors. */
 export function parseJsonObject(text: string, source: string): JsonObject {
   const errors: ParseError[] = []
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
+  const value: unknown = withinNesting(
+    () => parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }),
+    () => new UserError(`${source} is ${TOO_DEEP}.`),
+  )
   const [first] = errors
   if (first) {
     const lines = text.slice(0, first.offset).split('\n')

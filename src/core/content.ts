@@ -1,5 +1,6 @@
 /** What a conversation is made of, in no vendor's shape. */
 
+import { isTooDeep } from './nesting'
 import { APPLY_PATCH, pathsInPatch } from './patch'
 import { oneLine } from './text'
 
@@ -108,14 +109,23 @@ export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value
 
 export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : [])
 
-/** The parsed value, or undefined if the text is not JSON. */
-export function parseJson(source: string): unknown {
+/** Undefined if it is not JSON. For what Latigo wrote, which may wrap an input that was nested to the limit. */
+export function parseOwnJson(source: string): unknown {
   try {
     return JSON.parse(source)
   } catch {
     return undefined
   }
 }
+
+/** Undefined if it is not JSON, or is nested too deeply. */
+export function parseJson(source: string): unknown {
+  const value = parseOwnJson(source)
+  return isTooDeep(value) ? undefined : value
+}
+
+/** Tells which of the two it was. */
+export const isTooDeepJson = (source: string): boolean => isTooDeep(parseOwnJson(source))
 
 /** With a marker for each image. */
 export const markedText = (content: readonly Content[]): string =>

@@ -1,6 +1,12 @@
 /** Bun's parsers for what a Markdown document holds. Being built in, they add nothing to start-up. */
 
-export const parseYaml = (source: string): unknown => Bun.YAML.parse(source)
+import { TOO_DEEP, withinNesting } from '../core/nesting'
+
+export const parseYaml = (source: string): unknown =>
+  withinNesting(
+    () => Bun.YAML.parse(source),
+    () => new Error(`it is ${TOO_DEEP}`),
+  )
 
 /** Where each match of the global `pattern` starts, but for those in a code span or a code block. */
 export function offsetsOutsideCode(markdown: string, pattern: RegExp): number[] {

@@ -1,5 +1,6 @@
 /** Text files as people save them, in a form that turns back into the very same bytes. */
 import { isUtf8 } from 'node:buffer'
+import { closeSync, openSync, readSync } from 'node:fs'
 
 type Unicode = 'utf-8' | 'utf-16le' | 'utf-16be'
 
@@ -9,6 +10,21 @@ export interface TextFile {
   /** `legacy` is any other encoding, held as one character for each byte. Only its ASCII is meaningful. */
   encoding: Unicode | 'legacy'
   bom: boolean
+}
+
+/** Undefined if there is more than `limit`. A pipe or a device states no size, and may never end. */
+export function readAtMost(path: string, limit: number): Buffer | undefined {
+  const [fd, bytes] = [openSync(path, 'r'), Buffer.allocUnsafe(limit + 1)]
+  try {
+    for (let size = 0; size <= limit; ) {
+      const more = readSync(fd, bytes, size, bytes.length - size, null)
+      if (more === 0) return bytes.subarray(0, size)
+      size += more
+    }
+    return undefined
+  } finally {
+    closeSync(fd)
+  }
 }
 
 /** The encoding that a byte order mark announces. */

@@ -1,8 +1,9 @@
 /** The one path of a tool call: find, validate, decide, run, mask, cap. The scheduler logs around it. */
 
-import { type Content, type JsonObject, TOOL_SEARCH, type ToolCall, text, textOf } from '../core/content'
+import { type Content, isTooDeepJson, type JsonObject, TOOL_SEARCH, type ToolCall, text, textOf } from '../core/content'
 import { errorResult, type ToolResult } from '../core/entry'
 import { messageOf } from '../core/errors'
+import { TOO_DEEP } from '../core/nesting'
 import type { Effect, Ruling } from '../core/permission'
 import { clip, headAndTail, isBlank } from '../core/text'
 import { type Blobs, findTool, type Tool, type ToolOutput } from '../core/tool'
@@ -41,6 +42,7 @@ export function plan(turn: Turn, call: ToolCall): Plan | Finished {
     const more = names.includes(TOOL_SEARCH) ? ` ${TOOL_SEARCH} finds the deferred ones.` : ''
     return refuse(call, `There is no tool named "${call.name}". The tools are: ${names.join(', ') || 'none'}.${more}`)
   }
+  if (call.malformed && isTooDeepJson(call.raw ?? '')) return refuse(call, `Not run: the arguments are ${TOO_DEEP}.`)
   if (call.malformed)
     return refuse(
       call,

@@ -5,7 +5,7 @@ import type { Failure, FailureKind } from '../core/model'
 import { clip, formatDuration } from '../core/text'
 import { addressAdvice, adviceFor, textModeAdvice } from './advice'
 import type { Connection } from './endpoint'
-import { Silence } from './http'
+import { Oversize, Silence } from './http'
 
 /** An error that the server itself reported, with a status or inside a stream. */
 export interface ServerError {
@@ -187,6 +187,8 @@ export function transportFailure(error: unknown, connection: Connection, hasAnsw
     return failure('network', `no reply began within ${formatDuration(firstByteMs)} (API_TIMEOUT_MS)`)
   if (silence)
     return brokenStream(connection, `it went silent for ${formatDuration(stallMs)} (LATIGO_STALL_TIMEOUT_MS)`)
+  // Not tried again: a server that does this would do it each time.
+  if (root instanceof Oversize) return failure('bad_request', cause)
   if (root instanceof SyntaxError) return brokenStream(connection, 'it was incomplete, or not valid JSON')
   if (hasAnswered) return brokenStream(connection, cause)
   // A refused tunnel carries the proxy's own status, and a 4xx will not pass with time.

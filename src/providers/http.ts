@@ -1,3 +1,4 @@
+import { formatBytes } from '../core/text'
 import type { Timeouts } from './endpoint'
 
 /** Longer than any of ours, so that an SDK's own timer never fires. */
@@ -13,6 +14,26 @@ export class Silence extends Error {
   constructor(phase: Silence['phase']) {
     super('silence')
     this.phase = phase
+  }
+}
+
+/** The longest real reply, sent a token at a time, is some tens of megabytes. */
+const MAX_REPLY_BYTES = 200_000_000
+/** The SDKs hold a line until it ends, and copy it for each chunk. */
+const MAX_LINE_BYTES = 16_000_000
+const LINE_FEED = 10
+
+export class Oversize extends Error {}
+
+/** Takes each chunk of one reply, and throws once that is too large. */
+function sizeWatch(): (chunk: Uint8Array) => void {
+  let [total, line] = [0, 0]
+  return (chunk) => {
+    const end = chunk.lastIndexOf(LINE_FEED)
+    total += chunk.length
+    line = end < 0 ? line + chunk.length : chunk.length - end - 1
+    if (total > MAX_REPLY_BYTES) throw new Oversize(`its reply is over ${formatBytes(MAX_REPLY_BYTES)}`)
+    if (line > MAX_LINE_BYTES) throw new Oversize(`a line of its reply is over ${formatBytes(MAX_LINE_BYTES)}`)
   }
 }
 
@@ -47,6 +68,7 @@ export const watchedFetch =
     }
 
     const source = (response.body ?? new Blob().stream()).getReader()
+    const measure = sizeWatch()
     let isAbandoned = false
     // The SDKs abort once their caller has the last event. Closing then would cost a TLS handshake each step.
     function abandon(): void {
@@ -69,10 +91,12 @@ export const watchedFetch =
             clearTimeout(timer)
             return controller.close()
           }
+          measure(value)
           giveUpAfter(stallMs, 'stream')
           controller.enqueue(value)
         } catch (error) {
           clearTimeout(timer)
+          if (error instanceof Oversize) connection.abort(error)
           throw connection.signal.reason ?? error
         }
       },

@@ -1,5 +1,5 @@
 /** The log as text: a header line, then one entry a line. `docs/sessions.md` describes it. */
-import { isObject, type JsonObject, parseJson } from '../core/content'
+import { isObject, type JsonObject, parseOwnJson } from '../core/content'
 import type { Entry } from '../core/entry'
 import { UserError } from '../core/errors'
 
@@ -94,7 +94,7 @@ export function parseLine(text: string, path: string): ParsedLine {
   const records = text.includes('\0') ? text.split(/\0+/) : [text]
   const parsed: ParsedLine = { entries: [], isDamaged: records.length > 1 }
   for (const record of records) {
-    const value = parseJson(record)
+    const value = parseOwnJson(record)
     if (isEntry(value)) parsed.entries.push(value)
     else if (isHeader(value, path)) parsed.header = value
     else if (record.trim()) parsed.isDamaged = true

@@ -2,7 +2,7 @@
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import type { Ending, Worktree } from '../../core/agent'
-import { isObject, parseJson } from '../../core/content'
+import { isObject, parseOwnJson } from '../../core/content'
 import { UserError } from '../../core/errors'
 import { listOf } from '../../core/text'
 import { namesIn } from '../../host/paths'
@@ -52,7 +52,7 @@ export function readRun(folder: string, id: string): StoredRun {
   if (!ids.includes(id))
     throw new UserError(`This session has no workflow run "${id}". Its runs are: ${listOf(ids, 20) || 'none'}.`)
   const file = fileOf(folder, id)
-  const lines = readFileSync(file, 'utf8').split('\n').map(parseJson).filter(isObject)
+  const lines = readFileSync(file, 'utf8').split('\n').map(parseOwnJson).filter(isObject)
   if (lines.some(({ version }) => Number(version) > VERSION))
     throw new UserError(`${file} was written by a newer Latigo. Upgrade to resume that run.`)
   const all = lines as unknown as JournalLine[]

@@ -1,8 +1,9 @@
 /** The framing: one JSON object on each line, and requests that are matched with their replies by id. */
 
 import { addAbortListener } from 'node:events'
-import { isObject, type JsonObject, objectOf, parseJson } from '../../core/content'
+import { isObject, isTooDeepJson, type JsonObject, objectOf, parseJson } from '../../core/content'
 import { HEAD_LENGTH, linesIn } from '../../core/lines'
+import { TOO_DEEP } from '../../core/nesting'
 import { clip, formatBytes, isBlank } from '../../core/text'
 import { readStdin } from '../../host/stdio'
 
@@ -65,7 +66,9 @@ export function openWire(out: (text: string) => void): Wire {
           if (!isObject(frame)) {
             const fault = isTooLong
               ? `is over ${formatBytes(MAX_LINE_CHARACTERS)}.`
-              : `is not a JSON object: ${clip(text, 80)}`
+              : isTooDeepJson(text)
+                ? `is ${TOO_DEEP}.`
+                : `is not a JSON object: ${clip(text, 80)}`
             const head = text.slice(0, HEAD_LENGTH)
             // Whichever side waits for this line must not wait for ever.
             const [, id] = /"request_id"\s*:\s*"([^"\\]*)"/.exec(head) ?? []

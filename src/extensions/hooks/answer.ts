@@ -1,6 +1,8 @@
 /** What a hook meant by its exit code and output, and what several meant together. */
-import { isObject, type JsonObject, parseJson } from '../../core/content'
+
+import { isObject, isTooDeepJson, type JsonObject, parseJson } from '../../core/content'
 import type { HookOutcome } from '../../core/extension'
+import { TOO_DEEP } from '../../core/nesting'
 import { oneLine } from '../../core/text'
 import type { Hook } from './declarations'
 import { EVENTS } from './events'
@@ -85,6 +87,7 @@ function readOutput({ code, stdout, stderr, failure }: Ran, event: string): Read
   }
   if (problem) return { ...nothing, failure: `gave an invalid answer (${problem})` }
   if (read || !text) return read ?? nothing
+  if (isTooDeepJson(text)) return { ...nothing, failure: `printed JSON that is ${TOO_DEEP}` }
   if (takesText) return { ...nothing, context: [text] }
   const isSpoilt = /"(hookSpecificOutput|decision)"\s*:/.test(text)
   return isSpoilt ? { ...nothing, failure: 'printed an answer that is not one valid JSON object' } : nothing

@@ -1,5 +1,7 @@
 /** Caps on how often a client may ask, and on the size and the time of what it sends. */
+
 import { messageOf } from '../../core/errors'
+import { TOO_DEEP, withinNesting } from '../../core/nesting'
 import { formatBytes, oneLine } from '../../core/text'
 import { Refusal } from './refusal'
 
@@ -63,8 +65,13 @@ export function bodyReader(seconds: number): (request: Request) => Promise<Uint8
 
 export function parseBody(bytes: Uint8Array): unknown {
   try {
-    return bytes.length > 0 ? JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes)) : {}
+    const text = bytes.length > 0 ? new TextDecoder('utf-8', { fatal: true }).decode(bytes) : '{}'
+    return withinNesting(
+      () => JSON.parse(text),
+      () => new Refusal(400, `The body is ${TOO_DEEP}.`),
+    )
   } catch (error) {
+    if (error instanceof Refusal) throw error
     throw new Refusal(400, `The body is not JSON in UTF-8: ${oneLine(messageOf(error), 200)}`)
   }
 }

@@ -9,7 +9,7 @@ import description from './bash.md' with { type: 'text' }
 import { unseenFailures } from './failures'
 import type { Ending } from './foreground'
 import { createJobs, type Jobs } from './jobs'
-import { type LaunchOptions, launch, refuseUnrunnable } from './launch'
+import { type LaunchOptions, launch, refuseTooLong, refuseUnrunnable } from './launch'
 import { foundNothing } from './no-match'
 import { SHOWN_BYTES } from './spool'
 import type { Task } from './task'
@@ -127,6 +127,7 @@ export function shellTools(options: ShellOptions): ShellTools {
       dangerouslyDisableSandbox: optional(z.boolean(), 'Only after the sandbox refused it'),
     },
     effects(input, { cwd }) {
+      refuseTooLong(input.command)
       const isSandboxed = options.sandbox.covers(input.command, cwd, input.dangerouslyDisableSandbox ?? false)
       sandboxed.set(input, isSandboxed)
       return [{ kind: 'exec', script: input.command, cwd, ...(isSandboxed && { isSandboxed }) }]

@@ -41,6 +41,16 @@ interface Start {
   onOutput?(chunk: Uint8Array): void
 }
 
+const MAX_SCRIPT = 500_000
+
+/** Comes ahead of the gate, which would take long over such a script. */
+export function refuseTooLong(script: string): void {
+  if (script.length > MAX_SCRIPT)
+    throw new Error(
+      `Not run: a command can have ${MAX_SCRIPT.toLocaleString('en')} characters at most. Put it in a file.`,
+    )
+}
+
 /** For a script that a model wrote. */
 export function refuseUnrunnable(script: string): void {
   if (script.includes('\0')) throw new Error('A command cannot hold a NUL character.')

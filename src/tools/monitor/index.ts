@@ -2,7 +2,7 @@ import * as z from 'zod/mini'
 import { MONITOR } from '../../core/content'
 import { formatDuration, oneLine } from '../../core/text'
 import type { Tool } from '../../core/tool'
-import { refuseUnrunnable } from '../bash/launch'
+import { refuseTooLong, refuseUnrunnable } from '../bash/launch'
 import { atLeast, defineTool, nonEmpty, optional } from '../define'
 import description from './monitor.md' with { type: 'text' }
 import type { Listener } from './watch'
@@ -22,6 +22,7 @@ export function monitor(listener: Listener): Tool {
       timeout_ms: optional(atLeast(1), `Default ${USUAL_MS}, at most ${LONGEST_MS}`),
     },
     effects(input, { cwd }) {
+      refuseTooLong(input.command)
       const isSandboxed = listener.shell.sandbox.covers(input.command, cwd, false)
       if (isSandboxed) sandboxed.add(input)
       return [{ kind: 'exec', script: input.command, cwd, ...(isSandboxed && { isSandboxed }) }]
