@@ -51,7 +51,7 @@ test("the fields of a run's frames", async () => {
     script: [
       { status: 529 },
       { thinking: 'Hm.', text: 'First this.', calls: [call('Write', { file_path: 'a.txt', content: 'a' })] },
-      { calls: [call('Bash', { command: 'curl example.com' })] },
+      { calls: [call('Bash', { command: 'touch b.txt' })] },
       { calls: [agent('[child]')] },
       { calls: [call('StructuredOutput', { answer: 1 })] },
     ],
