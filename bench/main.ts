@@ -8,6 +8,7 @@ import type { Part } from './part'
 import { board } from './parts/board'
 import { cache } from './parts/cache'
 import { decide } from './parts/decide'
+import { faults } from './parts/faults'
 import { frames } from './parts/frames'
 import { gateway } from './parts/gateway'
 import { parity } from './parts/parity'
@@ -21,7 +22,21 @@ import { describeMachine, markdown, type Report, type Sample, summarize } from '
 import { latigoAt, peerNamed } from './support/agents'
 import { ensurePeers } from './support/peers'
 
-const PARTS: Part[] = [race, tree, search, resume, decide, cache, terminal, workflow, gateway, board, parity, frames]
+const PARTS: Part[] = [
+  race,
+  tree,
+  search,
+  resume,
+  decide,
+  cache,
+  terminal,
+  workflow,
+  gateway,
+  board,
+  parity,
+  frames,
+  faults,
+]
 
 const peersOf = (part: Part, { only }: Options) => (part.peers.length > 0 && only ? only : part.peers)
 

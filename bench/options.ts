@@ -31,6 +31,8 @@ const FLAGS = {
   history: { type: 'string', default: '1000' },
   idle: { type: 'string', default: '10' },
   children: { type: 'string', default: '1000' },
+  seeds: { type: 'string', default: '1000' },
+  'first-seed': { type: 'string', default: '1' },
   kills: { type: 'string', default: '100' },
   crowd: { type: 'string', default: '200' },
   tasks: { type: 'string', default: '200' },
@@ -74,6 +76,8 @@ export function parseOptions(args: string[], parts: Part[]): Options {
     sizes: {
       runs: size('runs', 1),
       kills: size('kills', 1),
+      seeds: size('seeds', 1),
+      firstSeed: size('first-seed', 0),
       crowd: size('crowd', 1),
       tasks: size('tasks', 0),
       slotTasks: size('slot-tasks', 0),

@@ -25,6 +25,9 @@ export interface Sizes {
   idleSeconds: number
   /** Agents in a workflow. */
   children: number
+  /** Runs under faults, one for each seed. */
+  seeds: number
+  firstSeed: number
   /** Of the gateway. */
   kills: number
   /** Its sessions at once. */

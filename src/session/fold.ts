@@ -153,7 +153,7 @@ function completesFile(page: Page, earlier: readonly Message[]): boolean {
   const pages = [page]
   for (const message of earlier) {
     const other = message.kind === 'tool_result' ? message.state?.page : undefined
-    if (other?.path === page.path && other.digest === page.digest) pages.push(other)
+    if (other && other.path === page.path && other.digest === page.digest) pages.push(other)
   }
   const covered = pages
     .sort((a, b) => a.first - b.first)

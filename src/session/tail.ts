@@ -57,7 +57,11 @@ export function readTail(path: string, size: number): Tail {
   }
 
   const branch: Entry[] = []
+  const ids = new Set<string>()
   for (const entry of liveBranch(entriesBackward(path, size, survey))) {
+    // A line that stands twice would repeat its calls' ids, and every request would be refused.
+    if (ids.has(entry.id)) continue
+    ids.add(entry.id)
     branch.push(entry)
     if (entry.kind === 'compact' && entry.state) break
   }

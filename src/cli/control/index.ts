@@ -1,4 +1,5 @@
 /** Claude Code's control protocol: a host program sends prompts and requests on stdin, and answers Latigo's own. */
+import * as z from 'zod/mini'
 import { type JsonObject, objectOf } from '../../core/content'
 import { messageOf, UserError } from '../../core/errors'
 import type { Event } from '../../core/event'
@@ -103,7 +104,8 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
   /** At once, since the session may be waiting for this very server. */
   function deliver(id: unknown, request: JsonObject): void {
     try {
-      channels.deliver(String(request.server_name), fieldsOf(request, { message: anyObject }).message)
+      const { server_name, message } = fieldsOf(request, { server_name: z.string(), message: anyObject })
+      channels.deliver(server_name, message)
       wire.reply(id, undefined)
     } catch (error) {
       wire.fail(id, messageOf(error))
@@ -137,7 +139,10 @@ export async function openControl(given: Flags, { out, warn }: Output): Promise<
     else if (frame.type === 'control_request') takeRequest(frame.request_id, request)
     else if (frame.type === 'control_cancel_request') answering.get(frame.request_id)?.stop.abort()
     else {
-      const message = `${where} has the type ${JSON.stringify(frame.type)}, which Latigo does not take.`
+      const message =
+        frame.type === undefined
+          ? `${where} has no type.`
+          : `${where} has the type ${JSON.stringify(frame.type)}, which Latigo does not take.`
       wire.fail(frame.request_id, message)
       complain(message)
     }

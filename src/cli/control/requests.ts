@@ -107,7 +107,8 @@ export function requestServer({ session, inbox, meter, warn }: Parts): Serve {
   }
 
   return async (request, signal) => {
-    const subtype = String(request.subtype)
+    const { subtype } = request
+    if (typeof subtype !== 'string') throw new UserError('A control request needs a subtype, as a string.')
     const serve = Object.hasOwn(served, subtype) && served[subtype]
     if (serve) return serve(request, signal)
     throw new UserError(`Latigo does not support the control request "${subtype}".`)
@@ -116,7 +117,7 @@ export function requestServer({ session, inbox, meter, warn }: Parts): Serve {
 
 /** Not async, so that the reply goes out ahead of the frame that tells of the change. */
 export function setPermissionMode(session: Session, request: JsonObject): JsonObject {
-  const mode = modeNamed(request.mode)
+  const mode = modeNamed(fieldsOf(request, { mode: z.string() }).mode)
   if (!mode) throw new UserError(`There is no permission mode "${request.mode}".`)
   session.setMode(mode)
   return { mode }

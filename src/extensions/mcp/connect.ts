@@ -74,6 +74,8 @@ async function headersOf({ headers, headersHelper }: RemoteAddress, { cwd, env }
 function plainly(error: unknown): unknown {
   if (error instanceof SdkHttpError)
     return new Error(`it answered HTTP ${error.status} ${oneLine(String(error.data.text ?? ''), 200)}`.trim())
+  if (error instanceof SdkError && error.code === SdkErrorCode.InvalidResult)
+    return new Error('its answer does not have the form that the protocol requires')
   return error instanceof SdkError && error.cause ? error.cause : error
 }
 

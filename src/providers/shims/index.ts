@@ -2,6 +2,7 @@
 import type { Prompt, Provider } from '../../core/model'
 import type { Connection } from '../endpoint'
 import { withoutImages } from './images'
+import { refusingNonsense } from './nonsense'
 import { patient } from './patience'
 import { callsAsText, noticingTextCalls, readingTextCalls } from './text-calls'
 import { noticingTruncation } from './truncation'
@@ -15,8 +16,9 @@ export function promptShaper({ model }: Connection): (prompt: Prompt) => Prompt 
   return (prompt) => steps.reduce((shaped, step) => step(shaped), prompt)
 }
 
-export function shimmed(bare: Provider, connection: Connection): Provider {
+export function shimmed(adapter: Provider, connection: Connection): Provider {
   const { model, endpoint } = connection
+  const bare = refusingNonsense(adapter, connection)
   const watched = endpoint.isLocal ? patient(noticingTruncation(bare, connection), model) : bare
   const shape = promptShaper(connection)
   const shaped: Provider = (prompt, signal) => watched(shape(prompt), signal)
