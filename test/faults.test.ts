@@ -37,11 +37,11 @@ withMounts(
 
 for (const [reason, afterwards] of [
   ['said: TypeError', 'echo TypeError >&2'],
-  ['has forgotten', 'rm -r "$HOME"/.latigo/projects'],
+  ['the server objects', 'rm -r "$HOME"/.latigo/projects'],
   ['left orphans: sleep 600', 'case $* in *--continue*) ;; *) sleep 600 >/dev/null 2>&1 & esac'],
 ])
   withMounts(
-    `the benchmark fails a run that ${reason}`,
+    `the benchmark fails a run with "${reason}"`,
     async () => {
       const { failures } = await faults(11, 1, `'${LATIGO}' "$@"; code=$?; ${afterwards}; exit $code`)
       expect(failures[0].reason).toContain(reason)

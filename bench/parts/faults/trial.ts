@@ -27,7 +27,7 @@ const MODELS = {
 
 export interface Ending {
   code: number | null
-  signal: string | null
+  signal: string | number | null
   hasHung: boolean
   stdout: string
   stderr: string
