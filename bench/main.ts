@@ -10,10 +10,12 @@ import { cache } from './parts/cache'
 import { decide } from './parts/decide'
 import { frames } from './parts/frames'
 import { gateway } from './parts/gateway'
+import { growth } from './parts/growth'
 import { parity } from './parts/parity'
 import { race } from './parts/race'
 import { resume } from './parts/resume'
 import { search } from './parts/search'
+import { soak } from './parts/soak'
 import { terminal } from './parts/terminal'
 import { tree } from './parts/tree'
 import { workflow } from './parts/workflow'
@@ -21,7 +23,7 @@ import { describeMachine, markdown, type Report, type Sample, summarize } from '
 import { latigoAt, peerNamed } from './support/agents'
 import { ensurePeers } from './support/peers'
 
-const PARTS: Part[] = [race, tree, search, resume, decide, cache, terminal, workflow, gateway, board, parity, frames]
+const PARTS: Part[] = [race, tree, search, resume, growth, soak, decide, cache, terminal, workflow, gateway, board, parity, frames]
 
 const peersOf = (part: Part, { only }: Options) => (part.peers.length > 0 && only ? only : part.peers)
 

@@ -18,6 +18,10 @@ export interface Sizes {
   files: number
   sessions: number
   logMb: number
+  /** The usual sizes for `growth`: an MCP server's tools, and a command's output. */
+  tools: number
+  outputMb: number
+  soakSteps: number
   /** Keys typed while a reply streams. */
   keys: number
   /** Steps in the terminal before the keys are typed again. */
@@ -46,6 +50,8 @@ export interface Figure {
   label: string
   under?: number
   share?: number
+  /** The column that is judged, where Latigo is compared with itself. */
+  subject?: string
 }
 
 export const THIRD = 1 / 3

@@ -10,7 +10,7 @@ export interface Sample {
 
 interface Row extends Figure {
   medians: Record<string, number>
-  /** Latigo's median over the lowest of the others. */
+  /** The subject's median over the lowest of the others. */
   ratio: number | null
   /** Null without a goal, or without the figures to judge it by. */
   met: boolean | null
@@ -24,13 +24,13 @@ export interface Report {
 
 function rowOf(figure: Figure, samples: Sample[]): Row {
   const medians: Row['medians'] = {}
-  for (const [agent, own] of Map.groupBy(samples, (sample) => sample.agent))
-    medians[agent] = median(own.map((sample) => sample.value))
-  const { latigo, ...peers } = medians
+  for (const [agent, group] of Map.groupBy(samples, (sample) => sample.agent))
+    medians[agent] = median(group.map((sample) => sample.value))
+  const { [figure.subject ?? 'latigo']: own, ...peers } = medians
   const best = Math.min(...Object.values(peers))
-  const ratio = latigo !== undefined && best > 0 && best < Infinity ? latigo / best : null
+  const ratio = own !== undefined && best > 0 && best < Infinity ? own / best : null
   let met = null
-  if (figure.under !== undefined && latigo !== undefined) met = latigo < figure.under
+  if (figure.under !== undefined && own !== undefined) met = own < figure.under
   if (figure.share !== undefined && ratio !== null) met = ratio <= figure.share
   return { ...figure, medians, ratio, met }
 }
@@ -56,7 +56,8 @@ function goalOf({ under, share }: Figure): string {
 export function markdown({ part, rows, failures }: Report): string {
   const agents = [...new Set(rows.flatMap((row) => Object.keys(row.medians)))]
   const hasPeers = agents.length > 1
-  const head = ['Figure', ...agents, ...(hasPeers ? ['Ratio to the best other'] : []), 'Goal', 'Met']
+  const ratio = rows.some(({ subject }) => subject) ? 'Ratio' : 'Ratio to the best other'
+  const head = ['Figure', ...agents, ...(hasPeers ? [ratio] : []), 'Goal', 'Met']
   const body = rows.map((row) => [
     row.label.replaceAll('|', '\\|'),
     ...agents.map((agent) => shown(row.medians[agent])),

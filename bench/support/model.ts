@@ -34,7 +34,7 @@ const USAGE = { input_tokens: 5000, output_tokens: 20 }
 
 const newId = (prefix: string) => `${prefix}_${crypto.randomUUID().replaceAll('-', '')}`
 
-function messagesEvents(reply: Reply, model: unknown): Event[] {
+function messagesEvents(reply: Reply, model: unknown, usage = USAGE): Event[] {
   const isText = typeof reply === 'string'
   const message = {
     id: newId('msg'),
@@ -44,7 +44,7 @@ function messagesEvents(reply: Reply, model: unknown): Event[] {
     content: [],
     stop_reason: null,
     stop_sequence: null,
-    usage: USAGE,
+    usage,
   }
   const block = isText
     ? { type: 'text', text: '' }
@@ -57,7 +57,7 @@ function messagesEvents(reply: Reply, model: unknown): Event[] {
     { type: 'content_block_start', index: 0, content_block: block },
     { type: 'content_block_delta', index: 0, delta },
     { type: 'content_block_stop', index: 0 },
-    { type: 'message_delta', delta: { stop_reason: isText ? 'end_turn' : 'tool_use' }, usage: USAGE },
+    { type: 'message_delta', delta: { stop_reason: isText ? 'end_turn' : 'tool_use' }, usage },
     { type: 'message_stop' },
   ]
 }
@@ -100,6 +100,15 @@ const PROTOCOLS: Record<string, typeof messagesEvents> = {
 }
 
 const encoded = (event: Event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`
+
+/** A reply in the Messages protocol that counts the request's tokens, so that a long session is compacted. */
+export const counted = (reply: Reply, { bytes }: ModelRequest): Response =>
+  new Response(
+    messagesEvents(reply, 'scripted', { ...USAGE, input_tokens: Math.ceil(bytes / 4) })
+      .map(encoded)
+      .join(''),
+    { headers: { 'content-type': 'text/event-stream' } },
+  )
 
 async function* streamed(pieces: Streamed, model: unknown) {
   for (const event of messagesEvents('', model)) {

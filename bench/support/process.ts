@@ -9,6 +9,8 @@ export interface Seat {
   cwd: string
   /** Kills whatever runs here. */
   signal: AbortSignal
+  /** For a run that may take longer than most. */
+  timeoutMs?: number
 }
 
 const TIMEOUT_MS = 300_000
@@ -29,14 +31,16 @@ export function launch(seat: Seat, args: string[], env: Record<string, string> =
     env: { ...cleanEnv(seat), ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
     signal,
-    timeout: TIMEOUT_MS,
+    timeout: seat.timeoutMs ?? TIMEOUT_MS,
     killSignal: 'SIGKILL',
   })
   async function finish() {
     const [stdout, stderr] = [child.stdout.text(), child.stderr.text()]
     const code = await child.exited
     const ms = performance.now() - startedAt
-    if (code === 0) return { ms, stdout: await stdout }
+    // With that of the children that it waited for.
+    const cpuMs = Number(child.resourceUsage()?.cpuTime.total) / 1000
+    if (code === 0) return { ms, cpuMs, stdout: await stdout }
     const output = `${await stdout}${await stderr}`.trim().slice(-1000)
     throw new Error(`\`${agent.name} ${args.join(' ')}\` ended with ${child.signalCode ?? code}: ${output}`)
   }

@@ -19,6 +19,7 @@ export interface Session {
   /** From each reply to the next request. */
   stepMs: number[]
   totalMs: number
+  cpuMs: number
   memoryBytes: number
 }
 
@@ -47,7 +48,7 @@ export async function runSession(seat: Seat, steps: Step[], { resume = false } =
     const { env, files = {} } = seat.agent.setup(model.url)
     for (const [path, content] of Object.entries(files)) put(join(seat.home, path), content)
     child = launch(seat, seat.agent.args('Carry out the steps.', resume), env)
-    const { ms } = await child.done
+    const { ms, cpuMs } = await child.done
     if (!first) throw new Error('It sent no request.')
     if (tails.length !== steps.length) throw new Error(`It answered ${tails.length} times in ${steps.length} steps.`)
     for (const [index, { proof }] of steps.entries()) {
@@ -55,7 +56,7 @@ export async function runSession(seat: Seat, steps: Step[], { resume = false } =
       if (!tail.includes(proof))
         throw new Error(`The output of step ${index + 1} did not come back: ${tail.slice(-400)}`)
     }
-    return { first, startMs: first.receivedAt - child.startedAt, stepMs, totalMs: ms - weighingMs, memoryBytes }
+    return { first, startMs: first.receivedAt - child.startedAt, stepMs, totalMs: ms - weighingMs, cpuMs, memoryBytes }
   } finally {
     await model.stop()
   }

@@ -88,3 +88,10 @@ export interface Tool<Input = unknown> extends ToolSpec {
 
 export const findTool = (tools: readonly Tool[], name: string): Tool | undefined =>
   tools.find((tool) => tool.name === name || tool.aliases?.includes(name))
+
+/** A copy with other parts. A spread would compute the schema, which most tools never need. */
+export const amended = (tool: Tool, parts: Partial<Tool>): Tool =>
+  Object.defineProperties({} as Tool, {
+    ...Object.getOwnPropertyDescriptors(tool),
+    ...Object.getOwnPropertyDescriptors(parts),
+  })

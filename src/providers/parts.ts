@@ -62,9 +62,3 @@ export function exchanges(messages: readonly Message[]): (AssistantMessage | Inp
   }
   return sides
 }
-
-/** Messages never change, so each is encoded once. */
-export function memoize<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
-  const known = new WeakMap<Key, Value>()
-  return (key) => known.get(key) ?? (known.set(key, compute(key)).get(key) as Value)
-}

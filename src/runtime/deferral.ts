@@ -4,7 +4,8 @@ import { CALL_TOOL, TOOL_SEARCH } from '../core/content'
 import type { Conversation } from '../core/conversation'
 import type { Epoch, Notice, Outfit } from '../core/entry'
 import { messageOf } from '../core/errors'
-import type { Tool, ToolSpec } from '../core/tool'
+import { memoize } from '../core/memoize'
+import { amended, type Tool, type ToolSpec } from '../core/tool'
 import { callTool, definitionOf, toolSearch } from '../tools/deferred'
 
 interface Parts {
@@ -37,16 +38,16 @@ const byName = (a: ToolSpec, b: ToolSpec) => (a.name < b.name ? -1 : 1)
 const specIn = (epoch: Epoch | undefined, name: string) => epoch?.tools.find((spec) => spec.name === name)
 
 /** A model may call a deferred tool from memory, or from its name alone. */
-const teaching = (tool: Tool): Tool => ({
-  ...tool,
-  validate(input) {
-    try {
-      return tool.validate(input)
-    } catch (error) {
-      throw new Error(`${messageOf(error)}\nIts definition: ${definitionOf(tool)}`)
-    }
-  },
-})
+const teaching = (tool: Tool): Tool =>
+  amended(tool, {
+    validate(input) {
+      try {
+        return tool.validate(input)
+      } catch (error) {
+        throw new Error(`${messageOf(error)}\nIts definition: ${definitionOf(tool)}`)
+      }
+    },
+  })
 
 /** Answers for a tool that the frozen list still shows. */
 function absent(spec: ToolSpec): Tool {
@@ -65,6 +66,10 @@ export function createDeferral({ own, brought, isDenied, named, conversation }: 
       .filter(({ name }) => !isDenied(name))
       .sort(byName)
   const search = toolSearch(offered)
+  const taught = memoize(teaching)
+  const differsFrom = memoize((frozen: ToolSpec) =>
+    memoize((tool: Tool) => JSON.stringify(frozen) !== JSON.stringify(specOf(tool))),
+  )
   /** A small window does without the rarely used tools, unless a server needs `ToolSearch` anyway. */
   const isWorthSearch = (deferred: readonly Tool[], outfit: Outfit | undefined) =>
     canSearch && deferred.some(({ server }) => server || outfit !== 'compact')
@@ -111,7 +116,7 @@ export function createDeferral({ own, brought, isDenied, named, conversation }: 
       const [tools, { epoch }] = [all(), conversation]
       return [
         ...(canSearch ? [search, callTool] : []),
-        ...tools.map((tool) => (specIn(epoch, tool.name) || isDenied(tool.name) ? tool : teaching(tool))),
+        ...tools.map((tool) => (specIn(epoch, tool.name) || isDenied(tool.name) ? tool : taught(tool))),
         ...missingFrom(tools, epoch).map(absent),
       ]
     },
@@ -121,7 +126,7 @@ export function createDeferral({ own, brought, isDenied, named, conversation }: 
       const described = specIn(epoch, TOOL_SEARCH)?.description.split(/\W+/)
       const isChanged = (tool: Tool) => {
         const frozen = tool.server && specIn(epoch, tool.name)
-        return frozen && JSON.stringify(frozen) !== JSON.stringify(specOf(tool))
+        return frozen && differsFrom(frozen)(tool)
       }
       const news = {
         deferred: described ? tools.filter(({ name }) => !specIn(epoch, name) && !described.includes(name)) : [],

@@ -7,7 +7,7 @@ import { UserError } from '../core/errors'
 import { projectFolder } from '../host/app'
 import { realPath } from '../host/paths'
 import { quote } from '../host/shell/dialects'
-import { findSession, folderOf, latestSession, noSuchSession, projectFolders, sessionsIn } from '../session/catalog'
+import { findSession, folderOf, latestSession, noSuchSession, projectFolders } from '../session/catalog'
 import type { Opening } from '../session/log'
 import { isVisitors, placeOf, type SessionPlace, updateMeta } from '../session/place'
 import type { SessionChoice } from './options'
@@ -46,6 +46,8 @@ function admitForeign(source: SessionPlace, cwd: string, warn: (message: string)
   )
 }
 
+const isTaken = (id: string, env: Env) => projectFolders(env).some((project) => existsSync(placeOf(project, id).log))
+
 export async function chooseLog(
   choice: SessionChoice,
   where: Where,
@@ -62,7 +64,7 @@ export async function chooseLog(
       'session',
     )
   if (resumed && dirname(resumed.log) !== project) admitForeign(resumed, cwd, warn)
-  if (choice.id && sessionsIn(projectFolders(env), choice.id).length > 0)
+  if (choice.id && isTaken(choice.id, env))
     throw new UserError(`The session id ${choice.id} is already in use. To carry that session on, use --resume.`)
 
   const id = resumed?.id ?? choice.id ?? crypto.randomUUID()

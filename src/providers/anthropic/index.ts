@@ -26,5 +26,5 @@ export function connect(connection: Connection): Provider {
       // The SDK sends a bearer token only, and many compatible servers read this header alone.
       defaultHeaders: { ...options.defaultHeaders, ...(apiKey && !isOfficial && { 'x-api-key': apiKey }) },
     })
-  return providerOn({ open }, connection)
+  return providerOn({ open, takesBytes: true }, connection)
 }

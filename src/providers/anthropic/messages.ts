@@ -4,6 +4,7 @@ import type { Anthropic, BaseAnthropic } from '@anthropic-ai/sdk'
 import { NO_USAGE } from '../../core/ledger'
 import type { Failure, Provider } from '../../core/model'
 import { unlessAborted } from '../../host/abort'
+import { bodyWriter } from '../body'
 import type { Connection } from '../endpoint'
 import { brokenStream, notAReply, serverFailure, transportFailure } from '../failure'
 import { NO_SDK_TIMEOUT, watchedFetch } from '../http'
@@ -17,6 +18,8 @@ import { noteSearch, searchTool } from './search'
 /** What differs between Anthropic's own API and each cloud. */
 export interface Platform {
   open(options: ReturnType<typeof clientOptions>): BaseAnthropic
+  /** A cloud's client rewrites the request, so it must get the object and not the bytes. */
+  takesBytes?: boolean
   /** For the errors that only this platform has. */
   failureOf?(error: unknown): Failure | undefined
 }
@@ -35,6 +38,7 @@ const clientOptions = (connection: Connection) =>
 
 export function providerOn(platform: Platform, connection: Connection): Provider {
   const encode = requestEncoder(connection)
+  const write = platform.takesBytes ? bodyWriter() : undefined
   let client: BaseAnthropic | undefined
 
   function failureOf(error: unknown, hasAnswered: boolean): Failure {
@@ -48,11 +52,13 @@ export function providerOn(platform: Platform, connection: Connection): Provider
   return async function* stream(prompt, signal) {
     const { search } = prompt
     const body = { ...encode(prompt), ...(search && { tools: [searchTool(search.domains)] }) }
+    using written = write?.(body)
+    const options = { body, ...written?.options, stream: prompt.stream, signal }
     function send<Answer>(): Promise<Answer> {
       client ??= platform.open(clientOptions(connection))
       // Not `messages.create`, which prints a warning of its own at every step for a model that is being retired.
       // The signal does not reach a cloud's search for credentials, which may be waiting for a browser.
-      return unlessAborted(client.post<Answer>('/v1/messages', { body, stream: prompt.stream, signal }), signal)
+      return unlessAborted(client.post<Answer>('/v1/messages', options), signal)
     }
     const spent = { usage: NO_USAGE }
     let hasAnswered = false

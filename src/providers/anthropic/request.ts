@@ -5,9 +5,11 @@ import { type Prompt, providerOf } from '../../core/model'
 import { isBlank } from '../../core/text'
 import type { Blobs } from '../../core/tool'
 import type { Connection } from '../endpoint'
-import { base64Of, exchanges, levelFor, MISSING_IMAGE, memoize, wireId, wireName } from '../parts'
+import { base64Of, exchanges, levelFor, MISSING_IMAGE, wireId, wireName } from '../parts'
+import { memoize, memoizeRuns } from '../../core/memoize'
 
 type Request = Omit<Anthropic.MessageCreateParams, 'stream'> & { stream: boolean }
+type Wire = Anthropic.MessageParam
 type Block = Anthropic.ContentBlockParam
 
 const CALL_ID = /^[\w-]{1,64}$/
@@ -86,20 +88,25 @@ export function requestEncoder(connection: Connection): (prompt: Prompt) => Requ
   const encode = memoize((message: Message) => orNothing(blocksOf(message, connection).filter(says)))
   // Five minutes is the default, and some gateways know no `ttl`.
   const mark = { type: 'ephemeral', ...(connection.cacheTtl === '1h' && { ttl: connection.cacheTtl }) } as const
+  const replyMessage = memoize((reply: AssistantMessage): Wire => ({ role: 'assistant', content: encode(reply) }))
+  const inputBlocks = (run: readonly Message[]) => run.flatMap(encode).sort(resultsFirst)
+  const inputMessage = memoizeRuns((run: readonly Message[]): Wire => ({ role: 'user', content: inputBlocks(run) }))
+  const toolsOf = memoize((tools: Prompt['tools']) =>
+    tools.map(({ name, description, schema }) => ({
+      name,
+      description,
+      input_schema: schema as Anthropic.Tool.InputSchema,
+    })),
+  )
   return (prompt) => {
     const sides = exchanges(prompt.messages)
     // Marks on the previous request's tail and on this one's: a read looks back only 20 blocks from a mark.
     const isTail = (index: number) => index === sides.length - 1 || index === sides.length - 3
-    const messages = sides.map((side, index): Anthropic.MessageParam => {
-      if (!Array.isArray(side)) return { role: 'assistant', content: encode(side) }
-      const content = side.flatMap(encode).sort(resultsFirst)
-      return { role: 'user', content: isTail(index) ? markLast(content, mark) : content }
+    const messages = sides.map((side, index): Wire => {
+      if (!Array.isArray(side)) return replyMessage(side)
+      return isTail(index) ? { role: 'user', content: markLast(inputBlocks(side), mark) } : inputMessage(side)
     })
-    const tools = prompt.tools.map(({ name, description, schema }) => ({
-      name,
-      description,
-      input_schema: schema as Anthropic.Tool.InputSchema,
-    }))
+    const tools = toolsOf(prompt.tools)
     return {
       model: connection.model.name,
       max_tokens: prompt.maxOutput,

@@ -5,7 +5,8 @@ import type { AssistantMessage, Message, ToolResult } from '../../core/entry'
 import { providerOf } from '../../core/model'
 import type { Connection } from '../endpoint'
 import { PLACEHOLDER_SIGNATURE } from '../google'
-import { base64Of, exchanges, type InputMessage, MISSING_IMAGE, memoize, shortId, wireName } from '../parts'
+import { base64Of, exchanges, type InputMessage, MISSING_IMAGE, shortId, wireName } from '../parts'
+import { memoize } from '../../core/memoize'
 import type { Quirks } from './quirks'
 
 type ChatMessage = OpenAI.ChatCompletionMessageParam

@@ -4,7 +4,8 @@ import type { Message, ToolResult } from '../../core/entry'
 import type { Prompt } from '../../core/model'
 import type { Blobs } from '../../core/tool'
 import type { Connection } from '../endpoint'
-import { base64Of, levelFor, MISSING_IMAGE, memoize } from '../parts'
+import { base64Of, levelFor, MISSING_IMAGE } from '../parts'
+import { memoize } from '../../core/memoize'
 import { callIdOf, type InputItem, ownItems, plainItems } from './items'
 
 type Request = OpenAI.Responses.ResponseCreateParams

@@ -3,7 +3,8 @@ import { rawCalls, type ToolCall, text, textOf, uniqueCallId } from '../../core/
 import type { Message } from '../../core/entry'
 import type { Model, Prompt, Provider, Reply } from '../../core/model'
 import { textModeAdvice } from '../advice'
-import { isWorthKeeping, memoize, toolCall } from '../parts'
+import { isWorthKeeping, toolCall } from '../parts'
+import { memoize } from '../../core/memoize'
 import { CLOSE, firstBlock, OPEN, writtenCalls } from './call-syntax'
 import guide from './text-calls.md' with { type: 'text' }
 

@@ -5,7 +5,7 @@ import type { Failure, Prompt, Provider, Reply } from '../../core/model'
 import { formatTokens } from '../../core/text'
 import { howToWiden } from '../advice'
 import type { Connection } from '../endpoint'
-import { memoize } from '../parts'
+import { memoize } from '../../core/memoize'
 
 /** Characters to a token. Real text has fewer than `MOST`, and English prose can come to `PROSE`. */
 const [USUAL, PROSE, MOST] = [3.8, 4.8, 6]
