@@ -21,7 +21,7 @@ export function costOf(usage: Usage, prices: Prices | undefined): number | null 
 }
 
 /** One unknown cost makes the sum unknown. */
-export function sum(charges: Iterable<Charge>): Omit<Charge, 'model'> {
+export function sum(charges: Iterable<Omit<Charge, 'model'>>): Omit<Charge, 'model'> {
   const usage = { ...NO_USAGE }
   let cost: number | null = 0
   for (const charge of charges) {

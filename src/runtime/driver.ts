@@ -8,7 +8,7 @@ import type { Receipt } from '../core/receipt'
 import type { Turn } from '../loop/ports'
 import { runTurn } from '../loop/turn'
 import type { Log } from '../session/log'
-import { receiptOf } from '../session/receipt'
+import { keepForReceipt, receiptOf } from '../session/receipt'
 
 export type Task = (turn: Turn) => AsyncGenerator<Event, Outcome>
 
@@ -123,11 +123,15 @@ export function createDriver({
   let hasFailed = false
   let running: Promise<void> | undefined
   let current = new AbortController()
-  /** What the running turn has logged. */
-  let logged: Fact[] = []
+  let hasLogged = false
+  /** What the running turn has changed and checked. */
+  let deeds: Fact[] = []
 
   function publish(event: Event): void {
-    if ('parent' in event) logged.push(event)
+    if ('parent' in event) {
+      hasLogged = true
+      keepForReceipt(deeds, event)
+    }
     emit(event)
   }
   const record = (facts: Iterable<Fact>) => {
@@ -227,12 +231,12 @@ export function createDriver({
     // Nothing can follow an open call, so prompts wait with it.
     if (outcome.reason === 'deferred') due.clear()
     // A refused prompt leaves no trace.
-    if (outcome.reason === 'hook_stopped' && logged.length === 0) return announce({ kind: 'turn_end', outcome })
+    if (outcome.reason === 'hook_stopped' && !hasLogged) return announce({ kind: 'turn_end', outcome })
     conclude(outcome)
   }
 
   function conclude(outcome: Outcome): void {
-    const end = (): TurnEnd => ({ kind: 'turn_end', outcome, receipt: receiptOf(logged, isWork) })
+    const end = (): TurnEnd => ({ kind: 'turn_end', outcome, receipt: receiptOf(deeds, isWork) })
     try {
       if (outcome.reason !== 'deferred') closeOpenCalls()
       record(jobChanges())
@@ -240,14 +244,15 @@ export function createDriver({
     } catch {
       announce(end())
     }
-    logged = []
+    deeds = []
+    hasLogged = false
   }
 
   /** One that has had an agent change or check something owes a receipt, as a turn does. */
   async function runErrand({ task, command }: Errand): Promise<void> {
-    const earlier = logged.length
+    const earlier = deeds.length
     const outcome = await begin(task, command).catch(failedTask)
-    if (logged.slice(earlier).some(({ kind }) => kind === 'changes' || kind === 'child_checks')) conclude(outcome)
+    if (deeds.slice(earlier).some(({ kind }) => kind === 'changes' || kind === 'child_checks')) conclude(outcome)
     else announce({ kind: 'turn_end', outcome })
   }
 
@@ -317,7 +322,7 @@ export function createDriver({
     },
     record: (fact) => record([...jobChanges(), fact]),
     adopt: (fact) => record([fact]),
-    lateReceipt: () => receiptOf(logged, isWork),
+    lateReceipt: () => receiptOf(deeds, isWork),
     interrupt,
     retire() {
       isRetired = true

@@ -27,6 +27,17 @@ export function checkedBy(fact: Fact): Checked | undefined {
   return fact.kind === 'tool_result' && fact.view?.type === 'shell' ? fact.view.checked : undefined
 }
 
+/** Adds to `kept` what the receipt needs of a fact. A long turn must not hold on to all that compaction has dropped. */
+export function keepForReceipt(kept: Fact[], fact: Fact): void {
+  if (fact.kind === 'changes' || fact.kind === 'verify' || fact.kind === 'child_checks') kept.push(fact)
+  if (fact.kind !== 'tool_result') return
+  const { kind, callId, isError } = fact
+  const last = kept.at(-1)
+  if (checkedBy(fact)) kept.push({ ...fact, content: [] })
+  // An id can come again after a compaction, and these changes must not pass for the earlier call's.
+  else if (last?.kind === 'changes' && last.callId === callId) kept.push({ kind, callId, isError, content: [] })
+}
+
 /** `isWork` is false for a file that is no part of the job, as memory is not. */
 export function receiptOf(facts: readonly Fact[], isWork: (path: string) => boolean): Receipt {
   const byCall = new Map(

@@ -16,7 +16,8 @@ export interface Tally {
   requestedAt: number | undefined
   apiMs: number
   steps: number
-  charges: Charge[]
+  spent: Omit<Charge, 'model'>
+  misses: CacheMiss[]
   lastReply?: AssistantMessage | undefined
   /** The last reply's text, with the cut-off pieces that led up to it. */
   text: string
@@ -40,7 +41,8 @@ export const newTally = (earlier?: Tally): Tally => ({
   requestedAt: undefined,
   apiMs: 0,
   steps: 0,
-  charges: [],
+  spent: sum([]),
+  misses: [],
   text: '',
   denials: [],
   childCalls: earlier?.childCalls ?? new Map(),
@@ -79,7 +81,10 @@ export function count(tally: Tally, event: Event): void {
     tally.apiMs += performance.now() - (tally.requestedAt ?? performance.now())
     tally.requestedAt = event.kind === 'request' ? performance.now() : undefined
   }
-  if (event.kind === 'assistant' || event.kind === 'usage') tally.charges.push(event)
+  if (event.kind === 'assistant' || event.kind === 'usage') {
+    tally.spent = sum([tally.spent, event])
+    if (event.cacheMiss) tally.misses.push(event.cacheMiss)
+  }
   if (event.kind === 'assistant') {
     const continues =
       tally.lastReply?.stop === 'output_cap' && stopReasonOf({ ...tally.lastReply, stop: 'end' }) === 'end_turn'
@@ -192,9 +197,9 @@ export const resultFrame = (tally: Tally, { outcome, receipt = NOTHING_DONE }: T
   duration_api_ms: Math.round(tally.apiMs),
   stop_reason: stopReason(outcome, tally),
   total_cost_usd: sum(session.ledger.values()).cost,
-  usage: usageShape(sum(tally.charges).usage),
+  usage: usageShape(tally.spent.usage),
   modelUsage: modelUsage(session),
-  cache_misses: tally.charges.flatMap(({ cacheMiss }) => (cacheMiss ? [missShape(cacheMiss)] : [])),
+  cache_misses: tally.misses.map(missShape),
   permission_denials: tally.denials,
   receipt: receiptShape(receipt),
 })
