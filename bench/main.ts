@@ -23,7 +23,22 @@ import { describeMachine, markdown, type Report, type Sample, summarize } from '
 import { latigoAt, peerNamed } from './support/agents'
 import { ensurePeers } from './support/peers'
 
-const PARTS: Part[] = [race, tree, search, resume, growth, soak, decide, cache, terminal, workflow, gateway, board, parity, frames]
+const PARTS: Part[] = [
+  race,
+  tree,
+  search,
+  resume,
+  growth,
+  soak,
+  decide,
+  cache,
+  terminal,
+  workflow,
+  gateway,
+  board,
+  parity,
+  frames,
+]
 
 const peersOf = (part: Part, { only }: Options) => (part.peers.length > 0 && only ? only : part.peers)
 

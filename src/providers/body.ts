@@ -29,7 +29,8 @@ export function bodyWriter(): (request: object) => Body {
       const name = `${pieces.length > 1 ? ',' : ''}${JSON.stringify(key)}:`
       if (Array.isArray(value) && value.every(isObject)) {
         pieces.push(bytesOf(`${name}[`))
-        for (const [index, item] of value.entries()) pieces.push(index > 0 ? itemBytes(item) : itemBytes(item).subarray(1))
+        for (const [index, item] of value.entries())
+          pieces.push(index > 0 ? itemBytes(item) : itemBytes(item).subarray(1))
         pieces.push(bytesOf(']'))
       } else pieces.push(bytesOf(name + JSON.stringify(value)))
     }

@@ -1,12 +1,12 @@
 import type { Anthropic } from '@anthropic-ai/sdk'
 import type { Content, ReplyPart } from '../../core/content'
 import type { AssistantMessage, Message, ToolResult } from '../../core/entry'
+import { memoize, memoizeRuns } from '../../core/memoize'
 import { type Prompt, providerOf } from '../../core/model'
 import { isBlank } from '../../core/text'
 import type { Blobs } from '../../core/tool'
 import type { Connection } from '../endpoint'
 import { base64Of, exchanges, levelFor, MISSING_IMAGE, wireId, wireName } from '../parts'
-import { memoize, memoizeRuns } from '../../core/memoize'
 
 type Request = Omit<Anthropic.MessageCreateParams, 'stream'> & { stream: boolean }
 type Wire = Anthropic.MessageParam

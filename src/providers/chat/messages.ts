@@ -2,11 +2,11 @@
 import type { OpenAI } from 'openai'
 import { type Content, rawCalls, type ToolCall, text, textOf } from '../../core/content'
 import type { AssistantMessage, Message, ToolResult } from '../../core/entry'
+import { memoize } from '../../core/memoize'
 import { providerOf } from '../../core/model'
 import type { Connection } from '../endpoint'
 import { PLACEHOLDER_SIGNATURE } from '../google'
 import { base64Of, exchanges, type InputMessage, MISSING_IMAGE, shortId, wireName } from '../parts'
-import { memoize } from '../../core/memoize'
 import type { Quirks } from './quirks'
 
 type ChatMessage = OpenAI.ChatCompletionMessageParam

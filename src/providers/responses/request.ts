@@ -1,11 +1,11 @@
 import type { OpenAI } from 'openai'
 import { type Content, text, textOf } from '../../core/content'
 import type { Message, ToolResult } from '../../core/entry'
+import { memoize } from '../../core/memoize'
 import type { Prompt } from '../../core/model'
 import type { Blobs } from '../../core/tool'
 import type { Connection } from '../endpoint'
 import { base64Of, levelFor, MISSING_IMAGE } from '../parts'
-import { memoize } from '../../core/memoize'
 import { callIdOf, type InputItem, ownItems, plainItems } from './items'
 
 type Request = OpenAI.Responses.ResponseCreateParams

@@ -1,7 +1,7 @@
 import { text } from '../../core/content'
 import type { Message } from '../../core/entry'
-import type { Prompt } from '../../core/model'
 import { memoize } from '../../core/memoize'
+import type { Prompt } from '../../core/model'
 
 const NOTE = text('[An image was here, which you cannot see. Say so if it matters.]')
 

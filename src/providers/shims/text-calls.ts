@@ -1,10 +1,10 @@
 /** Tool calls for a model that has none of its own. The log holds ordinary calls, so any other model can take over. */
 import { rawCalls, type ToolCall, text, textOf, uniqueCallId } from '../../core/content'
 import type { Message } from '../../core/entry'
+import { memoize } from '../../core/memoize'
 import type { Model, Prompt, Provider, Reply } from '../../core/model'
 import { textModeAdvice } from '../advice'
 import { isWorthKeeping, toolCall } from '../parts'
-import { memoize } from '../../core/memoize'
 import { CLOSE, firstBlock, OPEN, writtenCalls } from './call-syntax'
 import guide from './text-calls.md' with { type: 'text' }
 

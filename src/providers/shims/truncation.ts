@@ -1,11 +1,11 @@
 /** Some servers drop what does not fit their window and answer all the same. Only their count of tokens shows it. */
 import { textOf } from '../../core/content'
 import type { Message } from '../../core/entry'
+import { memoize } from '../../core/memoize'
 import type { Failure, Prompt, Provider, Reply } from '../../core/model'
 import { formatTokens } from '../../core/text'
 import { howToWiden } from '../advice'
 import type { Connection } from '../endpoint'
-import { memoize } from '../../core/memoize'
 
 /** Characters to a token. Real text has fewer than `MOST`, and English prose can come to `PROSE`. */
 const [USUAL, PROSE, MOST] = [3.8, 4.8, 6]
