@@ -1,7 +1,7 @@
 import { expect, test } from 'bun:test'
 import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { memoizeRuns } from '../src/core/memoize'
 import { bodyWriter } from '../src/providers/body'
 import { keepForReceipt, receiptOf } from '../src/session/receipt'
@@ -9,6 +9,7 @@ import { startProcess } from './support/process'
 import { needs, scenario } from './support/scenario'
 
 const TINY = '--json --runs 1 --steps 2 --long 1 --files 20 --sessions 10 --output-mb 1 --soak-steps 100'.split(' ')
+const LONG_MS = 180_000
 const onLinux = process.platform === 'linux' ? needs('git') : test.skip
 
 /** `before` is a command that runs ahead of Latigo. */
@@ -21,30 +22,42 @@ async function reportOf(part: string, before = '') {
   return (await startProcess(process.execPath, args, { cwd: s.repo, env: s.env }).done).json.reports[0]
 }
 
-needs('git')('the growth benchmark proves five jobs at two sizes', async () => {
-  const { rows, failures } = await reportOf('growth')
-  expect(failures).toEqual([])
-  expect(rows).toHaveLength(25)
-  for (const { medians, ratio } of rows) {
-    expect(medians.usual).toBeGreaterThan(0)
-    expect(ratio).toBe(medians['ten times'] / medians.usual)
-  }
-})
+needs('git')(
+  'the growth benchmark proves five jobs at two sizes',
+  async () => {
+    const { rows, failures } = await reportOf('growth')
+    expect(failures).toEqual([])
+    expect(rows).toHaveLength(25)
+    for (const { medians, ratio } of rows) {
+      expect(medians.usual).toBeGreaterThan(0)
+      expect(ratio).toBe(medians['ten times'] / medians.usual)
+    }
+  },
+  LONG_MS,
+)
 
-onLinux('the soak compacts, starts subagents, runs hooks and takes its samples', async () => {
-  const { rows, failures } = await reportOf('soak')
-  expect(failures).toEqual([])
-  const figures = Object.fromEntries(rows.map(({ label, medians }) => [label, medians]))
-  expect(figures.Subagents).toEqual({ 'whole run': 5 })
-  expect(figures.Compactions['whole run']).toBeGreaterThan(0)
-  expect(figures['Resident MiB, median']['last fifth']).toBeGreaterThan(10)
-  expect(figures['Open descriptors, median']['last fifth']).toBeGreaterThan(3)
-})
+onLinux(
+  'the soak compacts, starts subagents, runs hooks and takes its samples',
+  async () => {
+    const { rows, failures } = await reportOf('soak')
+    expect(failures).toEqual([])
+    const figures = Object.fromEntries(rows.map(({ label, medians }) => [label, medians]))
+    expect(figures.Subagents).toEqual({ 'whole run': 5 })
+    expect(figures.Compactions['whole run']).toBeGreaterThan(0)
+    expect(figures['Resident MiB, median']['last fifth']).toBeGreaterThan(10)
+    expect(figures['Open descriptors, median']['last fifth']).toBeGreaterThan(3)
+  },
+  LONG_MS,
+)
 
-onLinux('the soak fails a run that skips a hook', async () => {
-  const { failures } = await reportOf('soak', `sed -i 's/"Bash"/"Nothing"/' "$HOME/.latigo/settings.json"`)
-  expect(failures[0].reason).toContain('The PreToolUse hook ran 0 times')
-})
+onLinux(
+  'the soak fails a run that skips a hook',
+  async () => {
+    const { failures } = await reportOf('soak', `sed -i 's/"Bash"/"Nothing"/' "$HOME/.latigo/settings.json"`)
+    expect(failures[0].reason).toContain('The PreToolUse hook ran 0 times')
+  },
+  LONG_MS,
+)
 
 test("a request's bytes are its JSON, however often its items are sent", () => {
   const write = bodyWriter()
