@@ -2,7 +2,7 @@
 import { isObject } from '../core/content'
 import { memoize } from '../core/memoize'
 
-export interface Body extends Disposable {
+interface Body extends Disposable {
   /** For an SDK's request, in place of the object. */
   options: { body: Uint8Array; headers: Record<string, string> }
 }

@@ -8,7 +8,7 @@ import { runSession, runShellSteps, runWritingSteps, type Session } from '../../
 import { commitAll, makeProject, newSeat, proofOf } from '../../support/workspace'
 import { answerOf, startToolServer, toolName } from './tool-server'
 
-export interface Trial {
+interface Trial {
   job(): Promise<Session>
   /** A run of one reply, where the job has been. */
   start(): Promise<Session>

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import type { Call } from '../../support/model'
 import { proofOf, sourcePath } from '../../support/workspace'
 
-export interface Line {
+interface Line {
   reply: Call | string
   /** Must be near the end of the next request. */
   proof: string
