@@ -11,10 +11,12 @@ import { decide } from './parts/decide'
 import { faults } from './parts/faults'
 import { frames } from './parts/frames'
 import { gateway } from './parts/gateway'
+import { growth } from './parts/growth'
 import { parity } from './parts/parity'
 import { race } from './parts/race'
 import { resume } from './parts/resume'
 import { search } from './parts/search'
+import { soak } from './parts/soak'
 import { terminal } from './parts/terminal'
 import { tree } from './parts/tree'
 import { workflow } from './parts/workflow'
@@ -27,6 +29,8 @@ const PARTS: Part[] = [
   tree,
   search,
   resume,
+  growth,
+  soak,
   decide,
   cache,
   terminal,
