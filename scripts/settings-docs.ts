@@ -9,7 +9,8 @@ const code = (value: unknown) => `\`${value}\``
 
 function typeOf({ schema, shape }: Key): string {
   const json = z.toJSONSchema(schema)
-  const item = (json.enum ?? (json.const ? [json.const] : undefined))?.map(code).join(', ') ?? String(json.type)
+  const types = (json.anyOf ?? [json]).map(({ type }) => type).join(' or ')
+  const item = (json.enum ?? (json.const ? [json.const] : undefined))?.map(code).join(', ') ?? types
   return { value: item, list: 'list', map: 'object' }[shape]
 }
 
