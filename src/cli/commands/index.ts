@@ -1,4 +1,5 @@
 /** The subcommands, which need no model and start no session. */
+import type { Command } from 'commander'
 import { newProgram } from '../flags'
 import type { Output } from '../printer'
 import { addAcp } from './acp'
@@ -26,13 +27,8 @@ export interface Context extends Output {
   fail(): void
 }
 
-export async function runCommand(args: string[], output: Output, managedFolders: readonly string[]): Promise<number> {
-  let code = 0
-  const fail = () => {
-    code = 1
-  }
-  const context: Context = { ...output, managedFolders, fail }
-  const program = newProgram(output)
+export function commandProgram(context: Context): Command {
+  const program = newProgram(context)
   for (const add of [
     addAcp,
     addAuth,
@@ -54,6 +50,14 @@ export async function runCommand(args: string[], output: Output, managedFolders:
     addWorker,
   ])
     add(program, context)
-  await program.parseAsync(args, { from: 'user' })
+  return program
+}
+
+export async function runCommand(args: string[], output: Output, managedFolders: readonly string[]): Promise<number> {
+  let code = 0
+  const fail = () => {
+    code = 1
+  }
+  await commandProgram({ ...output, managedFolders, fail }).parseAsync(args, { from: 'user' })
   return code
 }
