@@ -3,7 +3,7 @@
 import { expect, test } from 'bun:test'
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
-import { startGateway } from '../gateway/helpers'
+import { configure, startGateway } from '../gateway/helpers'
 import { startProcess } from '../support/process'
 import { call, needs, type Scenario, scenario, until } from '../support/scenario'
 import { blockWith, ROOT } from './pages'
@@ -79,6 +79,7 @@ test('a check is made binding', async () => {
 
 test('a cron job is added, run and paused', async () => {
   const s = await scenario()
+  configure(s, { channels: { telegram: { token: 'never-used', owners: ['12345'] } } })
   await example(s, 'schedules', 'cron add')
   expect(await shell(s, 'latigo cron list')).toMatch(/prs.*paused/)
 })
