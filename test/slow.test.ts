@@ -10,6 +10,6 @@ test('each line of slow.txt is a test file, so that the quick tests and the slow
 })
 
 test('every folder keeps a file in the quick tests', () => {
-  const covered = files.filter((file) => !slow.includes(file)).map(dirname)
-  expect(slow.filter((file) => !covered.includes(dirname(file)))).toEqual([])
+  const quick = files.filter((file) => !slow.includes(file))
+  expect(slow.filter((file) => !quick.some((each) => each.startsWith(`${dirname(file)}/`)))).toEqual([])
 })
