@@ -1,8 +1,9 @@
 /** `npm run bench`. docs/benchmarks.md describes the method. */
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs'
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { messageOf } from '../src/core/errors'
+import { chartOf } from './chart'
 import { type Options, parseOptions } from './options'
 import type { Part } from './part'
 import { board } from './parts/board'
@@ -87,6 +88,7 @@ async function main(): Promise<void> {
     if (!options.json) console.log(`\n${markdown(report)}`)
   }
   if (options.json) console.log(JSON.stringify({ machine, reports }))
+  if (options.chart) writeFileSync(options.chart, chartOf(reports.flatMap(({ rows }) => rows)))
   if (reports.some(({ failures }) => failures.length > 0)) process.exitCode = 2
   else if (reports.some(({ rows }) => rows.some(({ met }) => met === false))) process.exitCode = 1
 }

@@ -13,6 +13,8 @@ export interface Options {
   /** The peers that `--only` leaves. */
   only: PeerName[] | undefined
   json: boolean
+  /** The file to draw the ratios in. */
+  chart: string | undefined
   sizes: Sizes
 }
 
@@ -21,6 +23,7 @@ const FLAGS = {
   peers: { type: 'string' },
   only: { type: 'string' },
   json: { type: 'boolean', default: false },
+  chart: { type: 'string' },
   runs: { type: 'string', default: '5' },
   steps: { type: 'string', default: '20' },
   long: { type: 'string', default: '300' },
@@ -56,7 +59,10 @@ const fromCaller = (path: string) => resolve(process.env.INIT_CWD ?? '.', path)
 
 export function parseOptions(args: string[], parts: Part[]): Options {
   const { values, positionals } = parseArgs({ args, options: FLAGS, allowPositionals: true })
-  function size(flag: Exclude<keyof typeof FLAGS, 'latigo' | 'peers' | 'only' | 'json'>, least: number): number {
+  function size(
+    flag: Exclude<keyof typeof FLAGS, 'latigo' | 'peers' | 'only' | 'json' | 'chart'>,
+    least: number,
+  ): number {
     const value = Number(values[flag])
     if (Number.isInteger(value) && value >= least) return value
     throw new Error(`--${flag} takes a whole number, ${least} or more.`)
@@ -76,6 +82,7 @@ export function parseOptions(args: string[], parts: Part[]): Options {
     peers: fromCaller(values.peers ?? join(cache, 'latigo-bench-peers')),
     only: only && PEER_NAMES.filter((name) => only.includes(name)),
     json: values.json,
+    chart: values.chart && fromCaller(values.chart),
     sizes: {
       runs: size('runs', 1),
       kills: size('kills', 1),

@@ -1,6 +1,7 @@
 /** From samples to a table. */
 import { availableParallelism, cpus } from 'node:os'
 import { type Figure, median } from './part'
+import { FLOOR } from './support/floor'
 
 export interface Sample {
   figure: Figure
@@ -8,10 +9,11 @@ export interface Sample {
   value: number
 }
 
-interface Row extends Figure {
+export interface Row extends Figure {
   medians: Record<string, number>
-  /** The subject's median over the lowest of the others. */
+  /** The subject's median over the lowest of the others', the floor's aside. */
   ratio: number | null
+  floorRatio: number | null
   /** Null without a goal, or without the figures to judge it by. */
   met: boolean | null
 }
@@ -26,13 +28,14 @@ function rowOf(figure: Figure, samples: Sample[]): Row {
   const medians: Row['medians'] = {}
   for (const [agent, group] of Map.groupBy(samples, (sample) => sample.agent))
     medians[agent] = median(group.map((sample) => sample.value))
-  const { [figure.subject ?? 'latigo']: own, ...peers } = medians
+  const { [figure.subject ?? 'latigo']: own, [FLOOR]: floor, ...peers } = medians
   const best = Math.min(...Object.values(peers))
-  const ratio = own !== undefined && best > 0 && best < Infinity ? own / best : null
+  const shareOf = (value?: number) => (value !== undefined && best > 0 && best < Infinity ? value / best : null)
+  const ratio = shareOf(own)
   let met = null
   if (figure.under !== undefined && own !== undefined) met = own < figure.under
   if (figure.share !== undefined && ratio !== null) met = ratio <= figure.share
-  return { ...figure, medians, ratio, met }
+  return { ...figure, medians, ratio, floorRatio: shareOf(floor), met }
 }
 
 export function summarize(samples: Sample[]): Row[] {
@@ -55,7 +58,7 @@ function goalOf({ under, share }: Figure): string {
 
 export function markdown({ part, rows, failures }: Report): string {
   const agents = [...new Set(rows.flatMap((row) => Object.keys(row.medians)))]
-  const hasPeers = agents.length > 1
+  const hasPeers = rows.some((row) => row.ratio !== null)
   const ratio = rows.some(({ subject }) => subject) ? 'Ratio' : 'Ratio to the best other'
   const head = ['Figure', ...agents, ...(hasPeers ? [ratio] : []), 'Goal', 'Met']
   const body = rows.map((row) => [

@@ -2,6 +2,7 @@
 import { join } from 'node:path'
 import { type Bench, median, type Part, THIRD, takeTurns } from '../part'
 import { PEER_NAMES } from '../support/agents'
+import { floorAgent } from '../support/floor'
 import { MIB } from '../support/memory'
 import { launch, type Seat } from '../support/process'
 import { runSession, runShellSteps, runWritingSteps, stepsOf } from '../support/session'
@@ -40,7 +41,7 @@ export const race: Part = {
   name: 'race',
   peers: PEER_NAMES,
   async run(bench) {
-    const seats = bench.agents.map((agent) => {
+    const seats = [...bench.agents, floorAgent(bench.scratch)].map((agent) => {
       const project = makeProject(bench.scratch, Math.max(FILES, bench.steps))
       commitAll(project)
       return newSeat(bench, agent, project)

@@ -5,6 +5,7 @@ import { pendingTimers } from '../../test/support/timers'
 import { type Bench, median, type Part, takeTurns } from '../part'
 import { latigoAt } from '../support/agents'
 import { echoDelays } from '../support/echo'
+import { FLOOR } from '../support/floor'
 import { type Idleness, idleFloor, watchIdle } from '../support/idle'
 import { codeOf, TERMINAL } from '../support/imports'
 import { atThePrompt, takeSteps } from '../support/interactive'
@@ -13,7 +14,6 @@ import { commitAll, flushDisk, makeProject, newSeat } from '../support/workspace
 
 const ROOT = join(import.meta.dir, '../..')
 const FILES = 300
-const FLOOR = 'bare Bun'
 
 function noteEcho({ note }: Bench, agent: string, when: string, delays: number[]): void {
   const slow = Math.max(...delays.toSorted((a, b) => a - b).slice(0, Math.ceil(delays.length * 0.99)))

@@ -1,8 +1,9 @@
 /** What a program does on a terminal while nothing happens. */
-import { execFileSync } from 'node:child_process'
+
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { openPty, type Pty } from '../../test/support/pty'
+import { compileBare } from './floor'
 import { SIZE } from './interactive'
 import { put } from './workspace'
 
@@ -45,14 +46,12 @@ export async function watchIdle(pty: Pty, seconds: number): Promise<Idleness> {
   return { bytes, wakeUps: main === undefined ? undefined : { main, all } }
 }
 
-const FLOOR = `process.stdin.setRawMode(true).on('data', (key) => process.stdout.write(key))\n`
+const WAITS = `process.stdin.setRawMode(true).on('data', (key) => process.stdout.write(key))\n`
 
 /** The runtime's own share: a compiled Bun program that only waits for keys. */
 export async function idleFloor(scratch: string, seconds: number): Promise<Idleness> {
-  put(join(scratch, 'floor.js'), FLOOR)
-  const flags = ['--compile', '--bytecode', '--format=esm', '--outfile=floor']
-  execFileSync(process.execPath, ['build', 'floor.js', ...flags], { cwd: scratch, env: {}, stdio: 'pipe' })
-  const pty = openPty([join(scratch, 'floor')], { cwd: scratch, env: {}, ...SIZE })
+  put(join(scratch, 'waits.js'), WAITS)
+  const pty = openPty([compileBare('waits.js', scratch)], { cwd: scratch, env: {}, ...SIZE })
   try {
     await pty.waitFor('raw mode', () => pty.modes().raw)
     return await watchIdle(pty, seconds)
