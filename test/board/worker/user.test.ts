@@ -54,7 +54,7 @@ gitTest('a repository inside the worktree fails the attempt, and its files are k
   })
   const id = await addTask(s, 'Scaffold', '--check', 'test -f app/x')
   await workOnce(s, [ALL])
-  expect(s.requests[2].text).toContain('git repository inside it: app')
+  expect(s.requests[2].text).toContain('app/ is a git repository of its own')
   expect(readFileSync(shelved(s, `task-${id}-1/app/x`), 'utf8')).toBe('1\n')
   expect(fileOn(s, (await taskOf(s, id)).branch, 'app/x')).toBe('2')
 })
