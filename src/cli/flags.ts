@@ -239,6 +239,19 @@ export const newProgram = (output: { out(text: string): void }): Command =>
     })
     .exitOverride()
 
+/**
+ * Commander compares each option that it is given with all the others, so a run gives it only those that matter.
+ * Undefined if any flag is not among them, since help and suggestions need every one.
+ */
+function optionsNamed(args: string[], all: Option[]): Option[] | undefined {
+  const named = args
+    .filter((arg) => arg.startsWith('-'))
+    .map((arg) => arg.split('=')[0])
+    .map((flag) => all.find(({ short, long }) => flag === short || flag === long))
+  if (named.includes(undefined)) return undefined
+  return all.filter((each) => named.includes(each) || each.negate || each.defaultValue !== undefined)
+}
+
 /** Throws commander's own errors, for help and the version too, after writing through `output`. */
 export function parseFlags(
   args: string[],
@@ -252,9 +265,10 @@ export function parseFlags(
     .argument('[prompt...]')
     .version(`${version} (Latigo)`, '-v, --version', 'print the version')
     .addHelpText('after', `\n${help.trimEnd()}`)
-  for (const [heading, options] of Object.entries(groups()))
-    for (const each of options) program.addOption(each.helpGroup(heading))
-  for (const { option, onUse } of foreignOptions(output.warn))
+  const all = Object.entries(groups()).flatMap(([heading, options]) => options.map((each) => each.helpGroup(heading)))
+  const named = optionsNamed(args, all)
+  for (const each of named ?? all) program.addOption(each)
+  for (const { option, onUse } of named ? [] : foreignOptions(output.warn))
     program.addOption(option).on(`option:${option.name()}`, onUse)
   program.parse(args, { from: 'user' })
   return { flags: program.opts<Flags>(), words: program.args }

@@ -84,7 +84,8 @@ export function realPath(path: string): string {
   const up = path.search(/\/\.\.(\/|$)/)
   if (up >= 0) return realPath(dirname(realPath(path.slice(0, up) || '/')) + path.slice(up + 3))
   try {
-    return realpathSync(path)
+    // Most paths in rules are missing, and an exception costs ten times the call.
+    if (statSync(path, { throwIfNoEntry: false })) return realpathSync(path)
   } catch (error) {
     if (codeOf(error) !== 'ENOENT' || path === dirname(path)) throw explained(error, path)
   }

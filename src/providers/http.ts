@@ -1,5 +1,5 @@
 import { formatBytes } from '../core/text'
-import type { Timeouts } from './endpoint'
+import type { Endpoint, Timeouts } from './endpoint'
 
 /** Longer than any of ours, so that an SDK's own timer never fires. */
 export const NO_SDK_TIMEOUT = 2 ** 31 - 1
@@ -55,7 +55,13 @@ export const watchedFetch =
       timer = setTimeout(() => connection.abort(new Silence(phase)), ms)
     }
     let onAbort = () => connection.abort(init.signal?.reason)
-    init.signal?.addEventListener('abort', () => onAbort(), { once: true })
+    const listener = () => onAbort()
+    init.signal?.addEventListener('abort', listener)
+    // The signal may be that of a whole turn.
+    function finish(): void {
+      clearTimeout(timer)
+      init.signal?.removeEventListener('abort', listener)
+    }
 
     giveUpAfter(firstByteMs, 'first_byte')
     let response: Response
@@ -63,7 +69,7 @@ export const watchedFetch =
       // Bun's own idle timeout would cut a long wait short, and a redirect would take the key along to any host.
       response = await fetch(url, { ...init, signal: connection.signal, timeout: false, redirect: 'manual' })
     } catch (error) {
-      clearTimeout(timer)
+      finish()
       throw connection.signal.reason ?? error
     }
 
@@ -73,6 +79,7 @@ export const watchedFetch =
     // The SDKs abort once their caller has the last event. Closing then would cost a TLS handshake each step.
     function abandon(): void {
       isAbandoned = true
+      finish()
       giveUpAfter(LINGER_MS, 'stream')
       timer?.unref()
     }
@@ -88,14 +95,14 @@ export const watchedFetch =
           const { done, value } = await source.read()
           if (isAbandoned) return
           if (done) {
-            clearTimeout(timer)
+            finish()
             return controller.close()
           }
           measure(value)
           giveUpAfter(stallMs, 'stream')
           controller.enqueue(value)
         } catch (error) {
-          clearTimeout(timer)
+          finish()
           if (error instanceof Oversize) connection.abort(error)
           throw connection.signal.reason ?? error
         }
@@ -104,3 +111,16 @@ export const watchedFetch =
     })
     return new Response(body, response)
   }
+
+/** For a request that no SDK's client makes. Many servers that imitate Anthropic read `x-api-key` alone. */
+export function loginHeaders({ protocol, apiKey, authToken, isOfficial }: Endpoint): Record<string, string> {
+  if (protocol === 'gemini') return apiKey ? { 'x-goog-api-key': apiKey } : {}
+  const token = authToken ?? apiKey
+  return {
+    ...(token && { authorization: `Bearer ${token}` }),
+    ...(protocol === 'anthropic' && {
+      'anthropic-version': '2026-10-21',
+      ...(apiKey && !isOfficial && { 'x-api-key': apiKey }),
+    }),
+  }
+}

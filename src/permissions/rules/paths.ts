@@ -24,8 +24,12 @@ export const literalPattern = (path: string): string => path.replace(/[*?[\]{}\\
 
 /** The bare expressions: picomatch's own matcher allocates more on each call than the match costs. */
 function matcher(globs: string[], options: picomatch.PicomatchOptions): (path: string) => boolean {
-  const expressions = globs.map((glob) => picomatch.makeRe(glob, options))
-  return (path) => expressions.some((expression) => expression.test(path))
+  let expressions: RegExp[] | undefined
+  return (path) => {
+    // Most rules never meet a path under their folder.
+    expressions ??= globs.map((glob) => picomatch.makeRe(glob, options))
+    return expressions.some((expression) => expression.test(path))
+  }
 }
 
 function anchorOf(spec: string, anchors: Anchors, isRestriction: boolean): { starts: readonly string[]; rest: string } {

@@ -4,7 +4,7 @@ import { isOn, variable } from '../../core/env'
 import type { Provider } from '../../core/model'
 import type { Connection } from '../endpoint'
 import { awsRegion } from '../profiles'
-import { cloudFailure, type Diagnosis, exportVariables } from './cloud'
+import { clientOptions, cloudFailure, type Diagnosis, exportVariables, sendThrough } from './cloud'
 import { type Platform, providerOn } from './messages'
 
 export { requestEncoder } from './request'
@@ -57,16 +57,16 @@ function diagnoses(connection: Connection): Diagnosis[] {
 
 export function connect(connection: Connection): Provider {
   const { env, endpoint } = connection
-  const open: Platform['open'] = (shared) => {
+  const open: Platform['open'] = () => {
     exportVariables(env, READ_BY_AWS)
     const keys = accessKeys(connection)
     const options = {
-      ...shared,
+      ...clientOptions(connection),
       awsRegion: awsRegion(env),
       apiKey: endpoint.apiKey ?? null,
       skipAuth: isOn(env, SKIP_AUTH),
     }
-    return keys ? new AnthropicBedrock({ ...options, ...keys }) : new AnthropicBedrock(options)
+    return sendThrough(keys ? new AnthropicBedrock({ ...options, ...keys }) : new AnthropicBedrock(options))
   }
   const cloud = { vendor: 'AWS', howToLogIn: howToLogIn(connection), diagnoses: diagnoses(connection) }
   return providerOn({ open, failureOf: (error) => cloudFailure(error, cloud, connection) }, connection)

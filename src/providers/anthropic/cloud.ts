@@ -1,12 +1,41 @@
-/** What Bedrock and Vertex share: credentials that a library finds, and errors of the cloud's own. */
-import { APIConnectionError } from '@anthropic-ai/sdk'
+/** What Bedrock and Vertex share: a client of the SDK, credentials that a library finds, and errors of the cloud's own. */
+import { APIConnectionError, type BaseAnthropic } from '@anthropic-ai/sdk'
 import { isObject } from '../../core/content'
 import type { Env } from '../../core/env'
 import { codeOf, messageOf } from '../../core/errors'
 import type { Failure, FailureKind } from '../../core/model'
+import { unlessAborted } from '../../host/abort'
 import type { Connection } from '../endpoint'
 import { causesOf, quote, serverFailure, wordsOf } from '../failure'
+import { NO_SDK_TIMEOUT, watchedFetch } from '../http'
 import { serverErrorOf } from './errors'
+import { customHeaders, extraHeaders } from './headers'
+import type { Send } from './messages'
+
+export const clientOptions = (connection: Connection) =>
+  ({
+    baseURL: connection.endpoint.baseUrl,
+    defaultHeaders: {
+      // The SDK reads the process's own variable by itself, and would send it to any provider. Null removes a header.
+      ...Object.fromEntries(customHeaders(process.env).map(([name]) => [name, null])),
+      ...extraHeaders(connection),
+    },
+    fetch: watchedFetch(connection.timeouts),
+    maxRetries: 0,
+    timeout: NO_SDK_TIMEOUT,
+    streamIdleTimeout: null,
+    openTelemetry: false,
+    logLevel: 'off',
+  }) as const
+
+/**
+ * Not `messages.create`, which prints a warning of its own at every step for a model that is being retired.
+ * The signal does not reach a cloud's search for credentials, which may be waiting for a browser.
+ */
+export const sendThrough =
+  (client: BaseAnthropic): Send =>
+  (body, signal) =>
+    unlessAborted(client.post('/v1/messages', { body, stream: body.stream, signal }), signal)
 
 /** The credential libraries read the process's own environment, so these hold for every session in it. */
 export function exportVariables(env: Env, names: RegExp): void {

@@ -1,4 +1,4 @@
-import { APIError } from '@anthropic-ai/sdk'
+import { APIError } from '@anthropic-ai/sdk/core/error'
 import { objectOf } from '../../core/content'
 import type { ServerError } from '../failure'
 

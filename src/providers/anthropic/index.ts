@@ -1,30 +1,50 @@
-/** Anthropic Messages, on Anthropic's server or one that imitates it. */
-import { BaseAnthropic } from '@anthropic-ai/sdk'
+/**
+ * Anthropic Messages, on Anthropic's server or one that imitates it. Of the SDK, only the stream reader and the errors
+ * are used: its client brings every other API along, and loading that took a tenth of start-up.
+ */
+import { APIError } from '@anthropic-ai/sdk/core/error'
+import { Stream } from '@anthropic-ai/sdk/core/streaming'
+import { version } from '../../../package.json'
+import { parseJson } from '../../core/content'
 import type { Provider } from '../../core/model'
+import { bodyWriter } from '../body'
 import type { Connection } from '../endpoint'
-import { type Platform, providerOn } from './messages'
+import { loginHeaders, watchedFetch } from '../http'
+import { extraHeaders } from './headers'
+import { providerOn, type Send } from './messages'
 
 export { requestEncoder } from './request'
 
-/** With no key it sends none. The SDK would look for an Anthropic login on the machine, and send that. */
-class Client extends BaseAnthropic {
-  protected override _shouldResolveDefaultCredentials(): boolean {
-    return false
+async function* eventsIn(response: Response): AsyncGenerator<unknown> {
+  for await (const { event, data } of Stream.rawEvents(response)) {
+    if (event === 'error') throw new APIError(undefined, parseJson(data) ?? data, undefined, response.headers)
+    if (event && event !== 'ping' && data) yield JSON.parse(data)
   }
-
-  protected override validateHeaders(): void {}
 }
 
-export function connect(connection: Connection): Provider {
-  const { profile, baseUrl, apiKey = null, authToken, isOfficial } = connection.endpoint
-  const open: Platform['open'] = (options) =>
-    new Client({
-      ...options,
-      // Servers that speak several protocols give their address with the `/v1` that the SDK adds.
-      baseURL: profile.name === 'anthropic' ? baseUrl : baseUrl.replace(/\/v1$/, ''),
-      ...(authToken ? { authToken, apiKey: null } : { apiKey, authToken: null }),
-      // The SDK sends a bearer token only, and many compatible servers read this header alone.
-      defaultHeaders: { ...options.defaultHeaders, ...(apiKey && !isOfficial && { 'x-api-key': apiKey }) },
-    })
-  return providerOn({ open, takesBytes: true }, connection)
+function sender(connection: Connection): Send {
+  const { endpoint } = connection
+  // Servers that speak several protocols give their address with a `/v1`.
+  const base = endpoint.profile.name === 'anthropic' ? endpoint.baseUrl : endpoint.baseUrl.replace(/\/v1$/, '')
+  const url = `${base.replace(/\/$/, '')}/v1/messages`
+  const headers = new Headers({
+    accept: 'application/json',
+    'content-type': 'application/json',
+    'user-agent': `Latigo/${version}`,
+    ...loginHeaders(endpoint),
+  })
+  for (const [name, value] of Object.entries(extraHeaders(connection))) headers.set(name, value)
+  const [write, fetch] = [bodyWriter(), watchedFetch(connection.timeouts)]
+
+  return async (request, signal) => {
+    using written = write(request)
+    const response = await fetch(url, { method: 'POST', headers, body: written.options.body, signal })
+    if (response.ok && request.stream) return eventsIn(response)
+    const text = await response.text()
+    if (response.ok) return response.headers.get('content-type')?.includes('json') && text ? JSON.parse(text) : text
+    const body = parseJson(text)
+    throw APIError.generate(response.status, body ?? undefined, body ? undefined : text, response.headers)
+  }
 }
+
+export const connect = (connection: Connection): Provider => providerOn({ open: () => sender(connection) }, connection)

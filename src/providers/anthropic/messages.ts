@@ -1,45 +1,29 @@
-/** One attempt at a reply, through whichever of Anthropic's clients reaches the server. */
+/** One attempt at a reply, from Anthropic's own API or a cloud's. */
 
-import type { Anthropic, BaseAnthropic } from '@anthropic-ai/sdk'
+import type { Anthropic } from '@anthropic-ai/sdk'
 import { NO_USAGE } from '../../core/ledger'
 import type { Failure, Provider } from '../../core/model'
-import { unlessAborted } from '../../host/abort'
-import { bodyWriter } from '../body'
 import type { Connection } from '../endpoint'
 import { brokenStream, notAReply, serverFailure, transportFailure } from '../failure'
-import { NO_SDK_TIMEOUT, watchedFetch } from '../http'
 import { noting } from '../search'
 import { serverErrorOf } from './errors'
-import { extraHeaders } from './headers'
 import { type Events, eventsOf, readReply } from './reply'
 import { requestEncoder } from './request'
 import { noteSearch, searchTool } from './search'
 
+/** Resolves to the events of a streamed reply, or else to the body. A refusal is thrown as the SDK's `APIError`. */
+export type Send = (request: { stream?: boolean }, signal: AbortSignal) => Promise<unknown>
+
 /** What differs between Anthropic's own API and each cloud. */
 export interface Platform {
-  open(options: ReturnType<typeof clientOptions>): BaseAnthropic
-  /** A cloud's client rewrites the request, so it must get the object and not the bytes. */
-  takesBytes?: boolean
+  open(): Send
   /** For the errors that only this platform has. */
   failureOf?(error: unknown): Failure | undefined
 }
 
-const clientOptions = (connection: Connection) =>
-  ({
-    baseURL: connection.endpoint.baseUrl,
-    defaultHeaders: extraHeaders(connection),
-    fetch: watchedFetch(connection.timeouts),
-    maxRetries: 0,
-    timeout: NO_SDK_TIMEOUT,
-    streamIdleTimeout: null,
-    openTelemetry: false,
-    logLevel: 'off',
-  }) as const
-
 export function providerOn(platform: Platform, connection: Connection): Provider {
   const encode = requestEncoder(connection)
-  const write = platform.takesBytes ? bodyWriter() : undefined
-  let client: BaseAnthropic | undefined
+  let send: Send | undefined
 
   function failureOf(error: unknown, hasAnswered: boolean): Failure {
     const said = serverErrorOf(error)
@@ -52,20 +36,13 @@ export function providerOn(platform: Platform, connection: Connection): Provider
   return async function* stream(prompt, signal) {
     const { search } = prompt
     const body = { ...encode(prompt), ...(search && { tools: [searchTool(search.domains)] }) }
-    using written = write?.(body)
-    const options = { body, ...written?.options, stream: prompt.stream, signal }
-    function send<Answer>(): Promise<Answer> {
-      client ??= platform.open(clientOptions(connection))
-      // Not `messages.create`, which prints a warning of its own at every step for a model that is being retired.
-      // The signal does not reach a cloud's search for credentials, which may be waiting for a browser.
-      return unlessAborted(client.post<Answer>('/v1/messages', options), signal)
-    }
     const spent = { usage: NO_USAGE }
     let hasAnswered = false
     try {
-      const whole = prompt.stream ? undefined : await send<Anthropic.Message | undefined>()
-      const events = prompt.stream ? await send<Events>() : eventsOf(whole)
-      if (!events) return notAReply(whole, connection)
+      send ??= platform.open()
+      const answer = await send(body, signal)
+      const events = prompt.stream ? (answer as Events) : eventsOf(answer as Anthropic.Message | undefined)
+      if (!events) return notAReply(answer, connection)
       hasAnswered = true
       const reply = yield* readReply(
         search ? noting(events, search.searched, noteSearch) : events,
@@ -76,7 +53,7 @@ export function providerOn(platform: Platform, connection: Connection): Provider
     } catch (error) {
       const failure = failureOf(error, hasAnswered)
       // A client holds on to the credentials that it found, or did not, and the user may now log in again.
-      if (failure.type === 'auth' || failure.type === 'network') client = undefined
+      if (failure.type === 'auth' || failure.type === 'network') send = undefined
       return { ...failure, ...spent }
     }
   }

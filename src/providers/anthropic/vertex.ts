@@ -6,7 +6,7 @@ import { messageOf } from '../../core/errors'
 import type { Failure, Provider } from '../../core/model'
 import type { Connection } from '../endpoint'
 import { vertexRegion } from '../profiles'
-import { cloudFailure, type Diagnosis, exportVariables } from './cloud'
+import { clientOptions, cloudFailure, type Diagnosis, exportVariables, sendThrough } from './cloud'
 import { type Platform, providerOn } from './messages'
 
 export { requestEncoder } from './request'
@@ -56,13 +56,15 @@ function diagnoses({ model, env }: Connection): Diagnosis[] {
 export function connect(connection: Connection): Provider {
   const { env } = connection
   const projectId = PROJECT_VARIABLES.map((name) => variable(env, name)).find(Boolean) ?? null
-  const open: Platform['open'] = (options) => {
+  const open: Platform['open'] = () => {
     exportVariables(env, READ_BY_GOOGLE)
     // Told the project, the library does not run gcloud to find one.
     const auth = isOn(env, SKIP_AUTH)
       ? { authClient: new PassThroughClient() }
       : { googleAuth: new GoogleAuth({ scopes, ...(projectId && { projectId }) }) }
-    return new AnthropicVertex({ ...options, ...auth, region: vertexRegion(env), projectId })
+    return sendThrough(
+      new AnthropicVertex({ ...clientOptions(connection), ...auth, region: vertexRegion(env), projectId }),
+    )
   }
   const cloud = { vendor: 'Google', howToLogIn: howToLogIn(env), diagnoses: diagnoses(connection) }
   const failureOf = (error: unknown) =>

@@ -4,6 +4,7 @@ import { codeOf, messageOf } from '../../core/errors'
 import type { Waiting } from '../../core/model'
 import { formatBytes, formatDuration } from '../../core/text'
 import type { Endpoint } from '../endpoint'
+import { loginHeaders } from '../http'
 
 /** OpenRouter's list, the longest, is about a tenth of this. */
 const MOST_BYTES = 10_000_000
@@ -29,18 +30,6 @@ export interface Wanted {
   onLoad: ((news: Waiting) => void) | undefined
 }
 
-function headersOf({ protocol, apiKey, authToken, isOfficial }: Endpoint): Record<string, string> {
-  if (protocol === 'gemini') return apiKey ? { 'x-goog-api-key': apiKey } : {}
-  const token = authToken ?? apiKey
-  return {
-    ...(token && { authorization: `Bearer ${token}` }),
-    ...(protocol === 'anthropic' && {
-      'anthropic-version': '2026-10-21',
-      ...(apiKey && !isOfficial && { 'x-api-key': apiKey }),
-    }),
-  }
-}
-
 async function textOf({ body }: Response): Promise<string> {
   const chunks: Uint8Array[] = []
   let size = 0
@@ -60,7 +49,7 @@ export async function askAt({ endpoint, timeoutMs }: Server, url: string, body?:
   const signal = AbortSignal.timeout(timeoutMs)
   try {
     const response = await fetch(url, {
-      headers: { ...headersOf(endpoint), ...(body && { 'content-type': 'application/json' }) },
+      headers: { ...loginHeaders(endpoint), ...(body && { 'content-type': 'application/json' }) },
       ...(body && { method: 'POST', body: JSON.stringify(body) }),
       // A redirect would carry the key to an address that the user did not name.
       redirect: 'manual',
