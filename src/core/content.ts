@@ -109,6 +109,10 @@ export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value
 
 export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : [])
 
+/** For a key from outside, which may be `constructor`. */
+export const lookUp = <Value>(table: Readonly<Record<string, Value>>, key: string): Value | undefined =>
+  Object.hasOwn(table, key) ? table[key] : undefined
+
 /** Undefined if it is not JSON. For what Latigo wrote, which may wrap an input that was nested to the limit. */
 export function parseOwnJson(source: string): unknown {
   try {

@@ -1,5 +1,5 @@
 /** Changes to the permissions, in the JSON that Claude Code's hosts and hooks use. */
-import { type JsonObject, objectOf } from './content'
+import { type JsonObject, lookUp, objectOf } from './content'
 import { type Behavior, type Grant, modeNamed, type Scope } from './permission'
 
 const SCOPES: Record<string, Scope> = { userSettings: 'user', projectSettings: 'project', localSettings: 'local' }
@@ -19,7 +19,7 @@ function ruleText({ toolName, ruleContent }: JsonObject): string | undefined {
 }
 
 export function grantOf(update: JsonObject): Grant | undefined {
-  const scope = SCOPES[String(update.destination)] ?? 'session'
+  const scope = lookUp(SCOPES, String(update.destination)) ?? 'session'
   const mode = modeNamed(update.mode)
   if (update.type === 'setMode' && mode) return { kind: 'mode', mode }
   const [, verb, kind] = /^(add|remove|replace)(Rules|Directories)$/.exec(String(update.type)) ?? []

@@ -82,3 +82,10 @@ export function endpointOf(profile: Profile, credential: Credential, env: Env, k
 
 export const lacksKey = ({ profile: { needsKey }, isOfficial, apiKey, authToken }: Endpoint): boolean =>
   !apiKey && !authToken && (needsKey === 'always' || (needsKey === 'official' && isOfficial))
+
+/** What `/v1/…` follows in Anthropic's protocol. Servers that speak several give their address with the `/v1`. */
+export const anthropicRoot = ({ profile, baseUrl }: Endpoint): string =>
+  profile.name === 'anthropic' ? baseUrl : baseUrl.replace(/\/v1$/, '')
+
+/** An address for Gemini's protocol may name the version to use, as `/v1beta` does. */
+export const namesVersion = ({ baseUrl }: Endpoint): boolean => /\/v\d\w*$/.test(baseUrl)

@@ -5,10 +5,10 @@ import type { Connection } from './endpoint'
 import { type ServerError, serverFailure, transportFailure } from './failure'
 import { NO_SDK_TIMEOUT, watchedFetch } from './http'
 
-/** The SDK adds what these variables hold to every request, and they are meant for OpenAI alone. */
-function withoutOpenAiHeaders({ endpoint, env }: Connection): Record<string, null> {
+/** The SDK adds headers from the process's own variables to every request, and they are meant for OpenAI alone. */
+function withoutOpenAiHeaders({ endpoint }: Connection): Record<string, null> {
   if (endpoint.profile.name === 'openai') return {}
-  const custom = env.OPENAI_CUSTOM_HEADERS?.match(/^[^:\n]+(?=:)/gm) ?? []
+  const custom = process.env.OPENAI_CUSTOM_HEADERS?.match(/^[^:\n]+(?=:)/gm) ?? []
   const names = ['openai-organization', 'openai-project', ...custom]
   return Object.fromEntries(names.map((name) => [name.trim().toLowerCase(), null]))
 }

@@ -161,6 +161,15 @@ test("Gemini's list gives the limits of the models that generate", async () => {
   expect(w.lookUps[0]?.headers['x-goog-api-key']).toBe('gemini-key')
 })
 
+test.each([
+  ['anthropic', '/v1', list(claudeEntry('m', 500_000))],
+  ['gemini', '/v1beta', { models: [{ name: 'models/m', inputTokenLimit: 500_000 }] }],
+])('a server that speaks %s at an address ending in %s has its list read there', async (protocol, version, models) => {
+  const settings = (url: string) => ({ providers: { own: { protocol, baseUrl: url + version } } })
+  const w = await world({ routes: { [`${version}/models`]: models }, settings })
+  expect((await w.provider('own')).models).toMatchObject([{ id: 'own/m', window: 500_000 }])
+})
+
 describe('a server that misbehaves', () => {
   const wrong = { context_length: '8k', max_model_len: -1, meta: 3, pricing: { prompt: 'x' }, supported_parameters: 1 }
   const entries = [null, 7, { id: {} }, { id: 'm', name: 'm', ...wrong }]

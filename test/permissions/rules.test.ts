@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'bun:test'
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { decide, isDeniedOutright, suggestionsFor } from '../../src/permissions/decide'
+import { scenario } from '../support/scenario'
 import { scratchFolder } from '../support/system'
 import { bash, judge, policyFor } from './policy'
 
@@ -273,4 +274,21 @@ test('a recursive command asks just where it would reach a denied file, whatever
 test('emoji are not invisible characters, and a stray joiner is', () => {
   const verdict = (message: string) => bash(policyFor({ allow: ['Bash(git *)'] }), `git commit -m "${message}"`).verdict
   expect(['⚠️ 👨‍💻', 'a\u200Db'].map(verdict)).toEqual(['allow', 'ask'])
+})
+
+test('a rule may name any tool that a session offers, or that the gateway adds, and draws no complaint', async () => {
+  const s = await scenario({ script: [{ text: 'ok' }] })
+  await s.run(['-p', 'hi'])
+  const offered: string[] = s.requests[0]?.body.tools.map(({ name }: { name: string }) => name)
+  const problems: string[] = []
+  policyFor({ deny: [...offered, 'SendFile', 'Note', 'MemorySearch'], problems })
+  expect(offered).toContain('Recall')
+  expect(problems).toEqual([])
+})
+
+test.each(['constructor', 'toString', '__proto__'])('%s is a name like any other that no tool has', (name) => {
+  const problems: string[] = []
+  const policy = policyFor({ allow: [name], deny: [`${name}(x)`], problems })
+  expect(bash(policy, 'make').verdict).toBe('ask')
+  expect(problems).toEqual([expect.stringContaining('names no tool'), expect.stringContaining('does not take')])
 })

@@ -138,6 +138,13 @@ describe('DeepSeek', () => {
     expect(s.requests[0]?.headers.authorization).toBe('Bearer fake-deepseek-key')
     expect(JSON.stringify(s.requests[0]?.headers)).not.toContain('private')
   })
+
+  test("is not sent the shell's headers for OpenAI when the settings give others", async () => {
+    const s = await served(model, [{ text: 'ok' }])
+    s.write(`${s.home}/.latigo/settings.json`, JSON.stringify({ env: { OPENAI_CUSTOM_HEADERS: 'X-Other: 1' } }))
+    expect((await s.run(TEXT, { env: { OPENAI_CUSTOM_HEADERS: 'X-Team: private' } })).stdout).toBe('ok\n')
+    expect(s.requests[0]?.headers).not.toHaveProperty('x-team')
+  })
 })
 
 describe("Google's Chat endpoint", () => {

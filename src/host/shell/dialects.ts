@@ -1,6 +1,8 @@
 /** The shell code that Latigo wraps around a command, for each shell that it can drive. */
+
 import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
+import { lookUp } from '../../core/content'
 import { type Env, variable } from '../../core/env'
 import { PROBE } from '../../core/receipt'
 import { which } from '../process'
@@ -41,7 +43,7 @@ const DIALECTS: Record<string, Omit<Dialect, 'path'>> = {
 /** The user's shell if it is bash or zsh, since models write for those. Otherwise whichever is installed. */
 export function findShell(env: Env): Dialect | undefined {
   for (const name of [variable(env, 'CLAUDE_CODE_SHELL'), variable(env, 'SHELL'), 'bash', 'zsh']) {
-    const dialect = name && DIALECTS[basename(name)]
+    const dialect = name && lookUp(DIALECTS, basename(name))
     const path = dialect && which(name, env)
     if (dialect && path) return { path, ...dialect }
   }

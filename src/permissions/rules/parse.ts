@@ -1,4 +1,5 @@
 /** From a rule as users write it, `Tool` or `Tool(specifier)`, to something that can be matched. */
+import { lookUp } from '../../core/content'
 import type { Behavior, Disk } from '../../core/permission'
 import { type Anchors, compilePath, type PathPattern } from './paths'
 
@@ -48,12 +49,15 @@ const ACCESS: Record<string, 'read' | 'write'> = {
   NotebookEdit: 'write',
   apply_patch: 'write',
 }
+/** Every tool of Latigo's own, whether or not this session has it. */
 export const KNOWN = [
   ...Object.keys(ACCESS),
   ...`Bash BashOutput WebFetch WebSearch Agent Skill TodoWrite TaskStop TaskCreate TaskGet TaskList TaskUpdate LSP
     AskUserQuestion EnterPlanMode ExitPlanMode EnterWorktree ExitWorktree Monitor CronCreate CronDelete CronList
     ToolSearch CallTool SendMessage ListAgents ScheduleWakeup Workflow ListMcpResourcesTool ReadMcpResourceTool
-    SessionSearch Sleep StructuredOutput BoardSplit BoardDepend BoardList`.split(/\s+/),
+    SessionSearch Recall Sleep StructuredOutput BoardSplit BoardDepend BoardList SendFile Note MemorySearch`.split(
+    /\s+/,
+  ),
 ]
 
 type Context = Omit<Anchors, 'source'> & { disk: Disk }
@@ -65,7 +69,8 @@ function scopeOf(
   context: Context,
   complain: (problem: string) => void,
 ): Scope | undefined {
-  if (spec === '' || (spec === '*' && !ACCESS[tool])) return { kind: 'tool' }
+  const access = lookUp(ACCESS, tool)
+  if (spec === '' || (spec === '*' && !access)) return { kind: 'tool' }
   if (tool === 'Bash') return { kind: 'command', pattern: spec.replace(/:\*$/, ' *').replace(/\\([()])/g, '$1') }
   if (tool === 'Agent' || tool === 'Skill') return { kind: 'name', pattern: spec.replace(/:\*$/, ' *') }
   if (tool === 'WebFetch') {
@@ -74,7 +79,6 @@ function scopeOf(
     complain(`should be WebFetch(domain:${host})`)
     return { kind: 'domain', pattern: host }
   }
-  const access = ACCESS[tool]
   if (!access) return undefined
 
   const isRestriction = written.behavior !== 'allow'
@@ -93,7 +97,7 @@ function scopeOf(
 
 /** A tool's name, from an older one or from one in another case. */
 export const toolNamed = (name: string): string =>
-  OLD_NAMES[name] ?? KNOWN.find((known) => known.toLowerCase() === name.toLowerCase()) ?? name
+  lookUp(OLD_NAMES, name) ?? KNOWN.find((known) => known.toLowerCase() === name.toLowerCase()) ?? name
 
 /** A slip in an allow rule grants nothing. A slip in a restriction is mended as far as it can be, so that it still binds. */
 function parseRule(written: WrittenRule, context: Context, report: (problem: string) => void): Rule | undefined {
@@ -104,7 +108,7 @@ function parseRule(written: WrittenRule, context: Context, report: (problem: str
   const slip =
     gap !== undefined && !close
       ? 'lacks its closing parenthesis'
-      : tool !== name && !OLD_NAMES[name] && `should start with ${tool}`
+      : tool !== name && !lookUp(OLD_NAMES, name) && `should start with ${tool}`
   if (!name || (!close && spec.includes(')'))) {
     const guess = /^\s*(\w+)/.exec(text)?.[1] ?? ''
     const asks = behavior !== 'allow' && KNOWN.includes(guess)

@@ -1,7 +1,7 @@
 /** Anthropic Messages, on Anthropic's server or one that imitates it. */
 import { BaseAnthropic } from '@anthropic-ai/sdk'
 import type { Provider } from '../../core/model'
-import type { Connection } from '../endpoint'
+import { anthropicRoot, type Connection } from '../endpoint'
 import { type Platform, providerOn } from './messages'
 
 export { requestEncoder } from './request'
@@ -16,12 +16,11 @@ class Client extends BaseAnthropic {
 }
 
 export function connect(connection: Connection): Provider {
-  const { profile, baseUrl, apiKey = null, authToken, isOfficial } = connection.endpoint
+  const { apiKey = null, authToken, isOfficial } = connection.endpoint
   const open: Platform['open'] = (options) =>
     new Client({
       ...options,
-      // Servers that speak several protocols give their address with the `/v1` that the SDK adds.
-      baseURL: profile.name === 'anthropic' ? baseUrl : baseUrl.replace(/\/v1$/, ''),
+      baseURL: anthropicRoot(connection.endpoint),
       ...(authToken ? { authToken, apiKey: null } : { apiKey, authToken: null }),
       // The SDK sends a bearer token only, and many compatible servers read this header alone.
       defaultHeaders: { ...options.defaultHeaders, ...(apiKey && !isOfficial && { 'x-api-key': apiKey }) },

@@ -1,5 +1,5 @@
 import type { Anthropic } from '@anthropic-ai/sdk'
-import { type ReplyPart, text, uniqueCallId } from '../../core/content'
+import { lookUp, type ReplyPart, text, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
 import { isWorthKeeping, type Spent, toolCall } from '../parts'
 
@@ -107,7 +107,7 @@ export async function* readReply(
       return {
         kind: 'reply',
         parts,
-        stop: STOPS[reason] ?? 'other',
+        stop: lookUp(STOPS, reason) ?? 'other',
         stopDetail: ending.stop_details?.category ?? reason,
         usage: spent.usage,
       }

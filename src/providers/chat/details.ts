@@ -1,10 +1,10 @@
 /** OpenRouter's `reasoning_details`: the signed or encrypted reasoning of the model behind it. */
-import { isObject, type JsonObject } from '../../core/content'
+import { type JsonObject, lookUp, objectsIn } from '../../core/content'
 
 /** The types that arrive in fragments, each with the field that is split. */
 const SPLIT_FIELDS: Record<string, string> = { 'reasoning.text': 'text', 'reasoning.summary': 'summary' }
 
-const fieldOf = (detail: JsonObject) => SPLIT_FIELDS[String(detail.type)]
+const fieldOf = (detail: JsonObject) => lookUp(SPLIT_FIELDS, String(detail.type))
 
 function wordsOf(detail: JsonObject): string {
   const words = detail[fieldOf(detail) ?? '']
@@ -17,7 +17,7 @@ const continues = (last: JsonObject, next: JsonObject) =>
 
 /** Adds fragments to the blocks that they belong to, and returns their readable words. */
 export function mergeDetails(blocks: JsonObject[], fragments: unknown): string {
-  const given = Array.isArray(fragments) ? fragments.filter(isObject) : []
+  const given = objectsIn(fragments)
   for (const fragment of given) {
     const [last, field] = [blocks.at(-1), fieldOf(fragment)]
     if (!last || !field || !continues(last, fragment)) {

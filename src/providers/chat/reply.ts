@@ -1,6 +1,6 @@
 /** Reads a reply as servers really send it, which is looser than the SDK's types say. */
 import type { OpenAI } from 'openai'
-import { type JsonObject, type ReplyPart, type Thinking, text, uniqueCallId } from '../../core/content'
+import { type JsonObject, lookUp, type ReplyPart, type Thinking, text, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
 import { isWorthKeeping, type Spent } from '../parts'
 import { argumentsOf, type CallPiece, continued, type Draft, finish } from './calls'
@@ -135,5 +135,5 @@ export async function* readReply(
   if (details.length > 0) thinking.replay = { reasoning_details: wellFormedDetails(details) }
   const thoughts = thinking.text || thinking.replay ? [{ ...thinking, text: thinking.text.toWellFormed() }] : []
   const parts = [...thoughts, ...splitThinking(content), ...drafts.map(finish)].filter(isWorthKeeping)
-  return { kind: 'reply', parts, stop: STOPS[reason] ?? 'end', stopDetail: reason, usage: spent.usage }
+  return { kind: 'reply', parts, stop: lookUp(STOPS, reason) ?? 'end', stopDetail: reason, usage: spent.usage }
 }

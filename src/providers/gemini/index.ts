@@ -4,7 +4,7 @@ import { ApiError, GoogleGenAI } from '@google/genai/web'
 import { parseJson } from '../../core/content'
 import { NO_USAGE } from '../../core/ledger'
 import type { Failure, Provider } from '../../core/model'
-import type { Connection } from '../endpoint'
+import { type Connection, namesVersion } from '../endpoint'
 import { brokenStream, notAReply, serverFailure, transportFailure } from '../failure'
 import { errorIn, googleError } from '../google'
 import { noting } from '../search'
@@ -48,7 +48,7 @@ export function connect(connection: Connection): Provider {
     // The SDK insists on a key, and the exchange keeps this one from being sent.
     apiKey: apiKey ?? 'none',
     // Without `retryOptions` and `timeout`, it has neither.
-    httpOptions: { baseUrl, ...(/\/v\d\w*$/.test(baseUrl) && { apiVersion: '' }) },
+    httpOptions: { baseUrl, ...(namesVersion(connection.endpoint) && { apiVersion: '' }) },
   })
   const encode = requestEncoder(connection)
 

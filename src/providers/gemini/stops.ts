@@ -1,5 +1,7 @@
 /** What each finish reason means. */
+
 import type { FinishReason } from '@google/genai/web'
+import { lookUp } from '../../core/content'
 import type { Failure, Reply, StopReason, Usage } from '../../core/model'
 import type { Connection } from '../endpoint'
 import { brokenStream } from '../failure'
@@ -41,7 +43,7 @@ export function outcomeOf(
   usage: Usage,
   connection: Connection,
 ): Reply | Failure {
-  const stop = isBlocked ? 'refusal' : (MEANINGS[reason as FinishReason] ?? 'other')
+  const stop = isBlocked ? 'refusal' : (lookUp(MEANINGS, reason) ?? 'other')
   if (stop === 'garbled') return { ...brokenStream(connection, `the model's output was unusable (${reason})`), usage }
   if (stop !== 'unsigned') return { kind: 'reply', parts, stop, stopDetail: reason, usage }
   const message = `The model found a thought signature missing from the conversation (${reason}).`

@@ -1,7 +1,7 @@
 /** What a provider's server says of its models now. */
 import type { Traits, Waiting } from '../../core/model'
 import { entryFor, type Listing, saveListing } from '../catalog/saved'
-import type { Endpoint } from '../endpoint'
+import { anthropicRoot, type Endpoint } from '../endpoint'
 import { askAt, type Server, Unanswered, type Wanted } from './ask'
 import { anthropicTraits, compatibleTraits, loadedWindow } from './entries'
 import { at, named } from './fields'
@@ -33,8 +33,8 @@ async function survey(server: Server, wanted?: Wanted): Promise<{ listing: Listi
     return { listing: await OWN_ROUTES[profile.listing](server, wanted) }
   if (protocol === 'gemini') return { listing: await gemini(server), isLasting: true }
 
-  const list = await askAt(server, baseUrl + (protocol === 'anthropic' ? '/v1/models?limit=1000' : '/models'))
-  const entries = named(at(list, 'data'), 'id')
+  const url = protocol === 'anthropic' ? `${anthropicRoot(server.endpoint)}/v1/models?limit=1000` : `${baseUrl}/models`
+  const entries = named(at(await askAt(server, url), 'data'), 'id')
   const kind = profile.listing ?? (isOfficial ? undefined : recognize(entries))
   if (kind === 'llamacpp') return { listing: await llamacpp(server, entries, wanted) }
   const own = kind && kind !== 'none' && (await OWN_ROUTES[kind](server, wanted).catch(() => undefined))

@@ -1,6 +1,6 @@
 /** Reads a reply from its events. */
 import { APIError, type OpenAI } from 'openai'
-import { type JsonObject, type ReplyPart, uniqueCallId } from '../../core/content'
+import { type JsonObject, lookUp, type ReplyPart, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
 import { oneLine } from '../../core/text'
 import type { Spent } from '../parts'
@@ -61,7 +61,7 @@ function stopOf(reason: string, items: Item[]): Pick<Reply, 'stop' | 'stopDetail
   const pieces = items.flatMap((item) => (item.type === 'message' ? (item.content ?? []) : []))
   const refusal = pieces.find((piece) => piece.type === 'refusal')
   if (refusal) return { stop: 'refusal', stopDetail: oneLine(refusal.refusal, 300) }
-  return { stop: STOPS[reason] ?? 'other', stopDetail: reason }
+  return { stop: lookUp(STOPS, reason) ?? 'other', stopDetail: reason }
 }
 
 /** Undefined if the events end with no terminal one, which the SDK lets pass in silence. */
