@@ -1,9 +1,9 @@
 /** Bytes by their hash, in one SQLite file of limited size that several processes share. */
-import { Database } from 'bun:sqlite'
-import { closeSync, existsSync, mkdirSync, openSync, statSync } from 'node:fs'
+import { mkdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { codeOf, messageOf, UserError } from '../core/errors'
+import { messageOf, UserError } from '../core/errors'
 import { digest } from './digest'
+import { type Database, openDatabase, retryingWhileBusy, versionOf } from './sqlite'
 
 const VERSION = 1
 /** Four times the usual, which writes many small files a third faster. */
@@ -38,28 +38,19 @@ export interface ContentStore {
 const keyOf = (hash: string) => Buffer.from(hash, 'hex')
 const scalar = (db: Database, sql: string, ...values: (string | Buffer)[]) => db.query(sql).values(...values)[0]?.[0]
 
-function create(db: Database, attemptsLeft = 5): void {
-  try {
-    db.run(`PRAGMA page_size = ${PAGE_BYTES}`)
-    db.run('PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL')
-    db.transaction(() => db.run(SCHEMA)).immediate()
-  } catch (error) {
-    // When two processes change the journal mode at once, one is refused without the usual wait.
-    if (codeOf(error) !== 'SQLITE_BUSY' || attemptsLeft === 0) throw error
-    Bun.sleepSync(10)
-    create(db, attemptsLeft - 1)
-  }
+function create(db: Database): void {
+  db.run(`PRAGMA page_size = ${PAGE_BYTES}`)
+  db.run('PRAGMA synchronous = OFF; PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL')
+  db.transaction(() => db.run(SCHEMA)).immediate()
 }
 
 function connect(file: string, capBytes: number): Database {
-  // SQLite gives its other files the mode of this one. Closing it again would drop this process's locks on it.
-  if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600))
-  const db = new Database(file)
+  const db = openDatabase(file)
   try {
     db.run('PRAGMA busy_timeout = 15000')
-    const version = Number(scalar(db, 'PRAGMA user_version'))
+    const version = versionOf(db)
     if (version > VERSION) throw new Error(`it has format version ${version}, and this Latigo reads version ${VERSION}`)
-    if (version === 0) create(db)
+    if (version === 0) retryingWhileBusy(() => create(db), 5)
     const logPages = Math.ceil((capBytes * LOG) / PAGE_BYTES)
     db.run(`PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = ${logPages}; PRAGMA journal_size_limit = 0`)
     db.run('PRAGMA cache_size = -8000')

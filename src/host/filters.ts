@@ -1,14 +1,12 @@
 /** Runs the user's programs that take a text on stdin and answer on stdout. Nothing that they start outlives Latigo. */
 import { addAbortListener } from 'node:events'
-import { closeSync, mkdirSync, mkdtempSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { resolve } from 'node:path'
+import { closeSync, mkdirSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Env } from '../core/env'
 import { formatBytes } from '../core/text'
 import type { Finished } from './process'
-import { pipeOpener } from './shell/pipe'
-import { startWatchdog } from './shell/watchdog'
+import { drain, pipeOpener } from './shell/pipe'
+import { makeScratch, startMarking } from './shell/watchdog'
 
 /** A process that was left in the background can hold the output open for ever. */
 const DRAIN_MS = 250
@@ -34,9 +32,8 @@ export interface Filters {
 
 export function openFilters(): Filters {
   const openPipe = pipeOpener()
-  const scratch = mkdtempSync(resolve(tmpdir(), 'latigo-'))
-  const marker = crypto.randomUUID().replaceAll('-', '')
-  const watchdog = startWatchdog(openPipe, `${marker}=`, scratch)
+  const scratch = makeScratch()
+  const watchdog = startMarking(openPipe, scratch)
 
   async function run(argv: string[], input: string, { cwd, env, signal, maxBytes, onFirstLine }: How) {
     signal.throwIfAborted()
@@ -45,7 +42,7 @@ export function openFilters(): Filters {
     try {
       child = Bun.spawn(['/bin/sh', '-c', THROUGH_PIPE, 'sh', ...argv], {
         cwd,
-        env: { ...env, PWD: cwd, [`LATIGO_RUN_${marker}`]: '0.' },
+        env: { ...env, PWD: cwd, ...watchdog.mark },
         stdio: ['pipe', out.write, err.write],
         detached: true,
       })
@@ -74,7 +71,7 @@ export function openFilters(): Filters {
 
     async function collect(fd: number, chunks: Uint8Array[], onLine?: (line: string) => void): Promise<void> {
       let [size, hasLine] = [0, false]
-      for await (const chunk of Bun.file(fd).stream()) {
+      for await (const chunk of drain(fd)) {
         size += chunk.length
         isTooLong ||= size > maxBytes
         if (isTooLong) return kill()
@@ -85,10 +82,7 @@ export function openFilters(): Filters {
       }
     }
     const [stdout, stderr]: [Uint8Array[], Uint8Array[]] = [[], []]
-    const drained = Promise.allSettled([
-      collect(out.read, stdout, onFirstLine).finally(() => closeSync(out.read)),
-      collect(err.read, stderr).finally(() => closeSync(err.read)),
-    ])
+    const drained = Promise.allSettled([collect(out.read, stdout, onFirstLine), collect(err.read, stderr)])
     const code = await child.exited
     hasExited = true
     watchdog.forget(child.pid)

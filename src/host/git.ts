@@ -1,9 +1,10 @@
+/** Finds a repository, and runs git so that an untrusted one's configuration starts no program. */
 import { existsSync, readFileSync, statSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import type { Env } from '../core/env'
 import { UserError } from '../core/errors'
 import { oneLine } from '../core/text'
-import { run, which } from './process'
+import { type Finished, run, which } from './process'
 
 export function gitRoot(folder: string): string | undefined {
   if (existsSync(join(folder, '.git'))) return folder
@@ -28,10 +29,18 @@ export function mainCheckout(folder: string): string | undefined {
 // A repository's own configuration can name programs for git to run, and merely looking must run none.
 const INERT = ['core.fsmonitor=', 'log.showSignature=false', 'protocol.allow=never']
 const PLAIN = ['core.quotePath=false', 'color.status=never', 'color.ui=never']
+const OFFLINE = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' }
 const FILTER_KEYS = '^filter\\..*\\.(clean|smudge|process|required)$'
 
 /** `-c` cannot express a key that holds `=`, and bytes that are not ASCII may not survive decoding. */
 const canOverride = (key: string) => /^[ -<>-~]+$/.test(key)
+
+/** The configuration that switches off each of a repository's filters. Undefined if that cannot be done. */
+async function filtersOff(git: (args: string[]) => Promise<Finished>): Promise<string[] | undefined> {
+  const { code, stdout } = await git(['config', '-z', '--name-only', '--get-regexp', FILTER_KEYS])
+  const keys = stdout.split('\0').filter(Boolean)
+  return code !== null && keys.every(canOverride) ? keys.map((key) => `${key}=`) : undefined
+}
 
 /** All that git needs of the environment, and none of the user's keys. */
 const GIT_VARIABLES = /^(PATH|HOME|XDG_CONFIG_HOME|DEVELOPER_DIR|SUDO_UID|GIT_\w+)$/
@@ -50,20 +59,18 @@ export async function openGit(cwd: string, env: Env, isTrusted: boolean): Promis
   const given = Object.entries(env).filter(
     ([name]) => !REDIRECTING.test(name) && (isTrusted || GIT_VARIABLES.test(name)),
   )
-  const offline = isTrusted ? {} : { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' }
-  const git = (args: string[], config: string[]) =>
+  const git = (args: string[], config: string[] = []) =>
     run([program, '--no-optional-locks', ...config.flatMap((each) => ['-c', each]), ...args], {
       cwd,
-      env: { ...Object.fromEntries(given), ...offline, LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' },
+      env: { ...Object.fromEntries(given), ...(!isTrusted && OFFLINE), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' },
       timeoutMs: 600_000,
       maxBytes: 200_000_000,
       isTethered: true,
     })
-  const filters = isTrusted ? undefined : await git(['config', '-z', '--name-only', '--get-regexp', FILTER_KEYS], [])
-  const keys = filters?.stdout.split('\0').filter(Boolean) ?? []
-  if (filters?.code === null || !keys.every(canOverride))
+  const unset = isTrusted ? [] : await filtersOff(git)
+  if (!unset)
     throw new UserError(`${cwd} has a git filter that cannot be switched off. If you trust it, run: latigo trust`)
-  const config = [...UNATTENDED, ...(isTrusted ? [] : INERT), ...keys.map((key) => `${key}=`)]
+  const config = [...UNATTENDED, ...(isTrusted ? [] : INERT), ...unset]
   return async (...args) => {
     const { code, stdout, stderr } = await git(args, config)
     if (code !== 0) throw new UserError(`git failed: ${oneLine(stderr, 400) || 'it gave no reason'}`)
@@ -80,20 +87,22 @@ export async function gitOverview(cwd: string, env: Env): Promise<{ status: stri
     run([program, '--no-optional-locks', ...[...INERT, ...PLAIN, ...config].flatMap((each) => ['-c', each]), ...args], {
       cwd,
       // In another locale, a pattern's dot skips bytes that are not characters.
-      env: { ...needed, LC_ALL: 'C', GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '' },
+      env: { ...needed, ...OFFLINE, LC_ALL: 'C' },
       timeoutMs: 3000,
       maxBytes: 100_000,
     })
 
   async function status(): Promise<string> {
-    const filters = await git(['config', '-z', '--name-only', '--get-regexp', FILTER_KEYS])
-    const keys = filters.stdout.split('\0').filter(Boolean)
+    const unset = await filtersOff(git)
     // With a filter that cannot be switched off, the session goes without a status.
-    if (filters.code === null || !keys.every(canOverride)) return ''
-    const unset = keys.map((key) => `${key}=`)
+    if (!unset) return ''
     return (await git(['status', '--short', '--branch', '--ignore-submodules=dirty'], unset)).stdout
   }
 
   const [changes, log] = await Promise.all([status(), git(['log', '-5', '--format=%h %s'])])
   return { status: changes.trimEnd(), commits: log.stdout.trimEnd() }
 }
+
+/** False too where git fails or is slow. The status's first line names the branch. */
+export const hasUncommitted = async (cwd: string, env: Env): Promise<boolean> =>
+  !!(await gitOverview(cwd, env))?.status.includes('\n')

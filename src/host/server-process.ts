@@ -1,6 +1,6 @@
 import type { Env } from '../core/env'
 import { pipeOpener } from './shell/pipe'
-import { startWatchdog } from './shell/watchdog'
+import { startMarking } from './shell/watchdog'
 
 /** A process that escaped the watchdog can hold the pipes open for ever. */
 const DRAIN_MS = 1000
@@ -26,13 +26,12 @@ async function pump(stream: ReadableStream<Uint8Array>, take: (text: string) => 
 
 /** A program that is spoken to over its standard streams. It and all that it starts end with Latigo, however that dies. */
 export function startServerProcess(command: string[], { cwd, env, onStdout, onStderr }: Options): ServerProcess {
-  const run = crypto.randomUUID().replaceAll('-', '')
-  const watchdog = startWatchdog(pipeOpener(), `${run}=`)
+  const watchdog = startMarking(pipeOpener())
   using unlessStarted = new DisposableStack()
   unlessStarted.defer(watchdog.release)
   const child = Bun.spawn(command, {
     cwd,
-    env: { ...env, [`LATIGO_RUN_${run}`]: '0.' },
+    env: { ...env, ...watchdog.mark },
     stdio: ['pipe', 'pipe', 'pipe'],
     // Ctrl-C is meant for the reply, not for the server.
     detached: true,

@@ -1,5 +1,7 @@
+/** What every SQLite file of Latigo's needs. */
 import { Database, SQLiteError } from 'bun:sqlite'
 import { closeSync, existsSync, openSync } from 'node:fs'
+import { codeOf } from '../core/errors'
 
 export type { Database }
 
@@ -13,3 +15,16 @@ export function openDatabase(path: string): Database {
 }
 
 export const isDatabaseError = (error: unknown): boolean => error instanceof SQLiteError
+
+export const versionOf = (db: Database): number => Number(db.query('PRAGMA user_version').values()[0]?.[0])
+
+/** For work that changes the journal mode. When two processes do so at once, one is refused without the usual wait. */
+export function retryingWhileBusy(work: () => void, attemptsLeft: number): void {
+  try {
+    work()
+  } catch (error) {
+    if (!codeOf(error)?.startsWith('SQLITE_BUSY') || attemptsLeft === 0) throw error
+    Bun.sleepSync(10)
+    retryingWhileBusy(work, attemptsLeft - 1)
+  }
+}

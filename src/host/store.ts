@@ -2,7 +2,7 @@
 import { mkdirSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { codeOf, messageOf, refuseVersion, UserError } from '../core/errors'
-import { type Database, isDatabaseError, openDatabase } from './sqlite'
+import { type Database, isDatabaseError, openDatabase, retryingWhileBusy, versionOf } from './sqlite'
 
 type Value = string | number | Uint8Array | null
 
@@ -29,21 +29,12 @@ interface Layout {
   isDurable?: boolean
 }
 
-const versionOf = (db: Database) => Number(db.query('PRAGMA user_version').values()[0]?.[0])
-
-function migrate(db: Database, migrations: readonly string[], attemptsLeft = 50): void {
-  try {
-    db.run('PRAGMA journal_mode = WAL')
-    db.transaction(() => {
-      for (let version = versionOf(db); version < migrations.length; version++)
-        db.run(`${migrations[version]?.replace(/;\s*$/, '')}; PRAGMA user_version = ${version + 1}`)
-    }).immediate()
-  } catch (error) {
-    // When two processes change the journal mode at once, one is refused without the usual wait.
-    if (!codeOf(error)?.startsWith('SQLITE_BUSY') || attemptsLeft === 0) throw error
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10)
-    migrate(db, migrations, attemptsLeft - 1)
-  }
+function migrate(db: Database, migrations: readonly string[]): void {
+  db.run('PRAGMA journal_mode = WAL')
+  db.transaction(() => {
+    for (let version = versionOf(db); version < migrations.length; version++)
+      db.run(`${migrations[version]?.replace(/;\s*$/, '')}; PRAGMA user_version = ${version + 1}`)
+  }).immediate()
 }
 
 export function openStore(file: string, { title, without, migrations, isDurable }: Layout): Store {
@@ -63,7 +54,7 @@ export function openStore(file: string, { title, without, migrations, isDurable 
     const db = openDatabase(file)
     try {
       db.run('PRAGMA busy_timeout = 30000')
-      if (versionOf(db) < migrations.length) migrate(db, migrations)
+      if (versionOf(db) < migrations.length) retryingWhileBusy(() => migrate(db, migrations), 50)
       refuseVersion(file, versionOf(db), migrations.length)
       db.run(`PRAGMA synchronous = ${isDurable ? 'FULL' : 'NORMAL'}`)
       return db

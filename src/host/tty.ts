@@ -30,6 +30,11 @@ export interface Tty {
 
 export type OpenTty = typeof openTty
 
+export const terminalSize: Tty['size'] = () => ({
+  columns: process.stdout.columns || 80,
+  rows: process.stdout.rows || 24,
+})
+
 /** `lastWords` are written by another process, should this one die before `close`, even by `kill -9`. */
 export function openTty({ onText, onResize, onInterrupt, onEnd }: Listener, lastWords = ''): Tty {
   const { stdin, stdout } = process
@@ -49,7 +54,7 @@ export function openTty({ onText, onResize, onInterrupt, onEnd }: Listener, last
   const measure = () => process.kill(process.pid, 'SIGWINCH')
 
   return {
-    size: () => ({ columns: stdout.columns || 80, rows: stdout.rows || 24 }),
+    size: terminalSize,
     write: (text) => void stdout.write(text),
     setRaw: (isRaw) => void stdin.setRawMode(isRaw),
     async lend(script, args, env) {

@@ -29,7 +29,7 @@ function isLocal(folder: string): boolean {
   }
 }
 
-/** Undefined where the system has no such thing, or none to spare. */
+/** Undefined where the system has no such thing. Where it has none to spare, the watcher vouches for no folder. */
 export function watchFolders(): FolderWatcher | undefined {
   if (process.platform !== 'linux') return undefined
   const system = libc({

@@ -1,7 +1,7 @@
 /** A terminal in another process: the run draws on it as on its own, and `relay` passes the bytes along. */
 import { constants } from 'node:os'
 import type { Env } from '../../core/env'
-import { type OpenTty, openTty, type Tty } from '../tty'
+import { type OpenTty, openTty, type Tty, terminalSize } from '../tty'
 import type { Channel } from './channel'
 
 type Size = ReturnType<Tty['size']>
@@ -80,11 +80,10 @@ export async function relay(
   const { send } = channel
   let tty: Tty | undefined
   let [lastWords, isParted] = ['', false]
-  const size = () => ({ columns: process.stdout.columns || 80, rows: process.stdout.rows || 24 })
   const leave = () => send({ type: 'end' })
   const listener = {
     onText: (text: string) => send({ type: 'text', text }),
-    onResize: () => send({ type: 'size', size: size() }),
+    onResize: () => send({ type: 'size', size: terminalSize() }),
     onInterrupt: () => send({ type: 'interrupt' }),
     onEnd: leave,
   }
@@ -100,7 +99,7 @@ export async function relay(
     else if (message.type === 'bye') isParted = true
     else void tty?.lend(message.script, message.args, message.env).then((code) => send({ type: 'returned', code }))
   })
-  send({ type: 'hello', size: size(), ...greeting })
+  send({ type: 'hello', size: terminalSize(), ...greeting })
   await channel.closed
   await tty?.recall()
   if (!isParted) {

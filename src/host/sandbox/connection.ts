@@ -1,11 +1,10 @@
 /** Starts a keeper, and talks to it. It, its bridges and its folder go when Latigo does, however that happens. */
-import { existsSync, mkdirSync, mkdtempSync, realpathSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { existsSync, mkdirSync, realpathSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Env } from '../../core/env'
 import { dependencyFile } from '../app'
 import { pipeOpener } from '../shell/pipe'
-import { startWatchdog } from '../shell/watchdog'
+import { makeScratch, startMarking } from '../shell/watchdog'
 import type { Reply, Request } from './keeper'
 
 const PASSED_ON = /^(PATH|JAVA_TOOL_OPTIONS|(HTTPS?|NO)_PROXY)$/i
@@ -22,10 +21,9 @@ export interface Keeper {
 export function startKeeper(env: Env): Keeper {
   const program = dependencyFile('./src/host/sandbox/keeper.ts')
   // Short names, since the path of a socket has about a hundred bytes.
-  const folder = realpathSync(mkdtempSync(resolve(tmpdir(), 'latigo-')))
+  const folder = realpathSync(makeScratch())
   const [home, temp] = [join(folder, 'k'), join(folder, 'tmp')]
-  const run = crypto.randomUUID().replaceAll('-', '')
-  const watchdog = startWatchdog(pipeOpener(), `${run}=`, folder)
+  const watchdog = startMarking(pipeOpener(), folder)
   for (const each of [home, temp]) mkdirSync(each)
 
   const waiting = new Map<number, PromiseWithResolvers<string[]>>()
@@ -40,7 +38,7 @@ export function startKeeper(env: Env): Keeper {
       CLAUDE_CODE_TMPDIR: temp,
       BUN_BE_BUN: '1',
       BUN_RUNTIME_TRANSPILER_CACHE_PATH: '0',
-      [`LATIGO_RUN_${run}`]: '0.',
+      ...watchdog.mark,
     },
     stdio: ['ignore', 'ignore', 'ignore'],
     detached: true,

@@ -4,7 +4,7 @@ import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime'
 import type { Env } from '../../core/env'
 import { messageOf } from '../../core/errors'
 import { isInside } from '../../core/text'
-import { dependencyFile } from '../app'
+import { dependencyFile, ripgrepPath } from '../app'
 import { run, which } from '../process'
 import type { Confinement } from '../shell/confined'
 import { quote } from '../shell/dialects'
@@ -37,7 +37,7 @@ function programPaths(env: Env): Partial<SandboxRuntimeConfig> {
       bwrapPath: which('bwrap', env),
       socatPath: which('socat', env),
       seccomp: { applyPath: vendored(`seccomp/${process.arch}/apply-seccomp`) },
-      ripgrep: { command: dependencyFile(`@vscode/ripgrep-linux-${process.arch}/bin/rg`) },
+      ripgrep: { command: ripgrepPath() },
     }),
   }
 }

@@ -1,6 +1,6 @@
 /** Tells the model what the sandbox refused. The proxy reports hosts; paths are found in the command's own errors. */
 import { resolve } from 'node:path'
-import { isInside } from '../../core/text'
+import { isInside, isWithin } from '../../core/text'
 import type { Limits } from './limits'
 
 const MOST_NAMED = 5
@@ -8,8 +8,6 @@ const FAILURE = /read-only file system|resource busy|operation not permitted|per
 const WRITE_FAILURE = /read-only file system|resource busy|operation not permitted/i
 /** A quoted name, a name ahead of the error, or one after it, as zsh puts it. */
 const NAME = /['‘"`]([^'’"`]+)['’"`]|([^\s:'’"`]+): (?=Read-only|Device|Operation|Permission|No such)|[a-z]: (\S+)$/g
-
-const isWithin = (folders: string[], path: string) => folders.some((folder) => isInside(folder, path))
 
 function refusedPaths({ writable, readOnly, hidden, shown }: Limits, line: string, cwd: string): string[] {
   return [...line.matchAll(NAME)].flatMap(([, quoted, before, after]) => {

@@ -1,15 +1,14 @@
 /** Runs commands in the user's shell, each in a process group of its own that cannot outlive Latigo. */
-import { closeSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { closeSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Env } from '../../core/env'
 import { PROBE, type Report } from '../../core/receipt'
 import { capture } from './capture'
 import { type Confinement, exitCode, explained, lingering } from './confined'
 import { commandScript, type Dialect, probeDefinition } from './dialects'
 import { isGroupAlive } from './group'
-import { pipeOpener } from './pipe'
-import { joinPack, type Pack, startWatchdog } from './watchdog'
+import { drain, pipeOpener } from './pipe'
+import { joinPack, makeScratch, markOf, newMarker, type Pack, startWatchdog } from './watchdog'
 
 /** Well within what a variable may hold. Input has no limit, but holds a descriptor until garbage collection. */
 const VARIABLE_CHARACTERS = 16_000
@@ -61,14 +60,6 @@ const takeReports = (file: string): Report[] =>
 const withPluginPath = (env: Env): Env =>
   env.LATIGO_PLUGIN_PATH ? { ...env, PATH: `${env.PATH || '/usr/bin:/bin'}:${env.LATIGO_PLUGIN_PATH}` } : env
 
-async function* drain(fd: number): AsyncGenerator<Uint8Array> {
-  try {
-    yield* Bun.file(fd).stream()
-  } finally {
-    closeSync(fd)
-  }
-}
-
 export async function openShell(
   dialect: Dialect,
   baseEnv: Env,
@@ -77,10 +68,9 @@ export async function openShell(
 ): Promise<Shell> {
   const openPipe = pipeOpener()
   if (pack) mkdirSync(pack.folder, { recursive: true, mode: 0o700 })
-  const scratch = mkdtempSync(resolve(pack?.folder ?? tmpdir(), 'latigo-'))
-  // The run is in the variable's name, so that a Latigo inside a Latigo carries both markers.
-  const run = (pack?.marker ?? '') + crypto.randomUUID().replaceAll('-', '')
-  const marked = (env: Env, serial: number): Env => ({ ...env, [`LATIGO_RUN_${run}`]: `${serial}.` })
+  const scratch = makeScratch(pack?.folder)
+  const run = (pack?.marker ?? '') + newMarker()
+  const marked = (env: Env, serial: number): Env => ({ ...env, ...markOf(run, serial) })
   const startOwn = () => startWatchdog(openPipe, `${run}=`, scratch)
   const watchdog = pack ? joinPack(pack, startOwn) : startOwn()
 

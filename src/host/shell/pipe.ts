@@ -1,3 +1,5 @@
+/** Pipes to and from a child process. */
+import { closeSync } from 'node:fs'
 import { libc } from '../libc'
 
 export type OpenPipe = () => { read: number; write: number }
@@ -13,5 +15,14 @@ export function pipeOpener(): OpenPipe {
     if (pipe(ends) !== 0) throw new Error('Could not open a pipe: too many open files.')
     const [read = -1, write = -1] = ends
     return { read, write }
+  }
+}
+
+/** Reads a pipe's end until the last writer is gone or the caller stops, and closes it. */
+export async function* drain(fd: number): AsyncGenerator<Uint8Array> {
+  try {
+    yield* Bun.file(fd).stream()
+  } finally {
+    closeSync(fd)
   }
 }

@@ -1,6 +1,8 @@
+/** Sees to it that no process outlives Latigo, by a small shell that waits for a pipe from it to close. */
 import { closeSync, mkdtempSync, writeSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { resolve } from 'node:path'
+import type { Env } from '../../core/env'
 import { type OpenPipe, pipeOpener } from './pipe'
 import script from './watchdog.sh' with { type: 'text' }
 
@@ -11,6 +13,14 @@ export interface Watchdog {
   /** Ends the watched groups and every marked process, as Latigo's own death would. */
   release(): Promise<unknown>
 }
+
+export const newMarker = (): string => crypto.randomUUID().replaceAll('-', '')
+
+/** The marker is in the variable's name, so that a Latigo inside a Latigo carries both. `serial` tells commands apart. */
+export const markOf = (marker: string, serial = 0): Env => ({ [`LATIGO_RUN_${marker}`]: `${serial}.` })
+
+/** For a watchdog to remove. */
+export const makeScratch = (parent = tmpdir()): string => mkdtempSync(resolve(parent, 'latigo-'))
 
 /** `marker` picks out the processes whose environment holds `LATIGO_RUN_<marker>`. */
 export function startWatchdog(openPipe: OpenPipe, marker: string, folderToRemove = ''): Watchdog {
@@ -36,6 +46,12 @@ export function startWatchdog(openPipe: OpenPipe, marker: string, folderToRemove
   }
 }
 
+/** A watchdog with a marker of its own. It ends each process that has `mark` in its environment. */
+export function startMarking(openPipe: OpenPipe, folderToRemove?: string): Watchdog & { mark: Env } {
+  const marker = newMarker()
+  return { ...startWatchdog(openPipe, `${marker}=`, folderToRemove), mark: markOf(marker) }
+}
+
 /** One watchdog for all the shells of a daemon. Their markers start with its own, and their folders are in its own. */
 export interface Pack extends Watchdog {
   marker: string
@@ -43,8 +59,7 @@ export interface Pack extends Watchdog {
 }
 
 export function startPack(): Pack {
-  const marker = crypto.randomUUID().replaceAll('-', '')
-  const folder = mkdtempSync(resolve(tmpdir(), 'latigo-'))
+  const [marker, folder] = [newMarker(), makeScratch()]
   return { ...startWatchdog(pipeOpener(), marker, folder), marker, folder }
 }
 
