@@ -1,7 +1,7 @@
 /** What the model is told when the user undoes, redoes or reviews its work. */
 import { type Notice, notice } from '../core/entry'
 import { clip, count, listOf, oneLine } from '../core/text'
-import type { Hunk } from '../core/tool'
+import type { Hunk } from '../core/view'
 
 const NAMED = 20
 const QUOTED_LINES = 60

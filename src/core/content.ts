@@ -135,6 +135,8 @@ export const isTooDeepJson = (source: string): boolean => isTooDeep(parseOwnJson
 export const markedText = (content: readonly Content[]): string =>
   content.map((part) => (part.type === 'text' ? part.text : '[image]')).join('\n')
 
+export const newCallId = (): string => `call_${crypto.randomUUID().replaceAll('-', '').slice(0, 24)}`
+
 /** Some servers send no id, or the same one in every reply. */
 export const uniqueCallId = (offered: string | null | undefined, isTaken: (id: string) => boolean): string =>
-  offered && !isTaken(offered) ? offered : `call_${crypto.randomUUID().replaceAll('-', '').slice(0, 24)}`
+  offered && !isTaken(offered) ? offered : newCallId()

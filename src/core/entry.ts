@@ -5,7 +5,8 @@ import type { Content, ReplyPart, ToolCall } from './content'
 import type { FailureKind, StopReason, Usage } from './model'
 import type { Decision } from './permission'
 import type { Checked, CheckRun, Receipt } from './receipt'
-import type { StateChange, Todo, ToolSpec, View } from './tool'
+import type { StateChange, Todo, ToolSpec } from './tool'
+import type { View } from './view'
 
 /** Freezes what every request starts with. */
 export interface Epoch {

@@ -1,3 +1,4 @@
+/** Sums of tokens and dollars, and their wording. */
 import { type CacheMiss, MISS_CAUSES } from './cache'
 import { isObject } from './content'
 import type { Charge, Fact } from './entry'
@@ -20,15 +21,19 @@ export function costOf(usage: Usage, prices: Prices | undefined): number | null 
   return (prompt * factor.input + usage.output * prices.output * factor.output) / 1e6
 }
 
+function addTo(total: Usage, more: Usage): void {
+  total.input += more.input
+  total.output += more.output
+  total.cacheRead += more.cacheRead
+  total.cacheWrite += more.cacheWrite
+}
+
 /** One unknown cost makes the sum unknown. */
 export function sum(charges: Iterable<Omit<Charge, 'model'>>): Omit<Charge, 'model'> {
   const usage = { ...NO_USAGE }
   let cost: number | null = 0
   for (const charge of charges) {
-    usage.input += charge.usage.input
-    usage.output += charge.usage.output
-    usage.cacheRead += charge.usage.cacheRead
-    usage.cacheWrite += charge.usage.cacheWrite
+    addTo(usage, charge.usage)
     cost = cost === null || charge.cost === null ? null : cost + charge.cost
   }
   return { usage, cost }
@@ -62,7 +67,7 @@ export const nothingSpent = (): Spent => ({ requests: 0, usage: { ...NO_USAGE },
 
 export function spend(spent: Spent, { usage, cost }: Charge): void {
   spent.requests++
-  for (const kind of ['input', 'output', 'cacheRead', 'cacheWrite'] as const) spent.usage[kind] += usage[kind]
+  addTo(spent.usage, usage)
   if (typeof cost === 'number') spent.knownCost += cost
   else spent.unpriced++
 }

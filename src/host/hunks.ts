@@ -1,6 +1,6 @@
 /** The differences between two texts, line by line. */
 import { structuredPatch } from 'diff'
-import type { Hunk } from '../core/tool'
+import type { Hunk } from '../core/view'
 
 /** Beyond this the search is slow, and its answer no better than "all of it changed". */
 export const MAX_EDITS = 2000

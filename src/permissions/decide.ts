@@ -1,30 +1,11 @@
 /** The one gate. Restrictions first, deny before ask; then whatever allows; then the mode. */
-import { filesOf, MONITOR } from '../core/content'
-import { APPLY_PATCH } from '../core/patch'
 import type { Behavior, Effect, Finding, Request, Ruling } from '../core/permission'
-import { matchesWildcard } from '../core/wildcard'
 import { allow, ask, byMode, deny, firstRule, type Judgement, strictest } from './finding'
+import { judgeNamed } from './named'
 import { type Access, pathPermission, pathRestriction } from './paths'
 import { type Policy, skipsBroadRules } from './policy'
-import type { Rule } from './rules/parse'
-import { matchesDomain } from './rules/wildcard'
+import { coversCall } from './rules/calls'
 import { judgeScript } from './shell/judge'
-
-/** `mcp__server` names all of a server's tools. */
-export const namesTool = (pattern: string, tool: string): boolean =>
-  matchesWildcard(pattern, tool) || (/^mcp__(?!.*__)/.test(pattern) && tool.startsWith(`${pattern}__`))
-
-function coversCall(rule: Rule, { tool, input }: Pick<Request, 'tool' | 'input'>): boolean {
-  // A patch is an Edit of each file that it names.
-  const edits = tool === APPLY_PATCH ? [{}, ...filesOf({ name: tool, input }).map((file_path) => ({ file_path }))] : []
-  if (edits.some((edit) => coversCall(rule, { tool: 'Edit', input: edit }))) return true
-  if (tool === MONITOR && coversCall(rule, { tool: 'Bash', input: { ...input, run_in_background: true } })) return true
-  const value = rule.field && input[rule.field.name]
-  return (
-    namesTool(rule.tool, tool) &&
-    (rule.scope.kind === 'tool' || (value !== undefined && matchesWildcard(rule.field?.value ?? '', String(value))))
-  )
-}
 
 /** Such a tool is not even offered to the model. */
 export const isDeniedOutright = (policy: Policy, tool: string): boolean =>
@@ -40,72 +21,9 @@ const accessTo = ({ disk }: Policy, kind: Access['kind'], path: string): Access 
 export const mayShow = (policy: Policy, path: string): boolean =>
   !pathRestriction({ ...policy, blockReadsOutside: false }, accessTo(policy, 'read', path))
 
-/** Whether the user has allowed this very host, which no wildcard, mode or rule for the whole tool does. */
-export const allowsByName = (policy: Policy, host: string): boolean =>
-  policy.rules.some(
-    ({ behavior, scope }) =>
-      behavior === 'allow' &&
-      scope.kind === 'domain' &&
-      !scope.pattern.includes('*') &&
-      matchesDomain(scope.pattern, host),
-  )
-
-type Named = Extract<Effect, { kind: 'net' | 'mcp' | 'spawn' | 'skill' }>
-
-function aboutNamed(
-  effect: Named,
-  tool: string,
-): { subject: string; suggestion: string; isMatch(rule: Rule): boolean } {
-  const named = (toolName: string, test: (pattern: string) => boolean) => (rule: Rule) =>
-    rule.tool === toolName && (rule.scope.kind === 'name' || rule.scope.kind === 'domain') && test(rule.scope.pattern)
-  switch (effect.kind) {
-    case 'net':
-      // A rule for a domain is about its pages, not about who runs the searches.
-      if (tool === 'WebSearch')
-        return { subject: `search through ${effect.host}`, suggestion: tool, isMatch: () => false }
-      return {
-        subject: `reach ${effect.host}`,
-        suggestion: `WebFetch(domain:${effect.host})`,
-        isMatch: named('WebFetch', (pattern) => matchesDomain(pattern, effect.host)),
-      }
-    case 'spawn': {
-      // In any case, as a type is looked up.
-      const isNamed = named('Agent', (pattern) => matchesWildcard(pattern.toLowerCase(), effect.agent.toLowerCase()))
-      // A restriction on the whole tool binds a skill that starts an agent too.
-      const isBound = (rule: Rule) =>
-        tool !== 'Agent' && rule.behavior !== 'allow' && coversCall(rule, { tool: 'Agent', input: {} })
-      return {
-        subject: `start ${effect.agent}`,
-        suggestion: `Agent(${effect.agent})`,
-        isMatch: (rule) => isNamed(rule) || isBound(rule),
-      }
-    }
-    case 'skill': {
-      const isMatch = named('Skill', (pattern) =>
-        [effect.name, `${effect.name} ${effect.args ?? ''}`].some((text) => matchesWildcard(pattern, text)),
-      )
-      return { subject: `load ${effect.name}`, suggestion: `Skill(${effect.name})`, isMatch }
-    }
-    case 'mcp':
-      return { subject: `call ${effect.server}`, suggestion: tool, isMatch: () => false }
-  }
-}
-
-function judgeNamed(policy: Policy, effect: Named, tool: string, wholeTool: Judgement | undefined): Finding {
-  const { subject, suggestion, isMatch } = aboutNamed(effect, tool)
-  const ruled =
-    (['deny', 'ask', 'allow'] as const).map((behavior) => firstRule(policy, behavior, isMatch)).find(Boolean) ??
-    wholeTool
-  const grants = effect.kind === 'skill' && effect.grants
-  const isOwnRisk = effect.kind === 'net' || effect.kind === 'mcp' || grants
-  return {
-    subject,
-    ...(ruled ??
-      (isOwnRisk
-        ? byMode(policy, grants ? `it brings ${grants}` : 'no rule allows it', suggestion)
-        : allow('each call that follows from it is judged in turn'))),
-  }
-}
+/** For a change that the gate cannot look into, and so can allow only by its tool. */
+const judgeOpaque = (policy: Policy, tool: string, wholeTool: Judgement | undefined, why: string): Judgement =>
+  policy.mode === 'plan' ? deny('plan mode changes nothing') : (wholeTool ?? byMode(policy, why, tool))
 
 function judgeEffect(
   policy: Policy,
@@ -131,9 +49,7 @@ function judgeEffect(
     case 'schedule':
       return only({
         subject: tool,
-        ...(policy.mode === 'plan'
-          ? deny('plan mode changes nothing')
-          : (wholeTool ?? byMode(policy, 'it changes work that runs later, unattended', tool))),
+        ...judgeOpaque(policy, tool, wholeTool, 'it changes work that runs later, unattended'),
       })
     case 'workflow':
       return only({
@@ -159,11 +75,7 @@ export function decide(policy: Policy, request: Request): Ruling {
   }
   const [restriction, wholeTool] = [onCall('deny') ?? onCall('ask'), onCall('allow')]
   const judged = effects.map((effect) => judgeEffect(policy, effect, tool, wholeTool))
-  const undeclared =
-    policy.mode === 'plan'
-      ? deny('plan mode changes nothing')
-      : (wholeTool ?? byMode(policy, 'it does not say what it touches', tool))
-
+  const undeclared = judgeOpaque(policy, tool, wholeTool, 'it does not say what it touches')
   const asked: Finding[] = [
     ...(restriction ? [{ subject: tool, ...restriction }] : []),
     ...(effects.length === 0 ? [{ subject: tool, ...undeclared }] : judged.flatMap((each) => each.findings)),

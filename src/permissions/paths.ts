@@ -41,16 +41,17 @@ function matching(
 const restricting = (rules: readonly Rule[], behavior: Behavior, access: 'read' | 'write', { path, real }: Access) =>
   matching(rules, behavior, access, real) ?? (path === real ? undefined : matching(rules, behavior, access, path))
 
+const parentOf = (path: string) => path.slice(0, path.lastIndexOf('/'))
+
 const isReadable = (policy: Policy, real: string) =>
   isWithin(policy.working, real) || isWithin(policy.readable, real) || real === policy.planFile
 
-const isMemoryFile = ({ memory }: Policy, { real }: Access) =>
-  real.endsWith('.md') && real.slice(0, real.lastIndexOf('/')) === memory?.own
+const isMemoryFile = ({ memory }: Policy, { real }: Access) => real.endsWith('.md') && parentOf(real) === memory?.own
 
 /** A rule for the whole home folder was not written with keys in mind. One for the file, or for its own folder, was. */
 function opensSecret({ rules, home, disk }: Policy, real: string): boolean {
   const isNear = ({ base }: { base: string }) =>
-    base === real || (base !== disk.realPath(home) && base === real.slice(0, real.lastIndexOf('/')))
+    base === real || (base !== disk.realPath(home) && base === parentOf(real))
   const near = rules.filter(({ scope }) => scope.kind === 'path' && scope.pattern.roots.some(isNear))
   return matching(near, 'allow', 'read', real) !== undefined
 }
@@ -98,7 +99,7 @@ function ownRestriction(policy: Policy, access: Access): Judgement | undefined {
 /** For a file in a subfolder of the project, that folder; otherwise the one file. */
 function suggestRule(policy: Policy, { kind, real }: Access): string | undefined {
   const { working } = policy
-  const folder = real.slice(0, real.lastIndexOf('/'))
+  const folder = parentOf(real)
   const isSubfolder = kind === 'write' && isWithin(working, folder) && !working.includes(folder)
   // A rule for the checkout holds in every worktree, and outlasts this one.
   const path = literalPattern(inCheckout(policy, isSubfolder ? folder : real))

@@ -1,6 +1,6 @@
 /** What Google's own protocol and its Chat endpoint have in common. */
 import { isObject, type JsonObject, objectsIn } from '../core/content'
-import type { ServerError } from './failure'
+import { type ServerError, statusIn } from './server-error'
 
 /** Stands in for the signature of a call that this model did not make, or whose signature was set aside. */
 export const PLACEHOLDER_SIGNATURE = 'skip_thought_signature_validator'
@@ -36,7 +36,7 @@ function knownFrom(status: number | undefined, message: string, details: JsonObj
 
 /** `sent` is the response's status, which an error inside a 200 lacks. */
 export function googleError(error: JsonObject, sent: number | undefined, headers?: Headers): ServerError {
-  const status = sent ?? (/^[45]\d\d$/.test(String(error.code)) ? Number(error.code) : undefined)
+  const status = sent ?? statusIn(error.code)
   const message = typeof error.message === 'string' ? error.message : JSON.stringify(error.message ?? error)
   const known = knownFrom(status, message, objectsIn(error.details))
   return { status, labels: [error.status, error.type], message, headers, known }

@@ -1,8 +1,10 @@
+/** The `fetch` beneath every SDK, with Latigo's own limits on silence and size. */
+import { LONGEST_TIMER_MS } from '../core/env'
 import { formatBytes } from '../core/text'
 import type { Timeouts } from './endpoint'
 
 /** Longer than any of ours, so that an SDK's own timer never fires. */
-export const NO_SDK_TIMEOUT = 2 ** 31 - 1
+export const NO_SDK_TIMEOUT = LONGEST_TIMER_MS
 
 /** How long a finished reply's connection has to end by itself, and so to be used again. */
 const LINGER_MS = 250

@@ -2,8 +2,9 @@
 import { APIError, OpenAI } from 'openai'
 import type { Failure } from '../core/model'
 import type { Connection } from './endpoint'
-import { type ServerError, serverFailure, transportFailure } from './failure'
+import { serverFailure, transportFailure } from './failure'
 import { NO_SDK_TIMEOUT, watchedFetch } from './http'
+import { type ServerError, statusIn } from './server-error'
 
 /** The SDK adds headers from the process's own variables to every request, and they are meant for OpenAI alone. */
 function withoutOpenAiHeaders({ endpoint }: Connection): Record<string, null> {
@@ -38,8 +39,7 @@ export function failureOf(
 ): Failure {
   if (!(error instanceof APIError) || !(error.status || error.error))
     return transportFailure(error, connection, hasAnswered)
-  // Inside a stream, some servers put the status where the code belongs.
-  const status = error.status ?? (/^[45]\d\d$/.test(String(error.code)) ? Number(error.code) : undefined)
+  const status = error.status ?? statusIn(error.code)
   const message = error.message.replace(/^\d+ /, '')
   const said = { status, labels: [error.type, error.code], message, headers: error.headers }
   return serverFailure(refine(said, error.error), connection)

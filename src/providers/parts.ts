@@ -1,5 +1,5 @@
 /** What the adapters share in turning messages to and from a vendor's shapes. */
-import { type Image, isObject, parseJson, type ReplyPart, type ToolCall } from '../core/content'
+import { type Content, type Image, isObject, parseJson, type ReplyPart, type ToolCall } from '../core/content'
 import type { AssistantMessage, Message } from '../core/entry'
 import { EFFORTS, type Effort, type Model, type Usage } from '../core/model'
 import { isBlank } from '../core/text'
@@ -7,7 +7,7 @@ import type { Blobs } from '../core/tool'
 import { digest } from '../host/digest'
 
 /** A reader keeps this up to date, so that the counts outlast a stream that throws. */
-export interface Spent {
+export interface Tally {
   usage: Usage
 }
 
@@ -15,9 +15,13 @@ export const MISSING_IMAGE = '[An image was here, but its file is gone.]'
 
 export const base64Of = (image: Image, blobs: Blobs): string | undefined => blobs.load(image.blob)?.toString('base64')
 
-/** An id that `accepted` matches. Another provider may have made the original. */
-export const wireId = (id: string, accepted: RegExp): string =>
-  accepted.test(id) ? id : `call_${digest(id).slice(0, 24)}`
+export function dataUrlOf(part: Content, blobs: Blobs): string | undefined {
+  const data = part.type === 'image' && base64Of(part, blobs)
+  return data ? `data:${part.mediaType};base64,${data}` : undefined
+}
+
+/** An id that Anthropic, Responses and Gemini accept. Another provider may have made the original. */
+export const wireId = (id: string): string => (/^[\w-]{1,64}$/.test(id) ? id : `call_${digest(id).slice(0, 24)}`)
 
 const ALPHANUMERICS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz'
 

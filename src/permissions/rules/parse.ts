@@ -1,7 +1,9 @@
 /** From a rule as users write it, `Tool` or `Tool(specifier)`, to something that can be matched. */
+
 import { lookUp } from '../../core/content'
 import type { Behavior, Disk } from '../../core/permission'
 import { type Anchors, compilePath, type PathPattern } from './paths'
+import { withPlainStar } from './wildcard'
 
 export interface WrittenRule {
   text: string
@@ -71,8 +73,8 @@ function scopeOf(
 ): Scope | undefined {
   const access = lookUp(ACCESS, tool)
   if (spec === '' || (spec === '*' && !access)) return { kind: 'tool' }
-  if (tool === 'Bash') return { kind: 'command', pattern: spec.replace(/:\*$/, ' *').replace(/\\([()])/g, '$1') }
-  if (tool === 'Agent' || tool === 'Skill') return { kind: 'name', pattern: spec.replace(/:\*$/, ' *') }
+  if (tool === 'Bash') return { kind: 'command', pattern: withPlainStar(spec).replace(/\\([()])/g, '$1') }
+  if (tool === 'Agent' || tool === 'Skill') return { kind: 'name', pattern: withPlainStar(spec) }
   if (tool === 'WebFetch') {
     if (/^domain:[^/\s]+$/.test(spec)) return { kind: 'domain', pattern: spec.slice('domain:'.length) }
     const host = spec.replace(/^(domain:)?\s*(\w+:\/\/)?/, '').split('/')[0] ?? ''

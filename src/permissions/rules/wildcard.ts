@@ -1,4 +1,8 @@
+/** Wildcards in the specifier of a rule. */
 import { matchesWildcard } from '../../core/wildcard'
+
+/** `npm run:*` is an older spelling of `npm run *`. */
+export const withPlainStar = (pattern: string): string => pattern.replace(/:\*$/, ' *')
 
 /** A URL's host is in Punycode, and a rule may be in its own script. */
 function bareHost(host: string): string {

@@ -1,4 +1,5 @@
 /** Judges each part of a script. The caller keeps the strictest verdict. */
+
 import type { Effect, Finding } from '../../core/permission'
 import { clip } from '../../core/text'
 import { matchesWildcard } from '../../core/wildcard'
@@ -6,6 +7,7 @@ import { allow, ask, byRule, deny, firstRule, type Judgement, strictest } from '
 import { pathPermission } from '../paths'
 import type { Policy } from '../policy'
 import { cite, type Rule } from '../rules/parse'
+import { withPlainStar } from '../rules/wildcard'
 import { accessesOf, restrictionOn } from './accesses'
 import { analyze } from './analyze'
 import { judgeCommand } from './command'
@@ -91,7 +93,7 @@ export function judgeScript(
 /** Whether every command in the script matches one of the patterns, as `sandbox.excludedCommands` requires. */
 export function allMatch(patterns: readonly string[], script: string, place: { cwd: string; home: string }): boolean {
   const matches = (part: CommandPart) =>
-    patterns.some((pattern) => allows(pattern.replace(/:\*$/, ' *').replace(/^[^\s*]+$/, '$& *'), part))
+    patterns.some((pattern) => allows(withPlainStar(pattern).replace(/^[^\s*]+$/, '$& *'), part))
   const parts = analyze(script, place)
   return (
     parts.length > 0 &&

@@ -87,7 +87,10 @@ function fromSubcommand(program: string, args: Arg[]): Arg[][] {
 }
 
 /** `maybe` where the answer depends on what a variable or a wildcard turns into. */
-export function restricts(pattern: string, { words: [name, ...args], variables }: CommandPart): 'yes' | 'maybe' | 'no' {
+export function restricts(
+  pattern: string,
+  { words: [name, ...args], variables }: Pick<CommandPart, 'words' | 'variables'>,
+): 'yes' | 'maybe' | 'no' {
   const start = startOf(pattern)
   const programs = [
     programOf(name),

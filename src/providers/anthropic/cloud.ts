@@ -5,7 +5,8 @@ import type { Env } from '../../core/env'
 import { codeOf, messageOf } from '../../core/errors'
 import type { Failure, FailureKind } from '../../core/model'
 import type { Connection } from '../endpoint'
-import { causesOf, quote, serverFailure, wordsOf } from '../failure'
+import { causesOf, quote, serverFailure } from '../failure'
+import { wordsOf } from '../server-error'
 import { serverErrorOf } from './errors'
 
 /** The credential libraries read the process's own environment, so these hold for every session in it. */

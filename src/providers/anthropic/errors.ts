@@ -1,6 +1,6 @@
 import { APIError } from '@anthropic-ai/sdk'
 import { objectOf } from '../../core/content'
-import type { ServerError } from '../failure'
+import type { ServerError } from '../server-error'
 
 /** What the server said, in Anthropic's shape, Amazon's or Google's. Undefined if it said nothing. */
 export function serverErrorOf(error: unknown): ServerError | undefined {

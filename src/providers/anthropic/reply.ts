@@ -1,7 +1,7 @@
 import type { Anthropic } from '@anthropic-ai/sdk'
 import { lookUp, type ReplyPart, text, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
-import { isWorthKeeping, type Spent, toolCall } from '../parts'
+import { isWorthKeeping, type Tally, toolCall } from '../parts'
 
 type StreamEvent = Anthropic.RawMessageStreamEvent
 export type Events = AsyncIterable<StreamEvent> | Iterable<StreamEvent>
@@ -76,7 +76,7 @@ function absorb(draft: Draft, index: number, delta: Anthropic.RawContentBlockDel
 export async function* readReply(
   events: Events,
   usedCallIds: ReadonlySet<string>,
-  spent: Spent,
+  spent: Tally,
 ): AsyncGenerator<Delta | CallReady, Reply | undefined> {
   const drafts = new Map<number, Draft>()
   const isTaken = (id: string) =>

@@ -12,7 +12,6 @@ type Request = Omit<Anthropic.MessageCreateParams, 'stream'> & { stream: boolean
 type Wire = Anthropic.MessageParam
 type Block = Anthropic.ContentBlockParam
 
-const CALL_ID = /^[\w-]{1,64}$/
 const LEAST_THINKING_BUDGET = 1024
 /** The API refuses an empty message, and an error that says nothing. */
 const NOTHING = { type: 'text', text: '(empty)' } as const
@@ -31,7 +30,7 @@ function contentBlock(part: Content, blobs: Blobs): Anthropic.TextBlockParam | A
 function replyBlocks(part: ReplyPart): Block[] {
   if (part.type === 'text') return [{ type: 'text', text: part.text }]
   if (part.type === 'call')
-    return [{ type: 'tool_use', id: wireId(part.id, CALL_ID), name: wireName(part.name), input: part.input }]
+    return [{ type: 'tool_use', id: wireId(part.id), name: wireName(part.name), input: part.input }]
   if (part.redacted) return [{ type: 'redacted_thinking', data: part.redacted }]
   return part.signature ? [{ type: 'thinking', thinking: part.text, signature: part.signature }] : []
 }
@@ -48,7 +47,7 @@ function resultBlocks({ content, callId, isError }: ToolResult, blobs: Blobs): B
   const after = blocks.filter((block) => isError && block.type === 'image')
   const inside = orNothing(blocks.filter((block) => !after.includes(block)))
   const onlyText = inside.length === 1 && inside[0]?.type === 'text' ? inside[0].text : undefined
-  const tool_use_id = wireId(callId, CALL_ID)
+  const tool_use_id = wireId(callId)
   return [
     { type: 'tool_result', tool_use_id, content: onlyText ?? inside, ...(isError && { is_error: true }) },
     ...after,

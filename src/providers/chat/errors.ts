@@ -1,8 +1,8 @@
 /** Errors in the many shapes that Chat servers give them. */
 import { APIError } from 'openai'
 import { isObject } from '../../core/content'
-import type { ServerError } from '../failure'
 import { errorIn, googleError } from '../google'
+import type { ServerError } from '../server-error'
 
 /** The SDK looks for an error only at the top of a chunk. OpenRouter also puts one in a choice, or in a whole 200. */
 export function throwIfError(holder: unknown): void {

@@ -6,7 +6,7 @@ import { memoize } from '../../core/memoize'
 import { providerOf } from '../../core/model'
 import type { Connection } from '../endpoint'
 import { PLACEHOLDER_SIGNATURE } from '../google'
-import { base64Of, exchanges, type InputMessage, MISSING_IMAGE, shortId, wireName } from '../parts'
+import { dataUrlOf, exchanges, type InputMessage, MISSING_IMAGE, shortId, wireName } from '../parts'
 import type { Quirks } from './quirks'
 
 type ChatMessage = OpenAI.ChatCompletionMessageParam
@@ -66,8 +66,8 @@ export function historyEncoder({ model, blobs }: Connection, quirks: Quirks) {
     memoize((result: ToolResult) => splitResult(result, callIdFor(result.callId, reply.model, model.id))),
   )
   const encodePart = memoize((part: Content): OpenAI.ChatCompletionContentPart => {
-    const data = part.type === 'image' && base64Of(part, blobs)
-    if (data) return { type: 'image_url', image_url: { url: `data:${part.mediaType};base64,${data}` } }
+    const url = dataUrlOf(part, blobs)
+    if (url) return { type: 'image_url', image_url: { url } }
     return { type: 'text', text: part.type === 'text' ? part.text : MISSING_IMAGE }
   })
 

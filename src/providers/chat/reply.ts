@@ -2,7 +2,7 @@
 import type { OpenAI } from 'openai'
 import { type JsonObject, lookUp, type ReplyPart, type Thinking, text, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
-import { isWorthKeeping, type Spent } from '../parts'
+import { isWorthKeeping, type Tally } from '../parts'
 import { argumentsOf, type CallPiece, continued, type Draft, finish } from './calls'
 import { mergeDetails, wellFormedDetails } from './details'
 import { throwIfError } from './errors'
@@ -65,7 +65,7 @@ function splitThinking(content: string): ReplyPart[] {
 export async function* readReply(
   chunks: AsyncIterable<Chunk> | Iterable<Chunk>,
   usedCallIds: ReadonlySet<string>,
-  spent: Spent,
+  spent: Tally,
 ): AsyncGenerator<Delta | CallReady, Reply | undefined> {
   const drafts: Draft[] = []
   const details: JsonObject[] = []

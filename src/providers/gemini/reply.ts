@@ -1,7 +1,7 @@
 import type { GenerateContentResponse, GenerateContentResponseUsageMetadata, Part } from '@google/genai/web'
 import { type ReplyPart, type ToolCall, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Usage } from '../../core/model'
-import { type Spent, toolCall } from '../parts'
+import { type Tally, toolCall } from '../parts'
 import { extend, partsFromRun, type Run } from './signatures'
 
 export interface Finished {
@@ -26,7 +26,7 @@ function usageOf(counts: GenerateContentResponseUsageMetadata): Usage {
 export async function* readReply(
   chunks: AsyncIterable<GenerateContentResponse> | Iterable<GenerateContentResponse>,
   usedCallIds: ReadonlySet<string>,
-  spent: Spent,
+  spent: Tally,
   onFinish: () => void,
 ): AsyncGenerator<Delta | CallReady, Finished | undefined> {
   const items: (Run | ToolCall)[] = []

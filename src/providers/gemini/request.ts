@@ -18,11 +18,9 @@ interface Request {
   generationConfig: Pick<GenerateContentConfig, 'maxOutputTokens' | 'thinkingConfig'>
 }
 
-const CALL_ID = /^[\w-]{1,64}$/
-
 /** A call and its response both carry these. A name must start with a letter or an underscore. */
 const addressOf = (id: string, name: string) => ({
-  id: wireId(id, CALL_ID),
+  id: wireId(id),
   name: wireName(name).replace(/^(?=[\d-])/, '_'),
 })
 

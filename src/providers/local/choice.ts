@@ -1,11 +1,13 @@
 /** Which model `local/…` means. Every start loads this, so it stays small and synchronous. */
+
 import { join, resolve } from 'node:path'
 import type { Env } from '../../core/env'
 import { UserError } from '../../core/errors'
 import type { Traits } from '../../core/model'
 import { userHome } from '../../host/app'
 import { isAppleSilicon, usableMemory } from '../../host/machine'
-import { isPath, modelsAmong, modelsFolder, namesIn } from './files'
+import { namesIn } from '../../host/paths'
+import { isPath, modelsAmong, modelsFolder } from './files'
 
 const GIB = 2 ** 30
 /** What the runtime is asked for. It gives less if the model was trained on less, or if memory is short. */
@@ -44,7 +46,7 @@ export const LOCAL_TRAITS: Traits = {
 
 /** The names of those that are on disk. */
 export function downloadedModels(home: string): string[] {
-  const inside = (...names: string[]) => namesIn(join(modelsFolder(home), ...names))
+  const inside = (...names: string[]) => namesIn(join(modelsFolder(home), ...names)).sort()
   return inside()
     .flatMap((owner) => inside(owner).map((repository) => `${owner}/${repository}`))
     .filter((name) => modelsAmong(inside(name)).length > 0)

@@ -1,5 +1,4 @@
 /** Which of a repository's GGUF files make up the model, on the hub or on disk. */
-import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 
 /** Four bits lose little, and leave memory for the window. */
@@ -11,14 +10,6 @@ const SHARD = /-\d{5}-of-(\d{5})\.gguf$/
 export const isPath = (name: string): boolean => /\.gguf$/i.test(name)
 
 export const modelsFolder = (home: string): string => join(home, 'models')
-
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort()
-  } catch {
-    return []
-  }
-}
 
 /** Each model's files, in order. One that lacks a shard is left out. */
 export function modelsAmong(paths: readonly string[]): string[][] {

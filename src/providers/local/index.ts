@@ -1,5 +1,5 @@
 /** The built-in model: a GGUF file, run by llama.cpp in a process of its own. */
-import { type ReplyPart, text, uniqueCallId } from '../../core/content'
+import { newCallId, type ReplyPart, text } from '../../core/content'
 import { codeOf, messageOf } from '../../core/errors'
 import type { Delta, Provider } from '../../core/model'
 import type { Connection } from '../endpoint'
@@ -40,7 +40,7 @@ export function connect(connection: Connection): Provider {
   return async function* stream(prompt, signal) {
     const ids: string[] = []
     function idAt(index: number): string {
-      ids[index] ??= uniqueCallId(undefined, () => false)
+      ids[index] ??= newCallId()
       return ids[index]
     }
     try {

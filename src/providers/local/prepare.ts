@@ -1,15 +1,17 @@
 /** Gets a model's weights and the runtime onto the disk. With both there, it touches no network. */
+
 import { closeSync, existsSync, openSync, readSync, statfsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Env } from '../../core/env'
 import type { Waiting } from '../../core/model'
 import { formatBytes, listOf } from '../../core/text'
 import { hasNvidiaCard, usableMemory } from '../../host/machine'
+import { namesIn } from '../../host/paths'
 import type { Connection } from '../endpoint'
 import { BUILT_IN, secretVariables } from '../profiles'
 import { bytesOnDisk, download, placeOf } from './download'
 import { exclusive } from './exclusive'
-import { chooseFiles, isPath, modelsAmong, modelsFolder, namesIn } from './files'
+import { chooseFiles, isPath, modelsAmong, modelsFolder } from './files'
 import { type Hub, type HubFile, openHub } from './hub'
 import { ensureRuntime, findNpm, runtimeFolder } from './install'
 import { fullDisk, Problem, SMALLER_MODEL } from './problem'

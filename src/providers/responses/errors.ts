@@ -1,4 +1,4 @@
-import { type ServerError, wordsOf } from '../failure'
+import { type ServerError, wordsOf } from '../server-error'
 
 /** After a 200 an error has only its code. These blame the request, which would fail in the same way again. */
 const FINAL = /^(invalid|unsupported|unknown|missing)_|image|policy|residency/

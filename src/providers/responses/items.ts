@@ -21,8 +21,6 @@ type Replay = {
 
 const replayOf = (part: ReplyPart): Replay => part.replay ?? {}
 
-export const callIdOf = (id: string): string => wireId(id, /^[\w-]{1,64}$/)
-
 const contentOf = (said: string): Message['content'] => [{ type: 'output_text', text: said, annotations: [] }]
 
 export function thinkingOf(item: Reasoning): Thinking {
@@ -62,7 +60,7 @@ function itemOf(part: Text | ToolCall, fields: JsonObject = {}, isSealed = false
   }
   // Only a server that seals its reasoning needs broken arguments back. Others parse them.
   const json = ((isSealed || !part.malformed) && part.raw) || JSON.stringify(part.input)
-  return { ...fields, type: 'function_call', call_id: callIdOf(part.id), name: wireName(part.name), arguments: json }
+  return { ...fields, type: 'function_call', call_id: wireId(part.id), name: wireName(part.name), arguments: json }
 }
 
 /** A reply as any model can take it. */

@@ -3,7 +3,7 @@ import { APIError, type OpenAI } from 'openai'
 import { type JsonObject, lookUp, type ReplyPart, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
 import { oneLine } from '../../core/text'
-import type { Spent } from '../parts'
+import type { Tally } from '../parts'
 import { callOf, type Item, saidIn, thinkingOf, withoutBlanks } from './items'
 
 type Event = OpenAI.Responses.ResponseStreamEvent
@@ -68,7 +68,7 @@ function stopOf(reason: string, items: Item[]): Pick<Reply, 'stop' | 'stopDetail
 export async function* readReply(
   events: AsyncIterable<Event> | Iterable<Event>,
   usedCallIds: ReadonlySet<string>,
-  spent: Spent,
+  spent: Tally,
 ): AsyncGenerator<Delta | CallReady, Reply | undefined> {
   const drafts = new Map<number, Draft>()
   const isTaken = (id: string) => usedCallIds.has(id) || [...drafts.values()].some((other) => other.id === id)

@@ -5,8 +5,8 @@ import { memoize } from '../../core/memoize'
 import type { Prompt } from '../../core/model'
 import type { Blobs } from '../../core/tool'
 import type { Connection } from '../endpoint'
-import { base64Of, levelFor, MISSING_IMAGE } from '../parts'
-import { callIdOf, type InputItem, ownItems, plainItems } from './items'
+import { dataUrlOf, levelFor, MISSING_IMAGE, wireId } from '../parts'
+import { type InputItem, ownItems, plainItems } from './items'
 
 type Request = OpenAI.Responses.ResponseCreateParams
 type InputPart = OpenAI.Responses.ResponseInputText | OpenAI.Responses.ResponseInputImage
@@ -15,8 +15,8 @@ const LEAST_OUTPUT = 16
 const LONGEST_CACHE_KEY = 64
 
 function inputPart(part: Content, blobs: Blobs): InputPart {
-  const data = part.type === 'image' && base64Of(part, blobs)
-  if (data) return { type: 'input_image', detail: 'auto', image_url: `data:${part.mediaType};base64,${data}` }
+  const image_url = dataUrlOf(part, blobs)
+  if (image_url) return { type: 'input_image', detail: 'auto', image_url }
   return { type: 'input_text', text: part.type === 'text' ? part.text : MISSING_IMAGE }
 }
 
@@ -29,7 +29,7 @@ function resultItem({ callId, content, isError }: ToolResult, blobs: Blobs): Inp
   const images = content.filter((part) => part.type === 'image')
   const parts = [...(said ? [text(said)] : []), ...images]
   const output = images.length > 0 ? parts.map((part) => inputPart(part, blobs)) : said
-  return { type: 'function_call_output', call_id: callIdOf(callId), output }
+  return { type: 'function_call_output', call_id: wireId(callId), output }
 }
 
 function itemsOf(message: Message, { model, blobs }: Connection): InputItem[] {

@@ -1,5 +1,5 @@
 /** Tool calls for a model that has none of its own. The log holds ordinary calls, so any other model can take over. */
-import { rawCalls, type ToolCall, text, textOf, uniqueCallId } from '../../core/content'
+import { newCallId, rawCalls, type ToolCall, text, textOf } from '../../core/content'
 import type { Message } from '../../core/entry'
 import { memoize } from '../../core/memoize'
 import type { Model, Prompt, Provider, Reply } from '../../core/model'
@@ -70,13 +70,7 @@ export const readingTextCalls = (provider: Provider): Provider =>
       yield* showTo(said.length)
       return reply
     }
-    const calls = found.calls.map(({ name, json }) =>
-      toolCall(
-        uniqueCallId(undefined, () => true),
-        name,
-        json,
-      ),
-    )
+    const calls = found.calls.map(({ name, json }) => toolCall(newCallId(), name, json))
     for (const [at, { id, name, input }] of calls.entries())
       yield { kind: 'delta', type: 'call', index: FIRST_CALL_INDEX + at, id, name, text: JSON.stringify(input) }
     const others = reply.parts.filter(({ type }) => type !== 'text')

@@ -1,6 +1,8 @@
 /** Some servers drop what does not fit their window and answer all the same. Only their count of tokens shows it. */
+
 import { textOf } from '../../core/content'
 import type { Message } from '../../core/entry'
+import { promptTokens } from '../../core/ledger'
 import { memoize } from '../../core/memoize'
 import type { Failure, Prompt, Provider, Reply } from '../../core/model'
 import { formatTokens } from '../../core/text'
@@ -27,7 +29,7 @@ export function noticingTruncation(provider: Provider, { model, endpoint }: Conn
   const sizeOf = memoize(lengthOf)
 
   function verdict({ system, tools, messages }: Prompt, { usage, stop, parts }: Reply): Failure | undefined {
-    const counted = usage.input + usage.cacheRead + usage.cacheWrite
+    const counted = promptTokens(usage)
     if (counted < LEAST_COUNT) return undefined
     const length = messages.reduce((sum, message) => sum + sizeOf(message), weigh(system + JSON.stringify(tools)))
     // Windows are nearly always a power of two, and whole messages are dropped to get under one.

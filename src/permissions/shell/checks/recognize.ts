@@ -1,4 +1,5 @@
 /** Whether one command is a check, by the built-in list or by the `checks` setting. */
+import { withPlainStar } from '../../rules/wildcard'
 import { restricts } from '../match'
 import type { Arg } from '../words'
 import { ALSO_CHECKS_NOTHING, BY_OPERANDS, BY_OPTION, CHECKS_NOTHING, listedName, RUNNERS, TAKES_VALUE } from './list'
@@ -34,17 +35,7 @@ function innerStart(program: string, words: string[]): number | undefined {
 }
 
 const isConfigured = (words: [Arg, ...Arg[]], patterns: readonly string[]) =>
-  patterns.some(
-    (pattern) =>
-      restricts(pattern.replace(/:\*$/, ' *'), {
-        kind: 'command',
-        words,
-        variables: [],
-        folders: undefined,
-        isWrapper: false,
-        wrappedIn: undefined,
-      }) === 'yes',
-  )
+  patterns.some((pattern) => restricts(withPlainStar(pattern), { words, variables: [] }) === 'yes')
 
 export function isCheck([name, ...args]: Arg[], patterns: readonly string[], depth = 0): boolean {
   if (!name || depth > MAX_RUNNERS) return false

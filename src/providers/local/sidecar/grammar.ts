@@ -2,7 +2,7 @@
  * The GBNF grammar that holds from the opening tag of a call to the end of the reply. node-llama-cpp's own would make
  * every optional argument required, and knows only JSON.
  */
-import { isObject, type JsonObject } from '../../../core/content'
+import { isObject, type JsonObject, objectOf } from '../../../core/content'
 import type { ToolSpec } from '../../../core/tool'
 
 /** How a model writes a call's name and arguments: as JSON, or as tags around raw values, as Qwen has since 3.5. */
@@ -32,10 +32,8 @@ const RAW_RULES = [...CLOSE_VALUE].map((next, seen) => {
   return `raw${seen} ::= "${next}"${onward} | ${seen > 0 ? `"<" raw1 | [^<${next}]` : '[^<]'} raw0`
 })
 
-const asSchema = (schema: unknown): JsonObject => (isObject(schema) ? schema : {})
-
 export const propertiesOf = (schema: JsonObject): [string, JsonObject][] =>
-  Object.entries(asSchema(schema.properties)).map(([name, each]) => [name, asSchema(each)])
+  Object.entries(objectOf(schema.properties)).map(([name, each]) => [name, objectOf(each)])
 
 /** Whether the `tags` syntax writes it without quotes. */
 export const isRaw = (schema: JsonObject): boolean => schema.type === 'string'
@@ -56,7 +54,7 @@ function jsonValue(schema: JsonObject): string {
   const allowed = 'const' in schema ? [schema.const] : schema.enum
   if (Array.isArray(allowed) && allowed.length > 0) return either(allowed.map((each) => literal(JSON.stringify(each))))
   const choices = schema.anyOf ?? schema.oneOf
-  if (Array.isArray(choices) && choices.length > 0) return either(choices.map((each) => jsonValue(asSchema(each))))
+  if (Array.isArray(choices) && choices.length > 0) return either(choices.map((each) => jsonValue(objectOf(each))))
   if (schema.type === 'array' && isObject(schema.items)) {
     const item = jsonValue(schema.items)
     return `("[" ws (${item} ("," ws ${item})* ws)? "]")`
