@@ -1,3 +1,4 @@
+/** The system prompt. */
 import { isBlank } from '../core/text'
 import compact from './compact-system.md' with { type: 'text' }
 import full from './system.md' with { type: 'text' }

@@ -1,3 +1,4 @@
+/** A conversation as it stands, and the changes to it that need no log. */
 import type { Checkpoint } from './change'
 import type { ToolCall } from './content'
 import { type Epoch, errorResult, type Message, type Snapshot, type ToolResult } from './entry'

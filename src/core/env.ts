@@ -1,3 +1,4 @@
+/** Reads environment variables. */
 import { UserError } from './errors'
 
 export type Env = Readonly<Record<string, string | undefined>>

@@ -1,3 +1,4 @@
+/** What the runtime tells a surface. */
 import type { AgentInfo, Report, WorkflowProgress } from './agent'
 import type { Entry, Stamp, ToolResult } from './entry'
 import type { Delta, Failure, Waiting } from './model'

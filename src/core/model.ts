@@ -1,3 +1,4 @@
+/** Models, and the contract between the loop and a provider. */
 import type { ReplyPart, ToolCall } from './content'
 import type { Message } from './entry'
 import type { Domains, Searched } from './search'

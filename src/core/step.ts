@@ -1,3 +1,4 @@
+/** Step checks, which decide whether a turn goes on. */
 import type { AssistantMessage, Notice, Outcome, ToolResult } from './entry'
 
 /** One model call, and the results of its tool calls in the same order. */

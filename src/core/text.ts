@@ -1,3 +1,5 @@
+/** Pure helpers for words, numbers and paths. */
+
 export const isBlank = (text: string): boolean => !/\S/.test(text)
 
 export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`

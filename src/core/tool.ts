@@ -1,3 +1,4 @@
+/** The contract between the loop and a tool. */
 import type { Content, JsonObject } from './content'
 import type { Effect } from './permission'
 import type { Hunk, View } from './view'

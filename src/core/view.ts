@@ -1,3 +1,4 @@
+/** What people are shown of a call: a diff, an exit code or a script. */
 import type { Checked } from './receipt'
 
 export interface Hunk {

@@ -1,3 +1,4 @@
+/** Locks on files, between processes. */
 import { closeSync, existsSync, openSync } from 'node:fs'
 import { libc } from './libc'
 

@@ -1,3 +1,4 @@
+/** Follows paths on the real disk, through links and names that only look alike. */
 import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs'
 import { basename, dirname, join, resolve } from 'node:path'
 import { codeOf } from '../core/errors'

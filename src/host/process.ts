@@ -1,3 +1,4 @@
+/** Finds and runs short-lived programs. */
 import type { Env } from '../core/env'
 
 interface RunOptions {

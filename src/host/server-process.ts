@@ -1,3 +1,4 @@
+/** Long-lived programs, such as MCP and language servers. */
 import type { Env } from '../core/env'
 import { pipeOpener } from './shell/pipe'
 import { startMarking } from './shell/watchdog'

@@ -1,3 +1,4 @@
+/** Parts of Latigo that run in a process of their own. */
 import type { Env } from '../core/env'
 import { dependencyFile } from './app'
 

@@ -1,3 +1,4 @@
+/** Files' metadata, one at a time or in bulk. */
 import { closeSync, constants, lstatSync, openSync, type Stats } from 'node:fs'
 import { codeOf } from '../core/errors'
 import { libc } from './libc'

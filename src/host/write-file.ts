@@ -1,3 +1,4 @@
+/** Writes files so that a crash or a full disk loses nothing. */
 import * as fs from 'node:fs'
 import { dirname, join } from 'node:path'
 import { codeOf, messageOf } from '../core/errors'

@@ -1,3 +1,4 @@
+/** The step of the tool pipeline between a ruling and the run. */
 import { isDeepStrictEqual } from 'node:util'
 import { errorResult } from '../core/entry'
 import { messageOf } from '../core/errors'

@@ -1,3 +1,4 @@
+/** The services that the loop is given, since it imports none. */
 import type { Learned, WindowTuning } from '../context/window'
 import type { Changes, Checkpoint } from '../core/change'
 import type { JsonObject } from '../core/content'

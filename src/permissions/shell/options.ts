@@ -1,3 +1,4 @@
+/** Tells a command's options from its operands. */
 import type { Arg } from './words'
 
 /** A program's options as getopt would be told them: `vs:` for `-v` and `-s VALUE`; `verbose signal=` for long ones. */

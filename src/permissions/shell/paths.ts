@@ -1,3 +1,4 @@
+/** Expands a word into paths, wildcards included. */
 import type { Disk } from '../../core/permission'
 import type { Folders } from './folders'
 import type { Arg } from './words'

@@ -1,3 +1,4 @@
+/** Reads a reply from its events. */
 import type { Anthropic } from '@anthropic-ai/sdk'
 import { lookUp, type ReplyPart, text, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'

@@ -1,3 +1,4 @@
+/** A prompt as a Messages request, with its cache marks. */
 import type { Anthropic } from '@anthropic-ai/sdk'
 import type { Content, ReplyPart } from '../../core/content'
 import type { AssistantMessage, Message, ToolResult } from '../../core/entry'

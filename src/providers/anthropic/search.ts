@@ -1,3 +1,4 @@
+/** Anthropic's own web search. */
 import type { Anthropic } from '@anthropic-ai/sdk'
 import type { Domains, Searched } from '../../core/search'
 

@@ -1,3 +1,4 @@
+/** A prompt as a Chat Completions request. */
 import type { OpenAI } from 'openai'
 import type { Prompt } from '../../core/model'
 import type { Connection } from '../endpoint'

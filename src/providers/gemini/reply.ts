@@ -1,3 +1,4 @@
+/** Reads a reply from its chunks. */
 import type { GenerateContentResponse, GenerateContentResponseUsageMetadata, Part } from '@google/genai/web'
 import { type ReplyPart, type ToolCall, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Usage } from '../../core/model'

@@ -1,3 +1,4 @@
+/** A prompt as a `generateContent` request. */
 import type { GenerateContentConfig, Part, Tool, Content as Turn } from '@google/genai/web'
 import { type Content, type ReplyPart, rawCalls, type ToolCall } from '../../core/content'
 import type { AssistantMessage, ToolResult } from '../../core/entry'

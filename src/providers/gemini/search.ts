@@ -1,3 +1,4 @@
+/** Google's own web search. */
 import type { GenerateContentResponse, Tool } from '@google/genai/web'
 import type { Searched } from '../../core/search'
 

@@ -1,3 +1,4 @@
+/** A prompt as the chat that the sidecar takes. */
 import { markedText, rawCalls, type ToolCall, textOf } from '../../core/content'
 import type { Prompt } from '../../core/model'
 import type { Connection } from '../endpoint'

@@ -1,3 +1,4 @@
+/** A prompt as a Responses request. */
 import type { OpenAI } from 'openai'
 import { type Content, text, textOf } from '../../core/content'
 import type { Message, ToolResult } from '../../core/entry'

@@ -1,3 +1,4 @@
+/** OpenAI's own web search. */
 import type { OpenAI } from 'openai'
 import type { Domains, Searched } from '../../core/search'
 
