@@ -109,6 +109,10 @@ export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value
 
 export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : [])
 
+/** For a key from outside, which may be `constructor`. */
+export const lookUp = <Value>(table: Readonly<Record<string, Value>>, key: string): Value | undefined =>
+  Object.hasOwn(table, key) ? table[key] : undefined
+
 /** Undefined if it is not JSON. For what Latigo wrote, which may wrap an input that was nested to the limit. */
 export function parseOwnJson(source: string): unknown {
   try {
@@ -131,6 +135,8 @@ export const isTooDeepJson = (source: string): boolean => isTooDeep(parseOwnJson
 export const markedText = (content: readonly Content[]): string =>
   content.map((part) => (part.type === 'text' ? part.text : '[image]')).join('\n')
 
+export const newCallId = (): string => `call_${crypto.randomUUID().replaceAll('-', '').slice(0, 24)}`
+
 /** Some servers send no id, or the same one in every reply. */
 export const uniqueCallId = (offered: string | null | undefined, isTaken: (id: string) => boolean): string =>
-  offered && !isTaken(offered) ? offered : `call_${crypto.randomUUID().replaceAll('-', '').slice(0, 24)}`
+  offered && !isTaken(offered) ? offered : newCallId()

@@ -8,7 +8,7 @@ import { version } from '../../../package.json'
 import { parseJson } from '../../core/content'
 import type { Provider } from '../../core/model'
 import { bodyWriter } from '../body'
-import type { Connection } from '../endpoint'
+import { anthropicRoot, type Connection } from '../endpoint'
 import { loginHeaders, watchedFetch } from '../http'
 import { extraHeaders } from './headers'
 import { providerOn, type Send } from './messages'
@@ -24,9 +24,7 @@ async function* eventsIn(response: Response): AsyncGenerator<unknown> {
 
 function sender(connection: Connection): Send {
   const { endpoint } = connection
-  // Servers that speak several protocols give their address with a `/v1`.
-  const base = endpoint.profile.name === 'anthropic' ? endpoint.baseUrl : endpoint.baseUrl.replace(/\/v1$/, '')
-  const url = `${base.replace(/\/$/, '')}/v1/messages`
+  const url = `${anthropicRoot(endpoint).replace(/\/$/, '')}/v1/messages`
   const headers = new Headers({
     accept: 'application/json',
     'content-type': 'application/json',

@@ -1,7 +1,8 @@
+/** Reads a reply from its events. */
 import type { Anthropic } from '@anthropic-ai/sdk'
-import { type ReplyPart, text, uniqueCallId } from '../../core/content'
+import { lookUp, type ReplyPart, text, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
-import { isWorthKeeping, type Spent, toolCall } from '../parts'
+import { isWorthKeeping, type Tally, toolCall } from '../parts'
 
 type StreamEvent = Anthropic.RawMessageStreamEvent
 export type Events = AsyncIterable<StreamEvent> | Iterable<StreamEvent>
@@ -76,7 +77,7 @@ function absorb(draft: Draft, index: number, delta: Anthropic.RawContentBlockDel
 export async function* readReply(
   events: Events,
   usedCallIds: ReadonlySet<string>,
-  spent: Spent,
+  spent: Tally,
 ): AsyncGenerator<Delta | CallReady, Reply | undefined> {
   const drafts = new Map<number, Draft>()
   const isTaken = (id: string) =>
@@ -107,7 +108,7 @@ export async function* readReply(
       return {
         kind: 'reply',
         parts,
-        stop: STOPS[reason] ?? 'other',
+        stop: lookUp(STOPS, reason) ?? 'other',
         stopDetail: ending.stop_details?.category ?? reason,
         usage: spent.usage,
       }

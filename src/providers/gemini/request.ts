@@ -1,3 +1,4 @@
+/** A prompt as a `generateContent` request. */
 import type { GenerateContentConfig, Part, Tool, Content as Turn } from '@google/genai/web'
 import { type Content, type ReplyPart, rawCalls, type ToolCall } from '../../core/content'
 import type { AssistantMessage, ToolResult } from '../../core/entry'
@@ -18,11 +19,9 @@ interface Request {
   generationConfig: Pick<GenerateContentConfig, 'maxOutputTokens' | 'thinkingConfig'>
 }
 
-const CALL_ID = /^[\w-]{1,64}$/
-
 /** A call and its response both carry these. A name must start with a letter or an underscore. */
 const addressOf = (id: string, name: string) => ({
-  id: wireId(id, CALL_ID),
+  id: wireId(id),
   name: wireName(name).replace(/^(?=[\d-])/, '_'),
 })
 

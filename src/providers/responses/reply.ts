@@ -1,9 +1,9 @@
 /** Reads a reply from its events. */
 import { APIError, type OpenAI } from 'openai'
-import { type JsonObject, type ReplyPart, uniqueCallId } from '../../core/content'
+import { type JsonObject, lookUp, type ReplyPart, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
 import { oneLine } from '../../core/text'
-import type { Spent } from '../parts'
+import type { Tally } from '../parts'
 import { callOf, type Item, saidIn, thinkingOf, withoutBlanks } from './items'
 
 type Event = OpenAI.Responses.ResponseStreamEvent
@@ -61,14 +61,14 @@ function stopOf(reason: string, items: Item[]): Pick<Reply, 'stop' | 'stopDetail
   const pieces = items.flatMap((item) => (item.type === 'message' ? (item.content ?? []) : []))
   const refusal = pieces.find((piece) => piece.type === 'refusal')
   if (refusal) return { stop: 'refusal', stopDetail: oneLine(refusal.refusal, 300) }
-  return { stop: STOPS[reason] ?? 'other', stopDetail: reason }
+  return { stop: lookUp(STOPS, reason) ?? 'other', stopDetail: reason }
 }
 
 /** Undefined if the events end with no terminal one, which the SDK lets pass in silence. */
 export async function* readReply(
   events: AsyncIterable<Event> | Iterable<Event>,
   usedCallIds: ReadonlySet<string>,
-  spent: Spent,
+  spent: Tally,
 ): AsyncGenerator<Delta | CallReady, Reply | undefined> {
   const drafts = new Map<number, Draft>()
   const isTaken = (id: string) => usedCallIds.has(id) || [...drafts.values()].some((other) => other.id === id)
