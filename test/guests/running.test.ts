@@ -48,6 +48,12 @@ test.each([
   ],
   ['prints garbage', { command: 'echo $$ > pid; exec yes garbage' }, [], /over 100 lines.*garbage/s],
   ['never ends a line', { command: 'echo $$ > pid; exec cat /dev/zero' }, [], /a message of over 10/],
+  [
+    'nests too deeply',
+    { command: `echo $$ > pid; echo '${'['.repeat(300)}${']'.repeat(300)}'; exec sleep 600` },
+    [],
+    /a message that is nested over 200 levels/,
+  ],
   ['floods its errors', { command: 'echo $$ > pid; exec yes >&2' }, [], /printed over 100/],
   ['floods its reply', {}, [{ floods: true }], /said over 1,000,000 characters/],
   ['is signed out', { trait: 'signed-out' }, [], /Sign in with the program itself/],

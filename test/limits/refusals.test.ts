@@ -21,11 +21,13 @@ interface Case {
 const lists = (depth: number) => '['.repeat(depth) + ']'.repeat(depth)
 const DEEP = `{"a":${lists(50_000)}}`
 const TOO_DEEP = 'nested over 200 levels deep'
+const TOO_LARGE = 'a message of over 50 MB'
 const STREAM = '-p --input-format stream-json --output-format stream-json'
 const over = (size: number) => 'x'.repeat(size + 1)
 const numbered = <Item>(count: number, make: (n: number) => Item) => Array.from({ length: count }, (_, n) => make(n))
 const bash = (command: string): Case => ({ calls: [call('Bash', { command })] })
 const skill = (header: string): Case => ({ files: { '.claude/skills/a/SKILL.md': `---\n${header}\n---\nText` } })
+const listed = (server: object): Case => ({ files: { [USER]: declaring({ server }) }, line: 'mcp list' })
 
 const hook = (command: string): Case => ({
   files: {
@@ -80,14 +82,24 @@ const CASES: [input: string, refusal: string | RegExp, () => Case][] = [
   ["a call's deep arguments", TOO_DEEP, () => ({ calls: [{ name: 'Glob', rawInput: DEEP }] })],
   ["a hook's endless output", 'it printed over 10 MB', () => hook('yes')],
   ["a hook's deep output", TOO_DEEP, () => hook('printenv DEEP')],
+  ["an MCP server's endless message", TOO_LARGE, () => listed({ command: 'sh', args: ['-c', "yes | tr -d '\\n'"] })],
   [
-    "an MCP server's endless message",
-    'a message of over 50 MB',
-    () => ({
-      files: { [USER]: declaring({ big: { command: 'sh', args: ['-c', "yes | tr -d '\\n'"] } }) },
-      line: 'mcp list',
-    }),
+    "an MCP server's deep message",
+    TOO_DEEP,
+    () => listed({ command: 'sh', args: ['-c', `echo '{"jsonrpc":"2.0","method":"a","params":'"$DEEP}"; cat`] }),
   ],
+  ["a remote MCP server's endless line", TOO_LARGE, () => listed({ url: endlessServer(over(1e6)) })],
+  [
+    "a remote MCP server's event of endless lines",
+    TOO_LARGE,
+    () => listed({ type: 'sse', url: endlessServer(`data: ${over(1e5)}\r\n`) }),
+  ],
+  [
+    "a remote MCP server's endless error, dressed as events",
+    TOO_LARGE,
+    () => listed({ url: endlessServer(`:${over(1e5)}\n\n`, 500) }),
+  ],
+  ["a remote MCP server's reply that unpacks to 2 GB", TOO_LARGE, () => listed({ url: packedServer() })],
   ["a reply's endless line", 'a line of its reply is over 16 MB', () => ({ endless: over(1e6) })],
   ['an endless reply', 'its reply is over 200 MB', () => ({ endless: `:${over(1e5)}\n\n` })],
 ]
@@ -98,10 +110,16 @@ const underCaps = (s: Scenario, line: string, env = {}) =>
     env: { ...s.env, ANTHROPIC_MODEL: 'claude-sonnet-5-6', DEEP, ...env },
   }).done
 
-function endlessServer(text: string) {
+function endlessServer(text: string, status = 200) {
   const bytes = Buffer.from(text)
   const body = () => new ReadableStream({ pull: (stream) => stream.enqueue(bytes) })
-  return serve({ fetch: () => new Response(body(), { headers: { 'content-type': 'text/event-stream' } }) })
+  return serve({ fetch: () => new Response(body(), { status, headers: { 'content-type': 'text/event-stream' } }) })
+}
+
+function packedServer() {
+  const body = Buffer.concat(Array(200).fill(Bun.gzipSync(Buffer.alloc(1e7, ' '))))
+  const headers = { 'content-type': 'application/json', 'content-encoding': 'gzip' }
+  return serve({ fetch: () => new Response(body, { headers }) })
 }
 
 for (const [input, refusal, make] of CASES)

@@ -87,6 +87,7 @@ test('a broken server is named, and disables only itself', async () => {
   const servers = {
     crash: toy('crash', '.crash'),
     chatter: toy('chatter', '.chatter'),
+    deep: toy('deep', '.deep'),
     babble: toy('babble', '.babble'),
     flood: toy('flood', '.flood'),
     mute: toy('mute', '.mute', { startupTimeout: 300 }),
@@ -103,6 +104,7 @@ test('a broken server is named, and disables only itself', async () => {
       /wrong .*"args" must be a list of strings/,
       /crash exited with code 3, saying "out of cheese"/,
       /chatter wrote something that is not a protocol message/,
+      /deep wrote a message that is nested over 200 levels/,
       /babble wrote too much/,
       /flood wrote too much/,
       /mute did not start within/,

@@ -28,6 +28,7 @@ async function publish({ uri, version }, text) {
   texts.set(uri, text)
   if (behaviour === 'crash') process.stderr.write('out of cheese', () => process.exit(3))
   if (behaviour === 'chatter') process.stdout.write('Listening!\r\n\r\n')
+  if (behaviour === 'deep') await rpc.sendNotification('deep', JSON.parse(`{"a":${'['.repeat(300)}${']'.repeat(300)}}`))
   while (behaviour === 'babble') await new Promise((done) => process.stdout.write('x'.repeat(1e6), done))
   while (behaviour === 'flood') await new Promise((done) => process.stderr.write('x'.repeat(1e6), done))
   while (behaviour === 'late' && !existsSync('go')) await sleep(10)

@@ -8,9 +8,10 @@ import {
   type RequestPermissionRequest,
   type RequestPermissionResponse,
 } from '@agentclientprotocol/sdk'
-import { isObject, type JsonObject, objectOf, parseJson } from '../../core/content'
+import { isObject, type JsonObject, objectOf, parseOwnJson } from '../../core/content'
 import type { Env } from '../../core/env'
 import { lineSplitter } from '../../core/lines'
+import { isTooDeep, TOO_DEEP } from '../../core/nesting'
 import { formatBytes, isBlank } from '../../core/text'
 import { unlessAborted } from '../../host/abort'
 import { startServerProcess } from '../../host/server-process'
@@ -66,8 +67,9 @@ export function startProgram(argv: string[], { cwd, env, onUpdate, onPermission 
 
   /** The library writes to the terminal about a notification or an answer that it cannot place, so it gets none. */
   function receive(line: string): void {
-    const message = parseJson(line)
-    if (isObject(message) && typeof message.method === 'string') {
+    const message = parseOwnJson(line)
+    if (isTooDeep(message)) end(`it sent a message that is ${TOO_DEEP}`)
+    else if (isObject(message) && typeof message.method === 'string') {
       if ('id' in message) incoming.enqueue(message as AnyMessage)
       else if (message.method === 'session/update') onUpdate(objectOf(objectOf(message.params).update))
     } else if (isObject(message) && awaited.delete(message.id)) incoming.enqueue(message as AnyMessage)

@@ -6,6 +6,7 @@ import { createMessageConnection, StreamMessageReader, StreamMessageWriter } fro
 import { isObject, type JsonObject } from '../../core/content'
 import type { Env } from '../../core/env'
 import { messageOf } from '../../core/errors'
+import { isTooDeep, TOO_DEEP } from '../../core/nesting'
 import { formatDuration, oneLine } from '../../core/text'
 import { startServerProcess } from '../../host/server-process'
 import type { ServerConfig } from './declaration'
@@ -91,7 +92,7 @@ export function connect(
     messageStrategy: {
       handleMessage(message, next) {
         output.unread = 0
-        return next(message)
+        return isTooDeep(message) ? fail(`wrote a message that is ${TOO_DEEP}`) : next(message)
       },
     },
   })

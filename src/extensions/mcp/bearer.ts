@@ -9,6 +9,7 @@ import {
   refreshAuthorization,
 } from '@modelcontextprotocol/client'
 import { type Credentials, type Login, NeedsLogin } from './credentials'
+import { withinSize } from './limits'
 import type { ServerRecord } from './record'
 
 const OAUTH_TIMEOUT_MS = 30_000
@@ -19,8 +20,8 @@ const PASSING: string[] = [
 ]
 
 /** For an authorisation server. It gets none of the MCP server's headers. */
-export const oauthFetch: FetchLike = (url, init) =>
-  fetch(url, { ...init, signal: AbortSignal.timeout(OAUTH_TIMEOUT_MS) })
+export const oauthFetch: FetchLike = async (url, init) =>
+  withinSize(await fetch(url, { ...init, signal: AbortSignal.timeout(OAUTH_TIMEOUT_MS) }))
 
 /** Undefined if the login is over. A failure that may pass is thrown, and keeps it. */
 async function renewed(login: Login, refreshToken: string): Promise<Login | undefined> {

@@ -3,35 +3,26 @@ import {
   Client,
   type ElicitRequestParams,
   type ElicitResult,
-  type FetchLike,
   ProtocolError,
   SdkError,
   SdkErrorCode,
   SdkHttpError,
-  SSEClientTransport,
   SseError,
-  StreamableHTTPClientTransport,
   type Transport,
   UrlElicitationRequiredError,
 } from '@modelcontextprotocol/client'
 import { version } from '../../../package.json'
-import { isObject, parseJson } from '../../core/content'
-import type { Env } from '../../core/env'
+import { type Env, LONGEST_TIMER_MS } from '../../core/env'
 import { messageOf } from '../../core/errors'
-import type { Elicited, RemoteAddress, ServerConfig } from '../../core/mcp'
+import type { Elicited, ServerConfig } from '../../core/mcp'
 import { oneLine } from '../../core/text'
 import { unlessAborted } from '../../host/abort'
-import { run } from '../../host/process'
-import { bearerFetch } from './bearer'
-import { credentialsOf } from './credentials'
 import { inProcessTransport } from './in-process'
+import { refuseDeepMessages } from './limits'
 import { mendReplies } from './mend'
+import { remoteTransport } from './remote'
 import { stdioTransport } from './stdio'
-import { webSocketTransport } from './websocket'
 
-/** The library's time limit, where the caller keeps one of its own. */
-const NEVER = 2 ** 31 - 1
-const HELPER_MS = 10_000
 const MAX_PAGES = 200
 
 export interface Wiring {
@@ -60,16 +51,6 @@ export interface Connection {
   close(): void
 }
 
-async function headersOf({ headers, headersHelper }: RemoteAddress, { cwd, env }: Wiring, signal: AbortSignal) {
-  if (!headersHelper) return headers
-  const limits = { signal, timeoutMs: HELPER_MS, maxBytes: 100_000, isTethered: true }
-  const { code, stdout, stderr } = await run(['/bin/sh', '-c', headersHelper], { cwd, env, ...limits })
-  const printed = parseJson(stdout)
-  if (code !== 0 || !isObject(printed))
-    throw new Error(`its headersHelper must print a JSON object and exit with 0. ${oneLine(stderr, 200)}`.trim())
-  return { ...headers, ...Object.fromEntries(Object.entries(printed).map(([name, value]) => [name, String(value)])) }
-}
-
 /** The library's own words for these name its internals. */
 function plainly(error: unknown): unknown {
   if (error instanceof SdkHttpError)
@@ -83,29 +64,27 @@ async function attempt(config: ServerConfig, mode: 'auto' | 'legacy', wiring: Wi
   const { address } = config
   /** The real cause of a failure, which the library reports only as a closed connection or a network error. */
   let cause: Error | undefined
+  let isOpen = false
+  /** Aborted by a message past the limits. That comes ahead of any `cause`, which the closing may bring about. */
+  const refused = new AbortController()
+
+  function refuse(why: string): void {
+    refused.abort(new Error(why))
+    connection.close()
+  }
 
   async function openTransport(): Promise<Transport> {
     if (address.type === 'stdio')
-      return stdioTransport(address, { ...wiring, onEnd: (text) => (cause ??= new Error(text)) })
+      return stdioTransport(address, { ...wiring, refuse, onEnd: (text) => (cause ??= new Error(text)) })
     if (address.type === 'sdk') return inProcessTransport(address.channel)
-    const headers = await headersOf(address, wiring, signal)
-    if (address.type === 'ws') return webSocketTransport(address.url, headers)
-    const bearer = bearerFetch(config.name, credentialsOf(wiring.home, config.name, address.url), wiring.holdSecret)
-    const authorized: FetchLike = (url, init) =>
-      bearer(url, init).catch((error) => {
-        if (!isOpen) cause = error
-        throw error
-      })
-    const hasOwnKey = Object.keys(headers).some((name) => /^authorization$/i.test(name))
-    const options = { requestInit: { headers }, ...(!hasOwnKey && { fetch: authorized }) }
-    return new (address.type === 'sse' ? SSEClientTransport : StreamableHTTPClientTransport)(
-      new URL(address.url),
-      options,
-    )
+    function onFailure(error: Error): void {
+      if (!isOpen) cause = error
+    }
+    return remoteTransport(config.name, address, { ...wiring, signal, refuse, onFailure })
   }
 
-  let isOpen = false
   const transport = await openTransport()
+  refuseDeepMessages(transport, refuse)
   const onChange = { autoRefresh: false, debounceMs: 0, onChanged: wiring.onListChanged }
   const client = new Client(
     { name: 'latigo', version },
@@ -124,10 +103,10 @@ async function attempt(config: ServerConfig, mode: 'auto' | 'legacy', wiring: Wi
   )
   const connection: Connection = {
     client,
-    until: (signal) => ({ signal, timeout: NEVER }),
+    until: (signal) => ({ signal, timeout: LONGEST_TIMER_MS }),
     isForgotten: (error) => error instanceof SdkHttpError && error.status === 404 && !!transport.sessionId,
     pagesWanted: (error) => (error instanceof UrlElicitationRequiredError ? error.elicitations : []),
-    explained: (error) => cause ?? plainly(error),
+    explained: (error) => refused.signal.reason ?? cause ?? plainly(error),
     close: () => void transport.close().catch(() => {}),
   }
   client.onerror = (error) => {
@@ -136,17 +115,19 @@ async function attempt(config: ServerConfig, mode: 'auto' | 'legacy', wiring: Wi
     if (error instanceof SseError) connection.close()
   }
 
+  const over = AbortSignal.any([signal, refused.signal])
   try {
-    signal.throwIfAborted()
-    await unlessAborted(client.connect(transport, connection.until(signal)), signal)
+    over.throwIfAborted()
+    await unlessAborted(client.connect(transport, connection.until(over)), over)
   } catch (error) {
     connection.close()
-    throw signal.aborted ? signal.reason : (cause ?? error)
+    throw over.reason ?? cause ?? error
   }
   isOpen = true
   cause = undefined
   mendReplies(transport, client.getProtocolEra() === 'modern', wiring.note)
-  client.onclose = () => wiring.onClose(connection, cause?.message ?? 'it closed the connection')
+  client.onclose = () =>
+    wiring.onClose(connection, messageOf(refused.signal.reason ?? cause ?? 'it closed the connection'))
   return connection
 }
 

@@ -5,17 +5,17 @@ import { deserializeMessage, type JSONRPCMessage, serializeMessage, type Transpo
 import type { Env } from '../../core/env'
 import { lineSplitter } from '../../core/lines'
 import type { LocalAddress } from '../../core/mcp'
-import { formatBytes, isBlank } from '../../core/text'
+import { isBlank } from '../../core/text'
 import { statPath } from '../../host/paths'
 import { which } from '../../host/process'
 import { type ServerProcess, startServerProcess } from '../../host/server-process'
-
-const MAX_MESSAGE = 50_000_000
+import { MAX_MESSAGE, type Refuse, TOO_LARGE } from './limits'
 
 interface Parts {
   cwd: string
   env: Env
   log(text: string): void
+  refuse: Refuse
   /** Why the connection is over. It comes ahead of `onclose`. */
   onEnd(cause: string): void
 }
@@ -28,7 +28,7 @@ function messageIn(line: string): JSONRPCMessage | undefined {
   }
 }
 
-export function stdioTransport(address: LocalAddress, { log, onEnd, ...parts }: Parts): Transport {
+export function stdioTransport(address: LocalAddress, { log, refuse, onEnd, ...parts }: Parts): Transport {
   const cwd = resolve(parts.cwd, address.cwd ?? '')
   const env = { ...parts.env, CLAUDE_PROJECT_DIR: parts.cwd, ...address.env }
   let child: ServerProcess | undefined
@@ -36,13 +36,9 @@ export function stdioTransport(address: LocalAddress, { log, onEnd, ...parts }: 
 
   function onStdout(chunk: string): void {
     for (const { text, isTooLong } of lines.feed(chunk)) {
-      if (isTooLong) {
-        onEnd(`it sent a message of over ${formatBytes(MAX_MESSAGE)}`)
-        child?.stop()
-        return
-      }
       const message = messageIn(text)
-      if (message) transport.onmessage?.(message)
+      if (isTooLong) refuse(TOO_LARGE)
+      else if (message) transport.onmessage?.(message)
       else if (!isBlank(text)) log(`${text}\n`)
     }
   }

@@ -1,7 +1,8 @@
 /** One message a frame, under the subprotocol `mcp`. The library has no such transport. */
 import { deserializeMessage, type Transport } from '@modelcontextprotocol/client'
+import { MAX_MESSAGE, type Refuse, TOO_LARGE } from './limits'
 
-export function webSocketTransport(url: string, headers: Record<string, string>): Transport {
+export function webSocketTransport(url: string, headers: Record<string, string>, refuse: Refuse): Transport {
   let socket: WebSocket | undefined
   const transport: Transport = {
     start: () =>
@@ -13,6 +14,7 @@ export function webSocketTransport(url: string, headers: Record<string, string>)
           transport.onclose?.()
         }
         socket.onmessage = ({ data }) => {
+          if (data.length > MAX_MESSAGE) return refuse(TOO_LARGE)
           try {
             transport.onmessage?.(deserializeMessage(String(data)))
           } catch {
