@@ -1,13 +1,14 @@
-/** The folders that hold skills, commands and output styles, and how their files are read and watched. */
-import { realpathSync, type Stats, statSync } from 'node:fs'
+/** The folders that hold skills, commands and output styles, and how their files are read. */
+import { realpathSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { UserError } from '../core/errors'
 import { formatBytes, isInside } from '../core/text'
 import { claudeHome, latigoHome, userHome } from '../host/app'
 import { gitRoot } from '../host/git'
-import { fileStamp, namesIn } from '../host/paths'
+import { namesIn } from '../host/paths'
 import { realHome, type SettingsRequest } from './settings/sources'
 import { readMarkdown } from './user-file'
+import { type Look, look } from './watch'
 
 /** A link can lead a search into a tree of any size. */
 const MAX_ENTRIES = 2000
@@ -40,40 +41,6 @@ export function homesOf({ cwd, env, managedFolders, settingSources }: SettingsRe
     ...project.map((folder): Home => ({ folder, scope: 'project', bounds })),
   ]
   return homes.filter(({ scope }) => scope === 'managed' || (settingSources?.includes(scope) ?? true))
-}
-
-/** Follows links. Every look at the disk goes through one, so that it is known what to watch. */
-export type Look = (path: string) => Stats | undefined
-
-export const look: Look = (path) => {
-  try {
-    return statSync(path, { throwIfNoEntry: false })
-  } catch {
-    return undefined
-  }
-}
-
-const stampOf = (stats: Stats | undefined) => stats && fileStamp(stats)
-
-export const stampAt = (path: string): string | undefined => stampOf(look(path))
-
-/**
- * Keeps what `scan` found until something that it looked at changes. The `folders` check notices what comes and goes, for
- * a few `stat` calls. The `files` check also notices edits, for one more call a file.
- */
-export function watched<Found>(scan: (look: Look) => Found): (check: 'folders' | 'files') => Found {
-  let last: { found: Found; stamps: { path: string; stamp: string | undefined; isFile: boolean }[] } | undefined
-  return (check) => {
-    if (last?.stamps.every(({ path, stamp, isFile }) => (isFile && check === 'folders') || stampAt(path) === stamp))
-      return last.found
-    const seen = new Map<string, Stats | undefined>()
-    const found = scan((path) => (seen.has(path) ? seen : seen.set(path, look(path))).get(path))
-    last = {
-      found,
-      stamps: [...seen].map(([path, stats]) => ({ path, stamp: stampOf(stats), isFile: !!stats?.isFile() })),
-    }
-    return found
-  }
 }
 
 export function visibleNames(folder: string, warn: (message: string) => void): string[] {

@@ -1,32 +1,27 @@
 /** Which folders the user has vouched for, and which single allowances in the others. */
 import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { isObject, type JsonObject, parseJson } from '../core/content'
-import { type Env, isOn, variable } from '../core/env'
+import { isObject, type JsonObject, objectOf, parseJson } from '../core/content'
+import { type Env, isOn } from '../core/env'
 import { refuseVersion, UserError } from '../core/errors'
 import { isInside } from '../core/text'
-import { latigoHome, userHome } from '../host/app'
+import { latigoHome } from '../host/app'
 import { gitRoot } from '../host/git'
 import { plainText } from '../host/text-file'
+import { claudeStateFile, readClaudeState } from './claude-state'
 import { realHome, type SettingsRequest } from './settings/sources'
 
 const VERSION = 1
 
 const trustFile = (env: Env) => join(latigoHome(env), 'trust.json')
 
-/** Undefined if it makes no sense. */
-function readJson(path: string): JsonObject | undefined {
-  const value = existsSync(path) ? parseJson(plainText(readFileSync(path))) : {}
-  return isObject(value) ? value : undefined
-}
-
 function readTrust(env: Env, part: 'folders' | 'saved' = 'folders'): JsonObject {
-  const stored = readJson(trustFile(env))
+  const stored = existsSync(trustFile(env)) ? parseJson(plainText(readFileSync(trustFile(env)))) : {}
   // Taking it as empty would forget what was revoked.
-  if (!stored) throw new UserError(`${trustFile(env)} is not a JSON object. Mend it or delete it.`)
+  if (!isObject(stored)) throw new UserError(`${trustFile(env)} is not a JSON object. Mend it or delete it.`)
   const { version = VERSION, [part]: entries } = stored
   refuseVersion(trustFile(env), version, VERSION)
-  return isObject(entries) ? entries : {}
+  return objectOf(entries)
 }
 
 /** Trust reaches down from a folder, but not into a repository cloned below it, and not from the home folder or above. */
@@ -36,19 +31,22 @@ function vouchers(cwd: string, env: Env): string[] {
   return cwd === root || isTooWide ? [cwd] : [cwd, ...vouchers(parent, env)]
 }
 
+function claudeProjects(env: Env): JsonObject {
+  try {
+    return objectOf(objectOf(parseJson(readClaudeState(claudeStateFile(env)))).projects)
+  } catch {
+    return {} // It vouches for nothing. Looking there for MCP servers says what is wrong with it.
+  }
+}
+
 /** Undefined if the user has said nothing about the folder, here or in Claude Code. */
 export function verdictOn({ cwd, env, trust, settingSources }: SettingsRequest): boolean | undefined {
   if (trust || isOn(env, 'LATIGO_TRUST') || settingSources?.includes('project')) return true
   const [folders, own] = [vouchers(cwd, env), readTrust(env)]
   const nearest = folders.map((folder) => own[folder]).find((verdict) => typeof verdict === 'boolean')
   if (nearest !== undefined) return nearest
-  const { projects } = readJson(join(variable(env, 'CLAUDE_CONFIG_DIR') ?? userHome(env), '.claude.json')) ?? {}
-  const isAccepted =
-    isObject(projects) &&
-    folders
-      .map((folder) => projects[folder])
-      .some((project) => isObject(project) && project.hasTrustDialogAccepted === true)
-  return isAccepted || undefined
+  const projects = claudeProjects(env)
+  return folders.some((folder) => objectOf(projects[folder]).hasTrustDialogAccepted === true) || undefined
 }
 
 export const isTrusted = (request: SettingsRequest): boolean => verdictOn(request) ?? false

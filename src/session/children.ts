@@ -1,12 +1,11 @@
 /** The logs of a session's child agents, and the record that is kept beside each. */
-import { mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AgentDefinition, AgentInfo, Ending, Worktree } from '../core/agent'
 import type { Checkpoint } from '../core/change'
-import { isObject, type JsonObject, parseJson } from '../core/content'
+import { isObject, type JsonObject } from '../core/content'
 import type { Effort } from '../core/model'
 import { namesIn } from '../host/paths'
-import { writeAtomically } from '../host/write-file'
+import { readJsonFile, writeJsonFile } from './json-file'
 import { placeOf, type SessionPlace } from './place'
 
 const VERSION = 1
@@ -40,11 +39,8 @@ export const childPlace = (session: SessionPlace, id: string): SessionPlace =>
 /** For a child in the background, once it has ended. */
 export const reportFile = (session: SessionPlace, id: string): string => `${childPlace(session, id).folder}.md`
 
-export function saveChild(session: SessionPlace, record: ChildRecord): void {
-  mkdirSync(childrenFolder(session), { recursive: true, mode: 0o700 })
-  const text = `${JSON.stringify({ version: VERSION, ...record })}\n`
-  writeAtomically(`${childPlace(session, record.id).folder}.meta.json`, text)
-}
+export const saveChild = (session: SessionPlace, record: ChildRecord): void =>
+  writeJsonFile(`${childPlace(session, record.id).folder}.meta.json`, { version: VERSION, ...record })
 
 const isRecord = (value: unknown): value is ChildRecord =>
   isObject(value) &&
@@ -57,6 +53,6 @@ const isRecord = (value: unknown): value is ChildRecord =>
 export const storedChildren = (session: SessionPlace): ChildRecord[] =>
   namesIn(childrenFolder(session))
     .filter((name) => name.endsWith('.meta.json'))
-    .map((name) => parseJson(readFileSync(join(childrenFolder(session), name), 'utf8')))
+    .map((name): unknown => readJsonFile(join(childrenFolder(session), name)))
     .filter(isRecord)
     .sort((a, b) => a.createdAt - b.createdAt)

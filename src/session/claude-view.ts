@@ -1,12 +1,13 @@
 /** The live branch in Claude Code's transcript format, for scripts that parse it. It is a copy, and is never read back. */
-import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { version } from '../../package.json'
-import { isObject, type JsonObject, markedText, parseJson } from '../core/content'
+import { type JsonObject, markedText } from '../core/content'
 import type { Entry, ToolResult } from '../core/entry'
 import { messageOf } from '../core/errors'
 import { NO_USAGE } from '../core/ledger'
 import { blockShape, messageShape, stopReasonOf } from '../core/shapes'
+import { readJsonFile } from './json-file'
 import type { Log } from './log'
 import type { SessionPlace } from './place'
 
@@ -76,11 +77,9 @@ export function claudeView(log: Log, place: SessionPlace, cwd: string, warn: (me
   const shared = { isSidechain: false, sessionId: place.id, cwd, version, userType: 'external', entrypoint: 'cli' }
 
   function readCursor(): Cursor | undefined {
-    const stored = existsSync(cursorFile) && parseJson(readFileSync(cursorFile, 'utf8'))
+    const stored = readJsonFile(cursorFile)
     const size = statSync(path, { throwIfNoEntry: false })?.size
-    return isObject(stored) && stored.version === VERSION && stored.bytes === size
-      ? (stored as JsonObject & Cursor)
-      : undefined
+    return stored.version === VERSION && stored.bytes === size ? (stored as JsonObject & Cursor) : undefined
   }
 
   function update(): void {

@@ -1,8 +1,6 @@
 /** Where a session's files are, and the little that is kept beside its log. */
-import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { isObject, parseJson } from '../core/content'
-import { writeAtomically } from '../host/write-file'
+import { readJsonFile, writeJsonFile } from './json-file'
 
 export interface SessionPlace {
   id: string
@@ -38,17 +36,11 @@ export const blobFolder = ({ folder }: SessionPlace): string => join(folder, 'bl
 const metaFile = ({ folder }: SessionPlace) => join(folder, 'meta.json')
 
 /** A damaged one counts as empty: a lost name must not cost the session. */
-export function readMeta(place: SessionPlace): Meta {
-  const stored = existsSync(metaFile(place)) ? parseJson(readFileSync(metaFile(place), 'utf8')) : undefined
-  return Object.fromEntries(
-    Object.entries(isObject(stored) ? stored : {}).filter(([, value]) => typeof value === 'string'),
-  )
-}
+export const readMeta = (place: SessionPlace): Meta =>
+  Object.fromEntries(Object.entries(readJsonFile(metaFile(place))).filter(([, value]) => typeof value === 'string'))
 
 export const isVisitors = (place: SessionPlace): boolean => readMeta(place).audience === 'visitors'
 
 /** For the holder of the session's lock. */
-export function updateMeta(place: SessionPlace, change: Meta): void {
-  mkdirSync(place.folder, { recursive: true, mode: 0o700 })
-  writeAtomically(metaFile(place), `${JSON.stringify({ version: META_VERSION, ...readMeta(place), ...change })}\n`)
-}
+export const updateMeta = (place: SessionPlace, change: Meta): void =>
+  writeJsonFile(metaFile(place), { version: META_VERSION, ...readMeta(place), ...change })

@@ -145,6 +145,16 @@ capped('arguments that are nested to the limit survive in the log', async () => 
   expect(s.requests[2].text).toContain('pattern must be of type string')
 })
 
+capped('a ~/.claude.json that is a pipe is left out, and vouches for no folder', async () => {
+  const files = { '.claude/settings.json': '{"permissions":{"allow":["Bash"]}}' }
+  const s = await scenario({ files, script: [{ text: 'ok' }] })
+  Bun.spawnSync(['mkfifo', s.path('../home/.claude.json')])
+  const { stdout, stderr } = await underCaps(s, '-p go')
+  expect(stdout).toBe('ok\n')
+  expect(stderr).toContain('This folder is not trusted')
+  expect(stderr).toContain('.claude.json: it is not a regular file')
+})
+
 capped('a header of 25,000 keys is read under the same caps', async () => {
   const { files } = skill(`description: x\n${numbered(25_000, (n) => `k${n}:`).join('\n')}`)
   const s = await scenario({ files, script: [{ text: 'ok' }] })

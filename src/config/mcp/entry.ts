@@ -1,7 +1,7 @@
 /** One server's entry, as Claude Code's files spell it. */
 import * as z from 'zod/mini'
 import { isObject, type JsonObject } from '../../core/content'
-import type { Env } from '../../core/env'
+import { type Env, LONGEST_TIMER_MS } from '../../core/env'
 import type { Plugin } from '../../core/extension'
 import type { Link } from '../../core/link'
 import type { LocalAddress, RemoteAddress, ServerConfig } from '../../core/mcp'
@@ -26,7 +26,7 @@ const ENTRY = z.object({
       scopes: word,
     }),
   ),
-  timeout: z.optional(z.int().check(z.gte(1), z.lte(2 ** 31 - 1))),
+  timeout: z.optional(z.int().check(z.gte(1), z.lte(LONGEST_TIMER_MS))),
   alwaysLoad: z.optional(z.boolean()),
   disabled: z.optional(z.boolean()),
   description: word,

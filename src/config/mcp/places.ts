@@ -1,8 +1,9 @@
 /** The files that can declare MCP servers. */
 import { dirname, join } from 'node:path'
-import { type Env, variable } from '../../core/env'
-import { latigoHome, userHome } from '../../host/app'
+import type { Env } from '../../core/env'
+import { latigoHome } from '../../host/app'
 import { mainCheckout } from '../../host/git'
+import { claudeStateFile } from '../claude-state'
 import { realHome, type Scope, type SettingsRequest } from '../settings/sources'
 import { trustRoot } from '../trust'
 
@@ -13,7 +14,6 @@ export interface Place {
   path: string[]
 }
 
-const claudeState = (env: Env) => join(variable(env, 'CLAUDE_CONFIG_DIR') ?? userHome(env), '.claude.json')
 const ownState = (env: Env) => join(latigoHome(env), 'mcp.json')
 
 const downTo = (cwd: string, root: string): string[] => (cwd === root ? [cwd] : [...downTo(dirname(cwd), root), cwd])
@@ -26,7 +26,7 @@ export function ownPlace(scope: Scope, { cwd, env }: SettingsRequest): Place {
 
 /** Lowest first. At each scope, Latigo's comes after Claude Code's. */
 export function placesOf({ cwd, env, managedFolders, settingSources }: SettingsRequest): Place[] {
-  const personal = [claudeState(env), ownState(env)]
+  const personal = [claudeStateFile(env), ownState(env)]
   const folders = downTo(cwd, trustRoot(cwd, env))
   const projects = [...new Set([mainCheckout(cwd) ?? cwd, ...folders])]
   const places: Place[] = [

@@ -1,5 +1,5 @@
 /** What trusting a folder would let its MCP files run. */
-import { isObject } from '../../core/content'
+import { isObject, objectOf } from '../../core/content'
 import type { SettingsRequest } from '../settings/sources'
 import { targetOf } from './entry'
 import { placesOf } from './places'
@@ -11,7 +11,7 @@ const assignment = ([name, value]: [string, unknown]) =>
 
 function actionOf(entry: unknown): string {
   if (!isObject(entry)) return ''
-  const pairs = (values: unknown) => Object.entries(isObject(values) ? values : {})
+  const pairs = (values: unknown) => Object.entries(objectOf(values))
   const { command, url, cwd, headersHelper } = entry
   return [
     ...pairs(entry.env).map(assignment),

@@ -1,17 +1,14 @@
 /** Reads the files that declare MCP servers, without judging their entries. */
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import { basename, resolve } from 'node:path'
-import { isObject, type JsonObject, parseJson } from '../../core/content'
+import { isObject, type JsonObject, objectOf, parseJson } from '../../core/content'
 import { messageOf, refuseVersion, UserError } from '../../core/errors'
-import { formatBytes } from '../../core/text'
-import { plainText } from '../../host/text-file'
+import { CLAUDE_STATE, readClaudeState } from '../claude-state'
 import { parseJsonObject } from '../jsonc'
 import { readUserFile } from '../user-file'
 import type { Place } from './places'
 
 export const VERSION = 1
-/** Claude Code keeps much else in `.claude.json`, which outgrows the limit for a file that a person writes. */
-const MAX_STATE_BYTES = 100_000_000
 
 export interface Contents extends Place {
   /** The object at the place's path. */
@@ -21,15 +18,17 @@ export interface Contents extends Place {
   problem?: string
 }
 
-function readFile(file: string): JsonObject {
-  const stats = statSync(file)
+function textOf(file: string): string {
+  if (basename(file) === CLAUDE_STATE) return readClaudeState(file)
   // A repository can hold a link to a device, which would be read for ever.
-  if (!stats.isFile()) throw new UserError(`Cannot read ${file}: it is not a regular file.`)
-  const isState = basename(file) === '.claude.json'
-  if (isState && stats.size > MAX_STATE_BYTES)
-    throw new UserError(`Cannot read ${file}: it is over the limit of ${formatBytes(MAX_STATE_BYTES)}.`)
-  const text = isState ? plainText(readFileSync(file)) : readUserFile(file, 'the MCP file')
-  if (!isState && text.includes('\uFFFD')) throw new UserError(`${file} is not valid UTF-8. Save it as UTF-8.`)
+  if (!statSync(file).isFile()) throw new UserError(`Cannot read ${file}: it is not a regular file.`)
+  const text = readUserFile(file, 'the MCP file')
+  if (text.includes('\uFFFD')) throw new UserError(`${file} is not valid UTF-8. Save it as UTF-8.`)
+  return text
+}
+
+function readFile(file: string): JsonObject {
+  const text = textOf(file)
   const quick = parseJson(text)
   const json = isObject(quick) ? quick : parseJsonObject(text, file)
   if (basename(file) === 'mcp.json' && Number(json.version ?? VERSION) !== VERSION)
@@ -55,7 +54,7 @@ export function readPlaces(places: readonly Place[]): Contents[] {
       try {
         const json = files.get(file) ?? readFile(file)
         files.set(file, json)
-        const holder = path.reduce((outer, key) => (isObject(outer[key]) ? outer[key] : {}), json)
+        const holder = path.reduce((outer, key) => objectOf(outer[key]), json)
         return { ...place, holder, servers: serversIn(holder, file, scope === 'project' || scope === 'managed') }
       } catch (error) {
         return { ...place, holder: {}, servers: {}, problem: messageOf(error) }

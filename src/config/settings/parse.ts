@@ -1,6 +1,6 @@
 /** One file's text, as a list of valid settings. What is wrong is reported, and the rest applies. */
 import * as z from 'zod/mini'
-import { isObject, type JsonObject } from '../../core/content'
+import { isObject, type JsonObject, objectOf } from '../../core/content'
 import { UserError } from '../../core/errors'
 import { clip } from '../../core/text'
 import { parseJsonObject, repeatedKeys } from '../jsonc'
@@ -72,7 +72,7 @@ function settingsAt(key: KeyName, given: unknown, source: Source, complain: (pro
   // A lone item is taken as a list of one, so that a deny rule without its brackets still binds.
   const items: { name?: string; value: unknown }[] =
     shape === 'map'
-      ? Object.entries(isObject(given) ? given : {}).map(([name, value]) => ({ name, value }))
+      ? Object.entries(objectOf(given)).map(([name, value]) => ({ name, value }))
       : (shape === 'list' ? [given].flat() : [given]).map((value) => ({ value }))
 
   return items.flatMap((item) => {

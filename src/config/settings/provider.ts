@@ -1,8 +1,8 @@
 /** One entry of the `providers` setting. An unknown field is refused, since a misspelt address would send code elsewhere. */
 import * as z from 'zod/mini'
 import { EFFORTS, PROTOCOLS } from '../../core/model'
+import { text } from './key'
 
-const text = z.string().check(z.minLength(1))
 const price = z.number().check(z.gte(0))
 
 const TRAITS = {

@@ -3,22 +3,19 @@ import * as z from 'zod/mini'
 import { CACHE_TTLS } from '../../core/cache'
 import { EFFORTS } from '../../core/model'
 import { USER_MODES } from '../../core/permission'
-import { HOOKS_KEYS } from './keys/hooks'
-import { ANY, flag, IF_ON, type Key, list, map, PERSONAL, port, text, value } from './keys/key'
-import { KINDS_KEYS } from './keys/kinds'
-import { LSP_KEYS } from './keys/lsp'
-import { MCP_KEYS } from './keys/mcp'
-import { PLUGINS_KEYS } from './keys/plugins'
-import { SKILLS_KEYS } from './keys/skills'
-import { AGENTS_KEYS } from './keys/subagents'
-import { WEB_KEYS } from './keys/web'
-import { WORKFLOWS_KEYS } from './keys/workflows'
-import { WORKTREES_KEYS } from './keys/worktrees'
+import { ANY, flag, IF_ON, type Key, list, map, PERSONAL, port, text, value } from './key'
 import { PROVIDER } from './provider'
 
 export type { Key }
 
 const megabytes = z.number().check(z.gte(1))
+const line = z.optional(z.string())
+const serverMatcher = z.looseObject({
+  serverName: z.optional(text),
+  serverCommand: z.optional(z.array(z.string())),
+  serverUrl: z.optional(text),
+})
+const SKILL_LIMITS = ['name-only', 'user-invocable-only', 'off'] as const
 
 export const KEYS = {
   model: value(text, 'The model, as for `--model`.'),
@@ -135,16 +132,90 @@ export const KEYS = {
     'Lets the sandbox start inside an unprivileged container, with weaker isolation.',
   ),
 
-  ...KINDS_KEYS,
-  ...AGENTS_KEYS,
-  ...HOOKS_KEYS,
-  ...LSP_KEYS,
-  ...MCP_KEYS,
-  ...PLUGINS_KEYS,
-  ...SKILLS_KEYS,
-  ...WEB_KEYS,
-  ...WORKTREES_KEYS,
-  ...WORKFLOWS_KEYS,
+  agent: value(text, 'The kind of agent that the main one is, as for `--agent`. See docs/agent-types.md.'),
+  'agents.maxConcurrent': value(z.int().check(z.gte(1), z.lte(100)), 'How many child agents work at once. Default 10.'),
+  'agents.maxDepth': value(z.int().check(z.gte(1), z.lte(10)), 'How many levels of children there may be. Default 3.'),
+
+  // Each handler is checked apart, so that a broken one disables only itself.
+  hooks: map(z.unknown(), 'Hooks, by event. Those of every layer run. See docs/hooks.md.'),
+  disableAllHooks: value(flag, 'Turns hooks off. Only managed settings can turn off managed hooks.'),
+  allowManagedHooksOnly: value(flag, 'Only the hooks in managed settings run.', { from: 'managed' }),
+  allowedHttpHookUrls: value(z.array(text), 'If set, the only URLs that hooks may post to. `*` matches anything.'),
+
+  // Checked where a plugin's servers are, so that both get the same messages.
+  lspServers: map(z.unknown(), 'Language servers by name, or `false` to turn one off. See docs/language-servers.md.'),
+  lspAutoDetect: value(flag, 'Uses well-known language servers found on `PATH`. On, unless the sandbox is.', {
+    untrusted: [false],
+  }),
+  lspWaitSeconds: value(z.number().check(z.gte(0)), "How long an edit waits for the file's new errors. 3 by default."),
+
+  enableAllProjectMcpServers: value(
+    flag,
+    "If false, only those of a trusted project's MCP servers start that `enabledMcpjsonServers` names.",
+    { untrusted: [false] },
+  ),
+  enabledMcpjsonServers: list(
+    text,
+    "A project's MCP servers that start although `enableAllProjectMcpServers` is false.",
+  ),
+  disabledMcpjsonServers: list(text, "A project's MCP servers that never start.", ANY),
+  // One value, since an empty list means something: that none may start. Any value passes, since a list that was
+  // ignored for one slip would let every server start.
+  allowedMcpServers: value(
+    z.unknown().check(z.meta({ type: 'array' })),
+    "Only these MCP servers may start, each by `serverName`, `serverCommand` or `serverUrl`. Every layer's list counts.",
+  ),
+  deniedMcpServers: list(serverMatcher, 'MCP servers that never start, written as in `allowedMcpServers`.', ANY),
+  allowManagedMcpServersOnly: value(flag, 'Only the `allowedMcpServers` of managed settings count.', {
+    from: 'managed',
+  }),
+
+  // Sources are checked where they are used, which can say what is wrong, and can fail closed.
+  enabledPlugins: map(flag, 'Turns plugins on and off, by `name@marketplace`. See docs/plugins.md.'),
+  extraKnownMarketplaces: map(z.unknown(), 'Marketplaces to install from, by name, each as `{"source": {…}}`.'),
+  pluginConfigs: map(
+    z.unknown(),
+    'The options of plugins, by `name@marketplace`, each as `{"options": {…}}`.',
+    PERSONAL,
+  ),
+  // A single value, since an empty list has a meaning.
+  strictKnownMarketplaces: value(
+    z.unknown().check(z.meta({ type: 'array' })),
+    'If set, the list of the only sources that plugins may come from.',
+    { from: 'managed' },
+  ),
+  blockedMarketplaces: list(z.unknown(), 'Sources that plugins may never come from.', { from: 'managed' }),
+
+  outputStyle: value(text, 'The output style, by name. See docs/output-styles.md.', ANY),
+  skillOverrides: map(z.enum(['on', ...SKILL_LIMITS]), 'Hides skills, or their descriptions, by name.', {
+    untrusted: SKILL_LIMITS,
+  }),
+  disableSkillShellExecution: value(flag, 'Skills run none of their inline commands. Any layer can turn it on.', IF_ON),
+  attribution: value(
+    z.union([flag, z.looseObject({ commit: line, pr: line })]),
+    'What `/commit` and `/pull-request` end their text with, as `{"commit": "…", "pr": "…"}`. Nothing by default.',
+    ANY,
+  ),
+  includeCoAuthoredBy: value(flag, 'The older form of `attribution`: `true` names Latigo.', ANY),
+
+  'webSearch.useProvider': value(
+    flag,
+    "Whether WebSearch uses the model provider's own search. By default, only on the vendor's own server.",
+  ),
+  'webSearch.searxngUrl': value(text, 'The address of a SearXNG server, for WebSearch. See docs/web.md.'),
+  'webSearch.braveUrl': value(text, "Brave's search endpoint, which is sent `BRAVE_API_KEY`.", PERSONAL),
+
+  'worktree.baseRef': value(
+    z.enum(['head', 'fresh']),
+    'What a new worktree starts from: `head`, the default, or `fresh`, for `origin/HEAD` as last fetched.',
+  ),
+  'worktree.symlinkDirectories': list(text, 'Folders of the checkout, such as `node_modules`, that worktrees link to.'),
+  'worktree.sparsePaths': list(text, 'The only folders to check out in a worktree.'),
+
+  'workflows.cpuSeconds': value(
+    z.number().check(z.gte(0.1), z.lte(600)),
+    "How long a workflow's script may compute in all. Waiting for agents does not count. Default 10.",
+  ),
 } satisfies Record<string, Key>
 
 export type KeyName = keyof typeof KEYS

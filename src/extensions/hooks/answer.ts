@@ -1,6 +1,6 @@
 /** What a hook meant by its exit code and output, and what several meant together. */
 
-import { isObject, isTooDeepJson, type JsonObject, parseJson } from '../../core/content'
+import { isObject, isTooDeepJson, type JsonObject, objectOf, parseJson } from '../../core/content'
 import type { HookOutcome } from '../../core/extension'
 import { TOO_DEEP } from '../../core/nesting'
 import { oneLine } from '../../core/text'
@@ -48,11 +48,11 @@ function jsonProblem({ hookSpecificOutput: specific, decision }: JsonObject, eve
 }
 
 function readJson(json: JsonObject, event: string): Reading {
-  const specific = isObject(json.hookSpecificOutput) ? json.hookSpecificOutput : {}
+  const specific = objectOf(json.hookSpecificOutput)
   const older = json.decision === 'approve' ? 'allow' : undefined
   const decision =
     event === 'PreToolUse' ? (DECISIONS.find((each) => each === specific.permissionDecision) ?? older) : undefined
-  const answer = event === 'PermissionRequest' && isObject(specific.decision) ? specific.decision : {}
+  const answer = event === 'PermissionRequest' ? objectOf(specific.decision) : {}
   const reason = words(specific.permissionDecisionReason) ?? words(answer.message) ?? words(json.reason)
   const isBlocked = json.decision === 'block' || decision === 'deny' || answer.behavior === 'deny'
   const stopReason = json.continue === false ? (words(json.stopReason) ?? NO_REASON) : undefined

@@ -1,6 +1,6 @@
 /** From hooks as users write them to a flat list. What is wrong with one is said, and the others stand. */
 import * as z from 'zod/mini'
-import { isObject, type JsonObject } from '../../core/content'
+import { isObject, type JsonObject, objectOf } from '../../core/content'
 import type { Declared, Plugin } from '../../core/extension'
 import type { Callback } from '../../core/link'
 import { oneLine } from '../../core/text'
@@ -160,7 +160,7 @@ export function parseHooks({ file, entries }: Declared, plugin?: Plugin): { hook
 
   function take(event: string, matcher: unknown, written: unknown): void {
     const given = isObject(written) ? mended(written) : written
-    const label = labelOf(isObject(given) ? given : {})
+    const label = labelOf(objectOf(given))
     const name = `${event} ${oneLine(label, 60)}`
     const parsed = schema.safeParse(given)
     const field = String(parsed.error?.issues[0]?.path[0] ?? 'type')

@@ -1,8 +1,7 @@
 /** Runs one hook, of any type. */
 import { addAbortListener } from 'node:events'
 import { isObject, type JsonObject, objectOf, parseJson } from '../../core/content'
-import type { Env } from '../../core/env'
-import { LONGEST_TIMER_MS } from '../../core/env'
+import { type Env, LONGEST_TIMER_MS } from '../../core/env'
 import { messageOf } from '../../core/errors'
 import type { CallMcpTool } from '../../core/extension'
 import { formatBytes, formatDuration, oneLine } from '../../core/text'

@@ -1,9 +1,9 @@
 /** A running language server: what edits broke, and answers to questions. */
 import { formatDuration } from '../../core/text'
+import { within } from '../../tools/within'
 import type { Launch } from './connection'
 import { type Document, openDocuments } from './documents'
 import { newProblems, type Problem } from './problems'
-import { within } from './within'
 
 const BASELINE_MS = 15_000
 const REQUEST_MS = 30_000

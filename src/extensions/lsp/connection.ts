@@ -3,14 +3,14 @@ import { basename } from 'node:path'
 import { PassThrough, Writable } from 'node:stream'
 import { pathToFileURL } from 'node:url'
 import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from 'vscode-jsonrpc/node'
-import { isObject, type JsonObject } from '../../core/content'
+import { isObject, type JsonObject, objectOf } from '../../core/content'
 import type { Env } from '../../core/env'
 import { messageOf } from '../../core/errors'
 import { isTooDeep, TOO_DEEP } from '../../core/nesting'
 import { formatDuration, oneLine } from '../../core/text'
 import { startServerProcess } from '../../host/server-process'
+import { within } from '../../tools/within'
 import type { ServerConfig } from './declaration'
-import { within } from './within'
 
 const STARTUP_MS = 30_000
 const MAX_MESSAGE = 8_000_000
@@ -146,7 +146,7 @@ export function connect(
     end.signal.throwIfAborted()
     notify('initialized', {})
     notify('workspace/didChangeConfiguration', { settings })
-    return isObject(answer) && isObject(answer.capabilities) ? answer.capabilities : {}
+    return objectOf(objectOf(answer).capabilities)
   }
 
   return { ready: initialize(), ended: end.signal, request, notify, close: () => close() }

@@ -6,11 +6,11 @@ import {
   specTypeSchemas,
   type Transport,
 } from '@modelcontextprotocol/client'
-import { isObject, type JsonObject } from '../../core/content'
+import { isObject, type JsonObject, objectOf } from '../../core/content'
 
 /** The library refuses a whole list for one tool that is off the specification. */
 function mendedTool(tool: unknown, note: (text: string) => void): JsonObject[] {
-  const { name, description, inputSchema: given, _meta } = isObject(tool) ? tool : {}
+  const { name, description, inputSchema: given, _meta } = objectOf(tool)
   const inputSchema = isObject(given) ? { type: 'object', ...given } : (given ?? { type: 'object' })
   // Nothing else is used. The model reads a result as it comes, so an output schema could only get in the way.
   const kept = {

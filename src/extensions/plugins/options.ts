@@ -1,5 +1,5 @@
 /** A plugin's `userConfig`: the options that it declares, and the values that the user gave them. */
-import { isObject, type JsonObject } from '../../core/content'
+import { isObject, type JsonObject, objectOf } from '../../core/content'
 import type { Env } from '../../core/env'
 import { UserError } from '../../core/errors'
 import type { Plugin } from '../../core/extension'
@@ -20,7 +20,7 @@ const TYPES = ['string', 'number', 'boolean', 'directory', 'file']
 
 export function parseOptions(declared: JsonObject, complain: (problem: string) => void): Option[] {
   return Object.entries(declared).flatMap(([key, given]) => {
-    const { type = 'string', title, description, required, sensitive, ...limits } = isObject(given) ? given : {}
+    const { type = 'string', title, description, required, sensitive, ...limits } = objectOf(given)
     if (!/^[A-Za-z]\w*$/.test(key) || !isObject(given) || !TYPES.includes(String(type))) {
       complain(`the option "${key}" needs a name of letters, digits and underscores, and a type of ${TYPES.join(', ')}`)
       return []

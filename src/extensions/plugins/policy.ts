@@ -1,5 +1,5 @@
 /** An organisation's limits on where plugins come from. A rule that makes no sense never lets anything in. */
-import { isObject } from '../../core/content'
+import { objectOf } from '../../core/content'
 import { messageOf, UserError } from '../../core/errors'
 import { addressOf, describeSource, type Place, parseSource, type Source } from './source'
 
@@ -16,7 +16,7 @@ export interface SourcePolicy {
  */
 function matches(rule: unknown, source: Source, place: Place, purpose: 'allow' | 'block'): boolean {
   const { host, path } = addressOf(source)
-  const { source: kind, repo, ...patterns } = isObject(rule) ? rule : {}
+  const { source: kind, repo, ...patterns } = objectOf(rule)
   if (kind === 'hostPattern' || kind === 'pathPattern') {
     const pattern = patterns[kind]
     if (typeof pattern !== 'string') throw new UserError(`It has no "${kind}".`)

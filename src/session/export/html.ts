@@ -1,10 +1,10 @@
 /** A transcript as one page that runs nothing and fetches nothing. */
+import { escapeHtml } from '../../host/html'
 import { markdownToHtml } from '../../host/markdown'
 import type { Block, CallBlock, Transcript } from '../transcript'
 import { STYLE } from './style'
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' }
 const DIFF_CLASSES: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'hunk' }
 const FORMATTING = /^(p|h[1-6]|[uo]l|li|pre|code|em|strong|del|blockquote|table|thead|tbody|t[rhd]|br|hr)$/
 
@@ -17,7 +17,7 @@ type Piece = Markup | string | number | undefined | Piece[]
 function written(piece: Piece): string {
   if (Array.isArray(piece)) return piece.map(written).join('')
   if (typeof piece === 'object') return piece.markup
-  return String(piece ?? '').replace(/[&<>"]/g, (char) => ENTITIES[char] ?? char)
+  return escapeHtml(String(piece ?? ''))
 }
 
 const html = (strings: TemplateStringsArray, ...pieces: Piece[]): Markup => ({

@@ -3,7 +3,7 @@ import { isObject, type JsonObject, objectOf, parseJson } from '../../core/conte
 
 export const stringOf = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined)
 
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
+export const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
 
 /** Undefined for a broken line. Trimming also takes off a byte order mark. */
 export function parseRecord(line: string): JsonObject | undefined {
@@ -12,7 +12,7 @@ export function parseRecord(line: string): JsonObject | undefined {
 }
 
 export const blocksIn = (content: unknown): JsonObject[] =>
-  typeof content === 'string' ? [{ type: 'text', text: content }] : listOf(content).filter(isObject)
+  typeof content === 'string' ? [{ type: 'text', text: content }] : itemsOf(content).filter(isObject)
 
 export const blocksOf = (record: JsonObject): JsonObject[] => blocksIn(objectOf(record.message).content)
 

@@ -15,7 +15,7 @@ import type { StopReason, Usage } from '../../core/model'
 import { isBlank } from '../../core/text'
 import type { Blobs, Hunk, View } from '../../core/tool'
 import { contentOf } from './content'
-import { blocksIn, blocksOf, listOf, stringOf } from './record'
+import { blocksIn, blocksOf, itemsOf, stringOf } from './record'
 
 export type Pricing = (model: string, usage: Usage) => number | null
 
@@ -69,7 +69,7 @@ const isHunk = (hunk: unknown): hunk is Hunk =>
   hunk.lines.every((line) => typeof line === 'string')
 
 function diffOf({ filePath, structuredPatch }: JsonObject): { view: View } | undefined {
-  const hunks = listOf(structuredPatch).filter(isHunk)
+  const hunks = itemsOf(structuredPatch).filter(isHunk)
   return typeof filePath === 'string' && hunks.length > 0
     ? { view: { type: 'diff', path: filePath, hunks } }
     : undefined

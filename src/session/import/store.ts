@@ -1,9 +1,8 @@
 /** Writes an imported session whole or not at all: it exists once its log has its name, which comes last. */
 import * as fs from 'node:fs'
 import { join } from 'node:path'
-import { objectOf, parseJson } from '../../core/content'
-import { writeAtomically } from '../../host/write-file'
 import { headerLine } from '../format'
+import { readJsonFile, writeJsonFile } from '../json-file'
 import { type SessionPlace, updateMeta } from '../place'
 import { lockSession } from '../writer'
 import type { TimedFact } from './facts'
@@ -22,10 +21,7 @@ interface Origin {
 const originFile = ({ folder }: SessionPlace) => join(folder, 'imported.json')
 
 /** The last message that the transcript had when it became this session, if one did. */
-export const importedLeaf = (place: SessionPlace): string | undefined =>
-  fs.existsSync(originFile(place))
-    ? stringOf(objectOf(parseJson(fs.readFileSync(originFile(place), 'utf8'))).leaf)
-    : undefined
+export const importedLeaf = (place: SessionPlace): string | undefined => stringOf(readJsonFile(originFile(place)).leaf)
 
 async function writeLog(fd: number, { cwd, created }: Origin, facts: AsyncIterable<TimedFact>): Promise<void> {
   fs.ftruncateSync(fd) // An import that was killed leaves its draft.
@@ -57,7 +53,7 @@ export async function storeSession(
     }
     await writeLog(fd, origin, facts)
     if (origin.name) updateMeta(place, { name: origin.name })
-    writeAtomically(originFile(place), `${JSON.stringify({ version: 1, leaf: origin.leaf })}\n`)
+    writeJsonFile(originFile(place), { version: 1, leaf: origin.leaf })
     fs.futimesSync(fd, origin.updated, origin.updated)
     fs.renameSync(draft, place.log)
     return true

@@ -2,7 +2,7 @@
 import { type JsonObject, objectOf } from '../../core/content'
 import { isBlank } from '../../core/text'
 import { linesForward } from '../../host/lines'
-import { blocksOf, listOf, parseRecord, queuedPromptOf, stringOf, timeOf, titleOf } from './record'
+import { blocksOf, itemsOf, parseRecord, queuedPromptOf, stringOf, timeOf, titleOf } from './record'
 
 /** One reply: a record for each of its blocks, and every record that answers each of its calls. */
 export interface Step {
@@ -57,7 +57,7 @@ function roleOf(record: JsonObject): Link['role'] {
 function preservedBy(boundary: JsonObject): Preserved {
   const { preservedMessages, preservedSegment } = objectOf(boundary.compactMetadata)
   const [messages, segment] = [objectOf(preservedMessages), objectOf(preservedSegment)]
-  const uuids = listOf(messages.uuids).filter((uuid) => typeof uuid === 'string')
+  const uuids = itemsOf(messages.uuids).filter((uuid) => typeof uuid === 'string')
   return {
     anchor: stringOf(messages.anchorUuid ?? segment.anchorUuid),
     uuids,

@@ -1,8 +1,8 @@
 /** What a path would hold now, had the agent never touched it. */
 import { type FileChange, isSame } from '../../core/change'
-import type { Store } from '../undo/reverse'
+import type { File, State, Store } from '../undo/reverse'
 import { carryEdit } from './carry'
-import { type File, type State, textsOf } from './text'
+import { textsOf } from './text'
 
 /** Why the store has no copy of it, if it has none. */
 export const whyLost = (state: State, store: Store): string | undefined =>

@@ -3,9 +3,9 @@ import { isSame } from '../../core/change'
 import type { Hunk } from '../../core/tool'
 import { digest } from '../../host/digest'
 import { hunksBetween, linesIn } from '../../host/hunks'
-import type { Store } from '../undo/reverse'
+import type { State, Store } from '../undo/reverse'
 import { whyLost } from './baseline'
-import { type State, textsOf } from './text'
+import { textsOf } from './text'
 
 export interface Cut {
   change: 'created' | 'deleted' | 'changed'

@@ -1,11 +1,10 @@
 /** What the user has done in reviews, kept beside the log. The model is told of it through the log alone. */
-import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Changes, FileChange } from '../../core/change'
-import { isObject, parseJson } from '../../core/content'
+import { isObject } from '../../core/content'
 import type { Stamp } from '../../core/entry'
 import { refuseVersion } from '../../core/errors'
-import { writeAtomically } from '../../host/write-file'
+import { readJsonFile, writeJsonFile } from '../json-file'
 import type { SessionPlace } from '../place'
 
 interface Revert {
@@ -26,25 +25,22 @@ export interface ReviewRecord {
 const VERSION = 1
 
 const recordFile = ({ folder }: SessionPlace) => join(folder, 'review.json')
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
-const stringsOf = (value: unknown) => listOf(value).filter((each) => typeof each === 'string')
+const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
+const stringsOf = (value: unknown) => itemsOf(value).filter((each) => typeof each === 'string')
 const isRevert = (each: unknown): each is Revert =>
   isObject(each) && isObject(each.change) && typeof each.change.path === 'string'
 
 /** A damaged one counts as empty, which only shows pieces again. */
 export function readRecord(place: SessionPlace): ReviewRecord {
   const file = recordFile(place)
-  const stored = existsSync(file) ? parseJson(readFileSync(file, 'utf8')) : undefined
-  const { version = VERSION, reviewed, comments, reverts } = isObject(stored) ? stored : {}
+  const { version = VERSION, reviewed, comments, reverts } = readJsonFile(file)
   refuseVersion(file, version, VERSION)
-  return { reviewed: stringsOf(reviewed), comments: stringsOf(comments), reverts: listOf(reverts).filter(isRevert) }
+  return { reviewed: stringsOf(reviewed), comments: stringsOf(comments), reverts: itemsOf(reverts).filter(isRevert) }
 }
 
 /** For the holder of the session's lock. */
-export function saveRecord(place: SessionPlace, record: ReviewRecord): void {
-  mkdirSync(place.folder, { recursive: true, mode: 0o700 })
-  writeAtomically(recordFile(place), `${JSON.stringify({ version: VERSION, ...record })}\n`)
-}
+export const saveRecord = (place: SessionPlace, record: ReviewRecord): void =>
+  writeJsonFile(recordFile(place), { version: VERSION, ...record })
 
 /**
  * The entries' changes in order, each followed by the reverts that came next. Those join up exactly, where a merge can

@@ -1,10 +1,6 @@
 /** A checkpointed file as text that turns back into the same bytes. */
-import type { FileState } from '../../core/change'
 import { decodeText, encodeText, type TextFile } from '../../host/text-file'
-import type { Store } from '../undo/reverse'
-
-export type State = FileState | undefined
-export type File = Extract<FileState, { type: 'file' }>
+import type { File, State, Store } from '../undo/reverse'
 
 export interface Texts {
   /** One for each state. Where nothing was there, it is empty. */

@@ -5,8 +5,8 @@ import type { Checkpoints } from '../checkpoints'
 
 export type Store = Pick<Checkpoints, 'stateOf' | 'save' | 'load'>
 
-type State = FileState | undefined
-type File = Extract<FileState, { type: 'file' }>
+export type State = FileState | undefined
+export type File = Extract<FileState, { type: 'file' }>
 
 export interface Reversal {
   /** As far back as it could be taken. */

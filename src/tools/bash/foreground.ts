@@ -1,7 +1,8 @@
 /** Waits for a command, and says how the wait ended. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import { LONGEST_TIMER_MS } from '../../core/env'
-import { stopTask, type Task, within } from './task'
+import { within } from '../within'
+import { stopTask, type Task } from './task'
 
 const PROGRESS_AFTER_MS = 2000
 const PROGRESS_EVERY_MS = 1000

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Mask } from '../../core/mask'
 import type { Command } from '../../host/shell'
+import { within } from '../within'
 import { createSpool, type Spool } from './spool'
 
 const THROTTLE_MS = 20
@@ -35,13 +36,6 @@ export function startTask(
   }
   const task: Task = { id, command, spool, drained: drain(), isBackground: false }
   return task
-}
-
-/** The promise's value, or undefined if it takes longer than `ms`. */
-export function within<Value>(ms: number, promise: Promise<Value>): Promise<Value | undefined> {
-  const late = Promise.withResolvers<undefined>()
-  const timer = setTimeout(late.resolve, ms)
-  return Promise.race([promise, late.promise]).finally(() => clearTimeout(timer))
 }
 
 /** Stops all that it started, and takes in its last words. */

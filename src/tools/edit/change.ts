@@ -11,7 +11,6 @@ import { createFile, replaceFile } from '../../host/write-file'
 import { statFile } from '../files'
 
 const MAX_BYTES = 32_000_000
-const MAX_DIFF_EDITS = 2000
 
 export interface Target {
   /** As the model named it. It may be a link. */
@@ -63,26 +62,12 @@ function requireNoNewMask({ path, existing }: Target, text: string): void {
 
 export const withoutCR = (text: string): string => text.replaceAll('\r\n', '\n')
 
-async function hunksBetween(before: string, after: string): Promise<Hunk[]> {
-  const { structuredPatch } = await import('diff')
-  const patch = structuredPatch('', '', before, after, undefined, undefined, {
-    context: 3,
-    maxEditLength: MAX_DIFF_EDITS,
-  })
-  // Programs expect every line to be of the file, so the remark on a missing final newline goes.
-  if (patch) return patch.hunks.map((hunk) => ({ ...hunk, lines: hunk.lines.filter((line) => line[0] !== '\\') }))
-  // So much differs that the search would be slow, and the answer no better than this.
-  const marked = (text: string, sign: string) =>
-    (text === '' ? [] : text.replace(/\n$/, '').split('\n')).map((line) => sign + line)
-  const [removed, added] = [marked(before, '-'), marked(after, '+')]
-  return [{ oldStart: 1, oldLines: removed.length, newStart: 1, newLines: added.length, lines: [...removed, ...added] }]
-}
-
 /** Throws for a text that `saveTarget` would refuse, so that nobody is asked to approve it. */
 export async function diffOf(target: Target, text: string): Promise<Extract<View, { type: 'diff' }>> {
   const { path, existing } = target
   requireNoNewMask(target, text)
-  return { type: 'diff', path, hunks: await hunksBetween(withoutCR(existing?.text ?? ''), withoutCR(text)) }
+  const { hunksBetween } = await import('../../host/hunks')
+  return { type: 'diff', path, hunks: hunksBetween(withoutCR(existing?.text ?? ''), withoutCR(text)) }
 }
 
 /** In the file's own encoding. */

@@ -6,7 +6,8 @@ import type { Tasks } from '../../core/tasks'
 import { formatDuration } from '../../core/text'
 import type { ShellOptions } from '../bash'
 import { launch } from '../bash/launch'
-import { stopTask, within } from '../bash/task'
+import { stopTask } from '../bash/task'
+import { within } from '../within'
 import { createBatches } from './batches'
 
 const MAX_WAKINGS = 20

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs'
 import { stripVTControlCharacters } from 'node:util'
-import { type Content, isObject, type JsonObject, text } from '../../core/content'
+import { type Content, isObject, type JsonObject, objectOf, text } from '../../core/content'
 import { clip, count } from '../../core/text'
 import type { Blobs, ToolOutput } from '../../core/tool'
 import { digest } from '../../host/digest'
@@ -13,7 +13,7 @@ const OUTPUT_LIMIT = 4000
 const MAX_IMAGES = 10
 
 async function outputOf(output: JsonObject, blobs: Blobs): Promise<Content> {
-  const data = isObject(output.data) ? output.data : {}
+  const data = objectOf(output.data)
   const picture = joined(data['image/png'] ?? data['image/jpeg'])
   if (picture)
     return admitImage(Buffer.from(picture, 'base64'), blobs).catch(() => text('[An image that cannot be decoded]'))

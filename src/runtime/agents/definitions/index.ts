@@ -1,5 +1,5 @@
 /** The kinds of agent that a session has. Their files are read when first needed, and again when they change. */
-import { watched } from '../../../config/library'
+import { watched } from '../../../config/watch'
 import type { AgentDefinition } from '../../../core/agent'
 import { UserError } from '../../../core/errors'
 import { withoutRepeats } from '../../../core/event'

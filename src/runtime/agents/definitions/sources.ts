@@ -1,8 +1,9 @@
 /** Finds the custom agents: in folders, in plugins and in `--agents`. */
 import { basename, join, resolve } from 'node:path'
 import { parseJsonObject } from '../../../config/jsonc'
-import { homesOf, type Look, markdownAt, type Reading, readLibraryFile } from '../../../config/library'
+import { homesOf, markdownAt, type Reading, readLibraryFile } from '../../../config/library'
 import { readUserFile } from '../../../config/user-file'
+import type { Look } from '../../../config/watch'
 import type { AgentDefinition } from '../../../core/agent'
 import { messageOf } from '../../../core/errors'
 import type { Plugin } from '../../../core/extension'

@@ -1,8 +1,8 @@
 /** The hooks for what changes on disk: settings, and the files that hooks ask to have watched. */
 import { resolve } from 'node:path'
-import { stampAt } from '../../../config/library'
 import type { Settings } from '../../../config/settings'
 import type { Layer } from '../../../config/settings/sources'
+import { stampAt } from '../../../config/watch'
 import type { Said } from '../../../extensions/hooks/answer'
 import { namesIn } from '../../../extensions/hooks/declarations'
 import type { Scene } from './scene'

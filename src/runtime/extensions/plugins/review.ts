@@ -1,6 +1,7 @@
 /** What a plugin would run and add, for the user to read before it is installed. No command is shortened. */
 import { join, relative } from 'node:path'
-import { look, markdownAt } from '../../../config/library'
+import { markdownAt } from '../../../config/library'
+import { look } from '../../../config/watch'
 import { isObject, type JsonObject } from '../../../core/content'
 import { messageOf } from '../../../core/errors'
 import type { Declared } from '../../../core/extension'

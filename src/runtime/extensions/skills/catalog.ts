@@ -1,7 +1,8 @@
 /** Finds the skills, and settles which of them has each name. */
 import { basename, dirname, join } from 'node:path'
-import { homesOf, type Look, markdownAt, visibleNames, watched } from '../../../config/library'
+import { homesOf, markdownAt, visibleNames } from '../../../config/library'
 import type { Settings } from '../../../config/settings'
+import { type Look, watched } from '../../../config/watch'
 import { messageOf } from '../../../core/errors'
 import type { ExtensionInfo } from '../../../core/extension'
 import { isInside } from '../../../core/text'

@@ -1,7 +1,8 @@
 /** The output styles that there are. */
 import { join } from 'node:path'
 import { parseFrontmatter } from '../../../config/frontmatter'
-import { homesOf, type Look, markdownAt, type Reading, readLibraryFile } from '../../../config/library'
+import { homesOf, markdownAt, type Reading, readLibraryFile } from '../../../config/library'
+import type { Look } from '../../../config/watch'
 import { messageOf, UserError } from '../../../core/errors'
 import type { ExtensionInfo, Plugin } from '../../../core/extension'
 import { oneLine } from '../../../core/text'

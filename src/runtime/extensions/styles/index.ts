@@ -1,5 +1,5 @@
 /** Output styles. The chosen one is a notice and no part of the system prompt, so a change keeps the cached prefix. */
-import { look, watched } from '../../../config/library'
+import { look, watched } from '../../../config/watch'
 import { tokensOf } from '../../../context/tokens'
 import type { InstantCommand } from '../../../core/command'
 import { type Notice, standing } from '../../../core/entry'
