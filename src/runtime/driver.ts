@@ -1,5 +1,4 @@
 /** Runs an agent's turns, one at a time, and is the loop's only consumer. */
-import { textOf } from '../core/content'
 import { abandon } from '../core/conversation'
 import type { Fact, Outcome, TurnEnd } from '../core/entry'
 import { messageOf, UserError } from '../core/errors'
@@ -9,32 +8,9 @@ import type { Turn } from '../loop/ports'
 import { runTurn } from '../loop/turn'
 import type { Log } from '../session/log'
 import { keepForReceipt, receiptOf } from '../session/receipt'
+import { createInbox, type Errand, type Ticket } from './inbox'
 
 export type Task = (turn: Turn) => AsyncGenerator<Event, Outcome>
-
-/** For something that was queued. */
-export interface Ticket {
-  isWaiting(): boolean
-  /** It left the queue because a hook blocked it, and nothing of it is to take effect. */
-  wasRefused(): boolean
-  /** Takes it back, unless it is too late. */
-  withdraw(): boolean
-}
-
-/** Facts that are taken, or taken back, together. */
-interface Parcel {
-  facts: Fact[]
-  startsTurn: boolean
-  isTaken?: true
-  isScreened?: true
-  isRefused?: true
-}
-
-interface Errand {
-  task: Task
-  /** As it was typed. */
-  command: string
-}
 
 /** Has a say in what enters a turn, and in what is shown of it. */
 export interface Reception {
@@ -103,6 +79,9 @@ const skipped: Task = async function* () {
   return { reason: 'interrupted', during: 'sampling' }
 }
 
+/** For what comes after the close. */
+const DROPPED: Ticket = { isWaiting: () => false, wasRefused: () => false, withdraw: () => false }
+
 export function createDriver({
   log,
   emit,
@@ -113,11 +92,7 @@ export function createDriver({
   createTurn,
   loop = runTurn,
 }: Parts): Driver {
-  const inbox: Parcel[] = []
-  /** Tasks, and the prompts that came after one. */
-  const waiting: (Errand | Parcel)[] = []
-  /** The prompts that no step has answered yet. */
-  const due = new Set<Parcel>()
+  const inbox = createInbox(reception)
   let isClosed = false
   let isRetired = false
   let hasFailed = false
@@ -143,56 +118,18 @@ export function createDriver({
     return !isMidTurn && open.some(({ isDeferred }) => isDeferred)
   }
 
-  const promptsIn = ({ facts }: Parcel) => facts.filter((fact) => fact.kind === 'user')
-  const isUnscreened = (parcel: Parcel) => !parcel.isScreened && reception.screens() && promptsIn(parcel).length > 0
-
-  /** Drops the prompts that are refused, and returns why. One whose screening was interrupted stays as it is. */
-  async function screenInbox(): Promise<string[]> {
-    const { signal } = current
-    const refusals: string[] = []
-    for (let parcel = inbox.find(isUnscreened); parcel && !signal.aborted; parcel = inbox.find(isUnscreened)) {
-      parcel.isTaken = true
-      const verdict = await reception.screen(textOf(promptsIn(parcel).flatMap(({ content }) => content)), signal)
-      if (signal.aborted) break
-      parcel.isScreened = true
-      if ('facts' in verdict) parcel.facts.push(...verdict.facts)
-      else {
-        parcel.isRefused = true
-        refusals.push(verdict.refusal)
-        inbox.splice(inbox.indexOf(parcel), 1)
-        due.delete(parcel)
-      }
-    }
-    return refusals
-  }
-
-  function* queued(): Generator<Fact> {
-    // A turn that is already interrupted will not answer a prompt that came after the interrupt.
-    for (const parcel of current.signal.aborted ? [] : due) if (!isUnscreened(parcel)) due.delete(parcel)
-    // Each is dropped only once it has been taken, in case the log cannot be written this time.
-    for (let parcel = inbox[0]; parcel && !isUnscreened(parcel); parcel = inbox[0]) {
-      parcel.isTaken = true
-      for (let fact = parcel.facts[0]; fact; fact = parcel.facts[0]) {
-        yield fact
-        parcel.facts.shift()
-      }
-      inbox.shift()
-    }
-  }
-
   async function* takeInput(): AsyncGenerator<Fact> {
     yield* await brief(current.signal)
-    for (const refusal of await screenInbox()) emit(warning(refusal))
-    yield* queued()
+    for (const refusal of await inbox.screen(current.signal)) emit(warning(refusal))
+    yield* inbox.take(current.signal)
   }
 
   /** A turn whose prompts are all refused asks the model nothing. */
   const screenedTurn: Task = async function* (turn) {
-    // An empty one has done its job by starting the turn.
-    for (const parcel of due) if (parcel.facts.length === 0) due.delete(parcel)
-    const refusals = await screenInbox()
-    if (turn.signal.aborted && inbox.some(isUnscreened)) return { reason: 'interrupted', during: 'sampling' }
-    if (refusals.length > 0 && due.size === 0) return { reason: 'hook_stopped', message: refusals.join('\n') }
+    inbox.dropEmpty()
+    const refusals = await inbox.screen(turn.signal)
+    if (turn.signal.aborted && inbox.hasUnscreened()) return { reason: 'interrupted', during: 'sampling' }
+    if (refusals.length > 0 && !inbox.isDue()) return { reason: 'hook_stopped', message: refusals.join('\n') }
     yield* refusals.map(warning)
     return yield* loop(turn)
   }
@@ -223,13 +160,11 @@ export function createDriver({
   }
 
   async function turn(): Promise<void> {
-    // Or the turn could be left with nothing to answer.
-    for (const parcel of due) parcel.isTaken = true
     const outcome = await begin(screenedTurn).catch(internalError)
     hasFailed = outcome.reason === 'internal_error'
     if (hasFailed) current.abort()
     // Nothing can follow an open call, so prompts wait with it.
-    if (outcome.reason === 'deferred') due.clear()
+    if (outcome.reason === 'deferred') inbox.postpone()
     // A refused prompt leaves no trace.
     if (outcome.reason === 'hook_stopped' && !hasLogged) return announce({ kind: 'turn_end', outcome })
     conclude(outcome)
@@ -249,76 +184,43 @@ export function createDriver({
   }
 
   /** One that has had an agent change or check something owes a receipt, as a turn does. */
-  async function runErrand({ task, command }: Errand): Promise<void> {
+  async function runErrand({ task, command, isCancelled }: Errand): Promise<void> {
     const earlier = deeds.length
-    const outcome = await begin(task, command).catch(failedTask)
+    const outcome = await begin(isCancelled ? skipped : task, command).catch(failedTask)
     if (deeds.slice(earlier).some(({ kind }) => kind === 'changes' || kind === 'child_checks')) conclude(outcome)
     else announce({ kind: 'turn_end', outcome })
   }
 
   async function drain(): Promise<void> {
-    for (hasFailed = false; !hasFailed && due.size + waiting.length > 0; ) {
-      const next = due.size > 0 ? undefined : waiting.shift()
-      if (!next) await turn()
-      else if ('task' in next) await runErrand(next)
-      else admit(next)
+    for (hasFailed = false; !hasFailed; ) {
+      const next = inbox.next()
+      if (!next) break
+      await (next === 'turn' ? turn() : runErrand(next))
     }
     running = undefined
   }
 
-  function admit(parcel: Parcel): void {
-    inbox.push(parcel)
-    if (parcel.startsTurn) due.add(parcel)
-  }
-
-  function ticketFor(item: Errand | Parcel): Ticket {
-    const queueOf = () => [inbox, waiting].find((queue: typeof waiting) => !('isTaken' in item) && queue.includes(item))
-    return {
-      isWaiting: () => !!queueOf(),
-      wasRefused: () => 'isRefused' in item,
-      withdraw() {
-        const queue: typeof waiting | undefined = queueOf()
-        queue?.splice(queue.indexOf(item), 1)
-        if (queue && 'facts' in item) due.delete(item)
-        // Prompts that stood only behind it can join the running turn after all.
-        for (let next = waiting[0]; next && 'facts' in next; next = waiting[0]) {
-          admit(next)
-          waiting.shift()
-        }
-        return !!queue
-      },
-    }
-  }
-
-  /** Each waiting task is still answered, since a surface may be waiting for its end. */
   function interrupt(): void {
-    for (const each of waiting) {
-      if ('task' in each) each.task = skipped
-      else each.startsTurn = false
-    }
-    due.clear()
+    inbox.cancel()
     current.abort()
   }
 
   return {
     submit(fact) {
-      if (!isClosed) admit({ facts: [fact], startsTurn: false })
+      if (!isClosed) inbox.post([fact], false)
     },
     prompt(facts, wantsTurn) {
+      if (isClosed) return DROPPED
       const startsTurn = wantsTurn && !isRetired
-      const parcel = { facts: [...facts], startsTurn }
-      if (isClosed) return ticketFor(parcel)
-      if (waiting.length > 0) waiting.push(parcel)
-      else admit(parcel)
-      if (startsTurn || due.size > 0) running ??= drain()
-      return ticketFor(parcel)
+      const ticket = inbox.enqueue(facts, startsTurn)
+      if (startsTurn || inbox.isDue()) running ??= drain()
+      return ticket
     },
     perform(command, task) {
-      const errand = { command, task }
-      if (isClosed) return ticketFor(errand)
-      waiting.push(errand)
+      if (isClosed) return DROPPED
+      const ticket = inbox.enqueueErrand({ command, task })
       running ??= drain()
-      return ticketFor(errand)
+      return ticket
     },
     record: (fact) => record([...jobChanges(), fact]),
     adopt: (fact) => record([fact]),
@@ -330,7 +232,7 @@ export function createDriver({
     },
     resume() {
       if (!isSuspended() || isClosed) return false
-      admit({ facts: [], startsTurn: true })
+      inbox.post([], true)
       running ??= drain()
       return true
     },
@@ -339,17 +241,16 @@ export function createDriver({
     close() {
       isClosed = true
       interrupt()
-      for (const each of waiting.splice(0)) if ('facts' in each) admit(each)
+      const { all, sendable } = inbox.clear()
       // After a failure, the log may be what failed, and the turn has said so.
-      if (hasFailed || inbox.length === 0) return
+      if (hasFailed || all.length === 0) return
       if (isSuspended()) {
-        if (inbox.flatMap(promptsIn).length > 0)
+        if (all.some(({ kind }) => kind === 'user'))
           emit(warning('The prompt was not sent, since a call is still deferred.'))
         return
       }
-      inbox.splice(0, Infinity, ...inbox.filter((parcel) => !isUnscreened(parcel)))
       closeOpenCalls()
-      record(queued())
+      record(sendable)
     },
   }
 }

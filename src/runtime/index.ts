@@ -25,7 +25,7 @@ import { createToolset } from './toolset'
 import { openWorktrees, type SessionWorktrees } from './worktrees'
 import { continuedIn } from './worktrees/stored'
 
-export type { Ticket } from './driver'
+export type { Ticket } from './inbox'
 export type { PipedText } from './input'
 export * from './manage'
 export type { Status } from './status'

@@ -12,7 +12,8 @@ import type { Turn } from '../loop/ports'
 import { createScheduler } from '../loop/schedule'
 import type { Log } from '../session/log'
 import { receiptOf } from '../session/receipt'
-import type { Embedding } from './embedding'
+import type { Task } from './driver'
+import type { Opened } from './embedding'
 import type { SessionOptions } from './options'
 import type { Session } from './session'
 
@@ -44,7 +45,6 @@ export interface ToolServer {
 }
 
 type Open = (options: SessionOptions, emit: (event: Event) => void) => Promise<Session>
-type Task = (turn: Turn) => AsyncGenerator<Event, Outcome>
 export type ServeOptions = Omit<
   SessionOptions,
   'session' | 'fallbackModels' | 'limits' | 'systemPrompt' | 'systemPromptFiles' | 'bare'
@@ -72,7 +72,7 @@ export async function openToolServer(
   options: ServeOptions,
   warn: (message: string) => void,
 ): Promise<ToolServer> {
-  const opened = Promise.withResolvers<Parameters<NonNullable<Embedding['onOpen']>>[0]>()
+  const opened = Promise.withResolvers<Opened>()
   let heard: Event[] = []
   const session = await open(
     {
