@@ -1,3 +1,4 @@
+/** Reads the current branch from git's files. */
 import { readFileSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { gitRoot } from '../host/git'

@@ -1,3 +1,4 @@
+/** Gathers what the model must be told ahead of a step. */
 import { dateNotice, foldersNotice, planModeNotice } from '../context/notices'
 import type { Conversation } from '../core/conversation'
 import type { Epoch, Fact, Notice } from '../core/entry'

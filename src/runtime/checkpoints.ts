@@ -11,7 +11,7 @@ import type { Policy } from '../permissions/policy'
 import { writesOf } from '../permissions/writes'
 import type { CheckpointOptions, Checkpoints } from '../session/checkpoints'
 import type { Difference } from '../session/checkpoints/difference'
-import type { Neighbours, Stay } from './neighbours'
+import type { Neighbours, Presence } from './neighbours'
 
 interface Place extends Pick<CheckpointOptions, 'folders' | 'warn'> {
   settings: Settings
@@ -92,9 +92,9 @@ export function createRecorder({ settings, policy, env, cwd, emit, neighbours }:
 
   function join(): ReturnType<SessionRecorder['join']> {
     const seat = pen.seat()
-    let stay: Stay | undefined
+    let presence: Presence | undefined
     function release(): void {
-      stay?.leave()
+      presence?.leave()
       seat.leave()
       commands.delete(seat)
     }
@@ -110,7 +110,7 @@ export function createRecorder({ settings, policy, env, cwd, emit, neighbours }:
         { isOpen: isOpen || isShared, named, mayStray },
         isShared,
       )
-      stay = neighbours?.({ owner: pen, cwd, folders: policy().working, isOpen: isOpen || isShared })
+      presence = neighbours?.({ owner: pen, cwd, folders: policy().working, isOpen: isOpen || isShared })
       const byOthers = earlier ? (hasJobRun ? byJobs(earlier) : factsOf(earlier, {})) : []
       hasJobRun = jobs.size > 0
       if (isOpen) {
@@ -122,7 +122,7 @@ export function createRecorder({ settings, policy, env, cwd, emit, neighbours }:
         earlier: byOthers,
         after() {
           const found = compare()
-          const { files = found.files, isUncertain } = stay?.sort(found.files) ?? {}
+          const { files = found.files, isUncertain } = presence?.sort(found.files) ?? {}
           release()
           return factsOf({ ...found, files }, { callId, ...(isUncertain && { uncertain: 'shared' }) })
         },

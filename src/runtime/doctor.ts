@@ -5,6 +5,7 @@ import { retryVariables, shellVariables, timeoutVariables } from '../config/vari
 import type { Env } from '../core/env'
 import { messageOf } from '../core/errors'
 import { extensionLine } from '../core/extension'
+import { count } from '../core/text'
 import { latigoHome, projectFolder, ripgrepPath } from '../host/app'
 import { run, which } from '../host/process'
 import { sandboxProblem } from '../host/sandbox/check'
@@ -38,7 +39,6 @@ interface Setup {
 }
 
 const ok = (detail: string): Finding[] => [{ status: 'ok', detail }]
-const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? '' : 's'}`
 const noSession = ({ env, cwd }: Options) => join(projectFolder(env, cwd), 'none')
 
 function settings({ store, env, unreadable }: Setup): Finding[] {

@@ -1,3 +1,4 @@
+/** The `env` setting, laid over the environment. */
 import type { Settings } from '../config/settings'
 import type { Env } from '../core/env'
 

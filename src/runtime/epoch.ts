@@ -1,3 +1,4 @@
+/** Freezes the system prompt and the tools. */
 import { readUserFile } from '../config/user-file'
 import { outfitFor, toolsFor } from '../context/outfit'
 import { systemPrompt } from '../context/system'

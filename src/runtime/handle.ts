@@ -7,6 +7,7 @@ import { liveWorkplace } from './live-workplace'
 import { prompter } from './prompter'
 import type { Session } from './session'
 import { builtInCommands } from './slash'
+import type { Workings } from './slash/workings'
 import { statusReader } from './status'
 import type { Toolset } from './toolset'
 import { runUserCommand } from './user-shell'
@@ -21,9 +22,9 @@ interface Parts extends Pick<Session, 'childEnv'> {
 }
 
 export function sessionOf(agent: Agent, { opening, childEnv, toolset, worktrees, release }: Parts): Session {
-  const { host, tree, recorder, driver, context, instructions, brief, charge, spent } = agent
+  const { host, tree, recorder, driver, context, instructions, brief, spent } = agent
   const { options, store, place, gate, log, blobs, lineup, mask, warn, tasks } = host
-  const { commands, extensions, ledger } = tree
+  const { commands, extensions, ledger, closed } = tree
   const { hooks } = extensions
   const { cwd } = options
 
@@ -40,21 +41,23 @@ export function sessionOf(agent: Agent, { opening, childEnv, toolset, worktrees,
     keepInHistory,
     warn,
   })
-  const reach = {
+  const workplace = () => liveWorkplace({ opening, log, recorder, driver, tasks })
+  const workings: Workings = {
+    ...host,
+    tree,
+    driver,
+    context,
+    instructions,
+    brief,
     commands,
     extensions,
-    driver,
-    instructions,
-    context,
-    brief,
-    charge,
-    status,
-    prompt,
     ledger,
-    tasks,
-    tree,
+    closed,
+    prompt,
+    status,
+    workplace,
   }
-  const builtIn = builtInCommands({ ...host, ...reach, closed: tree.closed })
+  const builtIn = builtInCommands(workings)
   const slashCommands = () => [...builtIn, ...extensions.commands()]
 
   let remote: ReturnType<Session['remote']> | undefined
@@ -109,14 +112,8 @@ export function sessionOf(agent: Agent, { opening, childEnv, toolset, worktrees,
     isStored: log.isStored,
     settings: () => store.current,
     refreshSettings: hooks.refreshSettings,
-    workplace: () => liveWorkplace({ opening, log, recorder, driver, tasks }),
-    remote() {
-      const workplace = () => liveWorkplace({ opening, log, recorder, driver, tasks })
-      remote ??= import('./remote').then(({ openRemote }) =>
-        openRemote({ ...host, ...reach, closed: tree.closed, workplace }),
-      )
-      return remote
-    },
+    workplace,
+    remote: () => (remote ??= import('./remote').then(({ openRemote }) => openRemote(workings))),
     started: hooks.start(source, { driver, instructions }),
     resumeDeferred: driver.resume,
     interrupt: driver.interrupt,

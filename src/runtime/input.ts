@@ -1,3 +1,4 @@
+/** Turns what a surface received into a message. */
 import { type Content, text } from '../core/content'
 import type { UserMessage } from '../core/entry'
 import { messageOf, UserError } from '../core/errors'

@@ -12,6 +12,7 @@ export { explain } from './explain'
 export type { PermissionOptions } from './gate/policy'
 export type { ImportReport } from './import'
 export type { ListedModel, ModelReport, ProviderReport } from './models/listing'
+export { createNeighbours } from './neighbours'
 export type { ExtensionOptions } from './options'
 export type { Preferences } from './preferences'
 export type { Piece } from './review'
@@ -20,7 +21,7 @@ export type { FirstRun, ModelChoice, TrustQuestion } from './setup'
 export type { Preview } from './undo'
 export type { UsageReport } from './usage'
 
-// On demand: a session needs neither, and the first loads the schema of every setting.
+// On demand, since a session needs none of these to start.
 export const loadConfigure = () => import('./configure')
 export const loadAuth = () => import('./auth')
 export const loadDoctor = () => import('./doctor')
@@ -43,11 +44,10 @@ export const loadStored = () => import('./stored')
 export const loadJobs = () => import('../jobs/store')
 export const loadCronTools = () => import('../tools/schedule/cron')
 export const loadSleep = () => import('../tools/schedule/sleep')
-export { createNeighbours } from './neighbours'
 export const loadAttempts = () => import('./attempts')
+export const loadBoard = () => import('../jobs/board')
+export const loadBoardTools = () => import('../tools/board')
 
 /** The files of an attempt's session, as `Board.transcript` gives them. `child` is the id or name of one of its agents. */
 export const transcriptFrom = async (files: ReadonlyMap<string, Uint8Array>, child?: string) =>
   (await import('./attempts/transcript')).transcriptFrom(files, child)
-export const loadBoard = () => import('../jobs/board')
-export const loadBoardTools = () => import('../tools/board')

@@ -18,13 +18,14 @@ interface Running extends Call {
   hasMetCommand: boolean
 }
 
-export interface Stay {
+/** One call, while it runs. */
+export interface Presence {
   /** Ends it. Of the changes that were found, gives those that may be its own, and whether they may be another's. */
   sort(found: readonly FileChange[]): { files: FileChange[]; isUncertain: boolean }
   leave(): void
 }
 
-export type Neighbours = (call: Call) => Stay
+export type Neighbours = (call: Call) => Presence
 
 export function createNeighbours(): Neighbours {
   const running = new Set<Running>()

@@ -1,3 +1,4 @@
+/** What a surface opens a session with. */
 import type { SystemPromptChoice } from '../context/system'
 import type { JsonObject } from '../core/content'
 import type { Env } from '../core/env'

@@ -1,3 +1,4 @@
+/** A session's shell, and the environment of its commands. */
 import type { Env } from '../core/env'
 import { type Emit, warning } from '../core/event'
 import type { Shell } from '../host/shell'

@@ -1,3 +1,4 @@
+/** Where an agent works: its folder, the platform and the state of git. */
 import { existsSync } from 'node:fs'
 import { environmentNotice, gitNotice } from '../context/notices'
 import type { Conversation } from '../core/conversation'

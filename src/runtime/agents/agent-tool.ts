@@ -1,3 +1,4 @@
+/** The Agent tool, by which the model starts a child. */
 import * as z from 'zod/mini'
 import description from '../../agents/agent-tool.md' with { type: 'text' }
 import { reportText, titleOf } from '../../agents/report'

@@ -12,4 +12,4 @@ function equip(host: Host): Equipment {
   return { tools: [agentTool(host)], deferredTools: () => deferred }
 }
 
-export const openSubagents = (host: Host): Extension => ({ ...equip(host), forChild: equip, report: () => [] })
+export const openSubagents = (host: Host): Extension => ({ ...equip(host), forChild: equip })

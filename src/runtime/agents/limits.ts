@@ -1,3 +1,4 @@
+/** How many children there may be, how deep, and how often each is written to. */
 import type { Site } from '../extensions/ports'
 
 /** To one child, between two prompts. An agent and a child that thank each other would never stop. */

@@ -1,3 +1,4 @@
+/** The SendMessage tool, which steers a child or resumes it. */
 import * as z from 'zod/mini'
 import { titleOf } from '../../agents/report'
 import description from '../../agents/send-message.md' with { type: 'text' }

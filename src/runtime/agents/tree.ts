@@ -1,3 +1,4 @@
+/** Makes what the agents of one session share. */
 import { createSeats } from '../../core/seats'
 import { type ChildRecord, storedChildren } from '../../session/children'
 import type { Host } from '../extensions/ports'

@@ -48,7 +48,7 @@ export async function openExtensions(host: Host, plugins: Plugins): Promise<Exte
     hooks,
     mcp,
     commands: () => all.flatMap(({ commands }) => commands?.() ?? []),
-    report: async () => (await Promise.all(all.map(({ report }) => report()))).flat(),
+    report: async () => (await Promise.all(all.map(({ report }) => report?.() ?? []))).flat(),
     close() {
       for (const { close } of all) close?.()
     },

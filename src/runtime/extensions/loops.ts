@@ -22,7 +22,7 @@ function wishIn(argument: string): Wish {
 }
 
 export function openLoops({ options, warn }: Host): Extension {
-  if (!options.hasLoops) return { report: () => [] }
+  if (!options.hasLoops) return {}
   const ending = new DisposableStack()
   let running: Running | undefined
   let opening: Promise<Jobs<Origin>> | undefined
@@ -85,7 +85,6 @@ export function openLoops({ options, warn }: Host): Extension {
     },
     crons: () =>
       list().map(({ id, cron, isRecurring, prompt }) => ({ id, schedule: cron, recurring: isRecurring, prompt })),
-    report: () => [],
     close: () => ending.dispose(),
   }
 }

@@ -10,4 +10,4 @@ function equip({ commands, tasks, wake, options, gate, mayUse }: Host): Equipmen
   return { deferredTools: () => (isDeniedOutright(gate.policy(), name) ? [] : tools) }
 }
 
-export const openMonitor = (host: Host): Extension => ({ ...equip(host), forChild: equip, report: () => [] })
+export const openMonitor = (host: Host): Extension => ({ ...equip(host), forChild: equip })

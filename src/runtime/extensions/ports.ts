@@ -101,5 +101,6 @@ export interface Extension extends Equipment {
   /** Called once the session is open, for one that sends prompts of its own. */
   onOpen?(running: Running): void
   crons?: Host['crons']
-  report(): ExtensionInfo[] | Promise<ExtensionInfo[]>
+  /** Its rows for `/context`. */
+  report?(): ExtensionInfo[] | Promise<ExtensionInfo[]>
 }

@@ -8,15 +8,15 @@ import {
   REASONED_VERDICT,
   reasonedVerdict,
 } from '../../context/classifier'
-import { text, textOf } from '../../core/content'
+import { textOf } from '../../core/content'
 import type { ExtraUsage, Message } from '../../core/entry'
 import type { Route } from '../../core/model'
 import type { Behavior, Question } from '../../core/permission'
 import { askAside } from '../../loop/aside'
+import { sidePrompt } from '../side-prompt'
 
 const MAX_BLOCKS_IN_A_ROW = 3
 const MAX_BLOCKS = 20
-/** Room for a model that always thinks first. */
 const MAX_OUTPUT = 4096
 
 interface Parts {
@@ -36,12 +36,7 @@ export function createClassifier({ route, messages, guidance, charge }: Parts): 
     task: string,
     signal: AbortSignal,
   ): Promise<{ answer: string } | { problem: string }> {
-    const prompt = {
-      system: classifierSystem(guidance()),
-      tools: [],
-      messages: [{ kind: 'user', origin: 'owner', content: [text(facts), text(task)] } satisfies Message],
-      maxOutput: Math.min(MAX_OUTPUT, route().model.output.usual),
-    }
+    const prompt = sidePrompt(route(), classifierSystem(guidance()), [facts, task], MAX_OUTPUT)
     const result = await askAside(route(), prompt, { purpose: 'classifier', signal, charge })
     if (result.kind === 'failure') return { problem: result.message.replace(/\.$/, '') }
     return { answer: result.stop === 'end' ? textOf(result.parts) : '' }

@@ -1,3 +1,4 @@
+/** Which topic files the model has had. */
 import type { Conversation } from '../../core/conversation'
 import { digest } from '../../host/digest'
 

@@ -1,4 +1,5 @@
 /** A collector's headers hold its login. */
+import { unescape as decoded } from 'node:querystring'
 import type { Env } from '../../core/env'
 
 /** These say where the data belongs. Masking a project's name would garble its own files. */
@@ -6,14 +7,6 @@ const NAMES_A_PLACE = /(dataset|project|project-?name|orgid|environment|namespac
 
 export const headerVariables = (env: Env): string[] =>
   Object.keys(env).filter((name) => /^OTEL_EXPORTER_OTLP_(\w+_)?HEADERS$/.test(name))
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text)
-  } catch {
-    return text
-  }
-}
 
 /** Each header's value, as it is written and as it is sent, without a scheme such as `Bearer`. */
 export const loginsIn = (headers = ''): string[] =>

@@ -1,3 +1,4 @@
+/** What an observer is given, and what it must do. */
 import type { Env } from '../../core/env'
 import type { Event } from '../../core/event'
 import type { Mask } from '../../core/mask'

@@ -7,11 +7,8 @@ import type { Effort } from '../../core/model'
 import type { Grant } from '../../core/permission'
 import { isBlank } from '../../core/text'
 import { BUILT_IN } from '../../extensions/styles/built-in'
-import type { ContextPorts } from '../../loop/ports'
-import type { Host } from '../extensions/ports'
 import { requireBinding } from '../gate/grants'
 import { redactor } from '../observers/redact'
-import type { Session } from '../session'
 import { modelOptions, answer as switchModel } from '../slash/model'
 import { save } from '../slash/saving'
 import type { Workings } from '../slash/workings'
@@ -19,12 +16,8 @@ import { openServers } from './servers'
 
 export type Remote = ReturnType<typeof openRemote>
 
-type Parts = Workings &
-  Pick<Host, 'definitions' | 'childEnv' | 'env'> &
-  Pick<Session, 'workplace'> & { context: ContextPorts }
-
 /** The estimates are scaled to add up to the size of the next request. */
-function contextUse({ log: { conversation }, context, status }: Parts) {
+function contextUse({ log: { conversation }, context, status }: Workings) {
   const { model, context: size } = status()
   const epoch = context.epochFor(model)
   const [notices = [], messages = []] = [true, false].map((wanted) =>
@@ -47,7 +40,7 @@ function contextUse({ log: { conversation }, context, status }: Parts) {
   }
 }
 
-function settingsOf({ store, mask, env }: Parts): JsonObject {
+function settingsOf({ store, mask, env }: Workings): JsonObject {
   const whole: JsonObject = {}
   for (const { key, name, value, shape } of store.current.applied) {
     const path = [...key.split('.'), ...(name === undefined ? [] : [name])]
@@ -59,43 +52,43 @@ function settingsOf({ store, mask, env }: Parts): JsonObject {
   return JSON.parse(redactor(env, mask).json(whole, Number.POSITIVE_INFINITY))
 }
 
-export function openRemote(parts: Parts) {
-  const { lineup, status, store, gate, extensions, closed } = parts
+export function openRemote(workings: Workings) {
+  const { lineup, status, store, gate, extensions, closed } = workings
   const firstModel = status().model.id
   /** A report reads the extension's files afresh. */
   const reportBehind = async (command: string) =>
     (await extensions.all
       .find(({ commands }) => commands?.().some(({ names }) => names.includes(command)))
-      ?.report()) ?? []
+      ?.report?.()) ?? []
   return {
-    servers: openServers(parts),
-    agents: () => parts.definitions.all().map(({ name, description }) => ({ name, description })),
-    models: async () => (await modelOptions(parts)).filter(({ asks }) => !asks),
+    servers: openServers(workings),
+    agents: () => workings.definitions.all().map(({ name, description }) => ({ name, description })),
+    models: async () => (await modelOptions(workings)).filter(({ asks }) => !asks),
     /** Without a name, back to the one that the session had. */
-    setModel: (spec: string | undefined, signal: AbortSignal) => switchModel(parts, spec ?? firstModel, signal),
+    setModel: (spec: string | undefined, signal: AbortSignal) => switchModel(workings, spec ?? firstModel, signal),
     setEffort: (effort: Effort | undefined) => lineup.choose(status().model.id, effort),
     setThinking: lineup.think,
     requireBinding: (grant: Grant) => requireBinding(grant, gate.policy(), gate.start),
     grant: (grant: Grant) => gate.grant(grant),
-    contextUse: () => contextUse(parts),
-    settings: () => settingsOf(parts),
+    contextUse: () => contextUse(workings),
+    settings: () => settingsOf(workings),
     async styles() {
       const rows = await reportBehind('output-style')
       const found = rows.filter(({ status }) => status !== 'fail').map(({ name }) => name)
       const all = [...new Set([...BUILT_IN.map(({ names }) => names[0]), ...found])]
       return { chosen: store.current.get('outputStyle') ?? 'default', all }
     },
-    save: (change: Parameters<typeof save>[1]) => save(parts, change),
+    save: (change: Parameters<typeof save>[1]) => save(workings, change),
     reloadSkills: () => reportBehind('reload-skills'),
     async rename(title: string) {
       if (isBlank(title)) throw new UserError('The title is empty.')
-      await (await import('../slash/rename')).answer(parts, title, closed)
+      await (await import('../slash/rename')).answer(workings, title, closed)
     },
-    stopTask: async (id: string) => (await import('../slash/tasks')).answer(parts, `stop ${id}`),
-    readFile: async (path: string, most: number) => (await import('./files')).readFile(parts, path, most),
-    markSeen: async (path: string, mtimeMs: number) => (await import('./files')).markSeen(parts, path, mtimeMs),
-    suggestFiles: async (query: string) => (await import('./files')).suggestFiles(parts, query),
+    stopTask: async (id: string) => (await import('../slash/tasks')).answer(workings, `stop ${id}`),
+    readFile: async (path: string, most: number) => (await import('./files')).readFile(workings, path, most),
+    markSeen: async (path: string, mtimeMs: number) => (await import('./files')).markSeen(workings, path, mtimeMs),
+    suggestFiles: async (query: string) => (await import('./files')).suggestFiles(workings, query),
     rewindFiles: async (uuid: string, isDry: boolean) =>
-      (await import('./rewind')).rewindFiles(await parts.workplace(), uuid, isDry),
+      (await import('./rewind')).rewindFiles(await workings.workplace(), uuid, isDry),
   }
 }

@@ -1,3 +1,4 @@
+/** Whether to ask for trust in a folder, and what to show with the question. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { placesOf } from '../../config/mcp/places'

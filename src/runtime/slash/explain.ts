@@ -1,3 +1,4 @@
+/** `/explain`. */
 import { notice } from '../../core/entry'
 import type { PromptCommand } from './command'
 import prompt from './explain.md' with { type: 'text' }

@@ -1,3 +1,4 @@
+/** The commands that belong to no extension. */
 import type { SlashCommand } from './command'
 import { compactionCommands } from './compaction'
 import { contextCommand } from './context'

@@ -1,3 +1,4 @@
+/** `/init`. */
 import { notice } from '../../core/entry'
 import type { PromptCommand } from './command'
 import prompt from './init.md' with { type: 'text' }

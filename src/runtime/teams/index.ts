@@ -64,7 +64,6 @@ export function openTeams(lead: Host): Extension {
       else if (home.isShared) team?.collect()
     },
     forChild,
-    report: () => [],
     close() {
       isClosed = true
       team?.close()

@@ -1,3 +1,4 @@
+/** The EnterWorktree and ExitWorktree tools. */
 import * as z from 'zod/mini'
 import enterDescription from '../../agents/worktrees/enter.md' with { type: 'text' }
 import exitDescription from '../../agents/worktrees/exit.md' with { type: 'text' }

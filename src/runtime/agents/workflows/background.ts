@@ -1,3 +1,4 @@
+/** A run that its call does not wait for. */
 import { outcomeText } from '../../../agents/workflow/outcome'
 import { notice } from '../../../core/entry'
 import { messageOf } from '../../../core/errors'

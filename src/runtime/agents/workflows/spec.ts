@@ -4,6 +4,7 @@ import type { Call } from '../../../agents/workflow/wire'
 import { providerOf } from '../../../core/model'
 import { isBlank } from '../../../core/text'
 import type { Host } from '../../extensions/ports'
+import { GENERAL_PURPOSE } from '../definitions/built-in'
 import type { ChildSpec } from '../ports'
 import { spawnRuling } from '../role'
 
@@ -37,7 +38,7 @@ export async function specOf(host: Host, request: Request): Promise<ChildSpec> {
   const provider = providerOf(host.lineup.active().first.id)
   if (model?.includes('/') && providerOf(model) !== provider)
     throw new Error(`Only the user can send work to another provider than ${provider}. Leave model out`)
-  const definition = host.definitions.find(agentType || 'general-purpose')
+  const definition = host.definitions.find(agentType || GENERAL_PURPOSE)
   const description = label || prompt
   const { verdict, reason } = spawnRuling(host, definition, { description, prompt, model, isolation })
   if (verdict !== 'allow')

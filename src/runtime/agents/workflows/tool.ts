@@ -1,3 +1,4 @@
+/** The Workflow tool: finds the script, shows it for approval, and starts it. */
 import * as z from 'zod/mini'
 import { readRun } from '../../../agents/workflow/journal'
 import { metaField } from '../../../agents/workflow/meta'

@@ -64,6 +64,5 @@ export function openGoal(host: Host): Extension {
       const goal = current()
       return goal && (await import('./judge')).judge(host, goal, step, () => current() === goal)
     },
-    report: () => [],
   }
 }

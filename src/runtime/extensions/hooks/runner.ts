@@ -1,7 +1,7 @@
 /** Runs an event's hooks side by side, reports on each, and gathers what they say. */
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { type JsonObject, text, textOf } from '../../../core/content'
+import { type JsonObject, textOf } from '../../../core/content'
 import { notice } from '../../../core/entry'
 import { messageOf } from '../../../core/errors'
 import { withoutRepeats } from '../../../core/event'
@@ -16,13 +16,13 @@ import { type Reach, runHook } from '../../../extensions/hooks/handlers'
 import { openFilters } from '../../../host/filters'
 import { askAside } from '../../../loop/aside'
 import { commandEnv, WITHHELD, without } from '../../shell'
+import { sidePrompt } from '../../side-prompt'
 import { meetsCondition } from './condition'
 import type { Scene } from './scene'
 import { askVerifier } from './verifier'
 
 const MAX_TEXT = 10_000
 const PREVIEW = 2000
-/** Room for a model that always thinks first. */
 const MAX_OUTPUT = 2048
 /** A bell, a title or a notification. Any other sequence could redraw the screen or reach the clipboard. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it checks escape sequences.
@@ -71,12 +71,11 @@ export function openRunner(scene: Scene): Runner {
     async askModel(system, prompt, model, signal) {
       const route = model ? lineup.former(model) : lineup.small(warnOnce)
       if (!route) throw new Error(`the model ${model} cannot be used here`)
-      const messages = [{ kind: 'user' as const, origin: 'owner' as const, content: [text(prompt)] }]
-      const result = await askAside(
-        route,
-        { system, tools: [], messages, maxOutput: Math.min(MAX_OUTPUT, route.model.output.usual) },
-        { purpose: 'hook', signal, charge: (usage) => closed.aborted || host.charge(usage) },
-      )
+      const result = await askAside(route, sidePrompt(route, system, [prompt], MAX_OUTPUT), {
+        purpose: 'hook',
+        signal,
+        charge: (usage) => closed.aborted || host.charge(usage),
+      })
       if (result.kind === 'failure') throw new Error(result.message)
       return textOf(result.parts)
     },

@@ -38,7 +38,6 @@ export async function openMcp(host: Host): Promise<SessionMcp> {
     return (await import('./session')).join(host, roster, command)
   return {
     commands: () => [command],
-    report: () => [],
     servers: () => [],
     callTool: (name) => Promise.reject(new Error(`There is no MCP server named "${name}".`)),
   }

@@ -84,7 +84,7 @@ export async function openPool(host: Host, roster: Roster, command: SlashCommand
     ...equip(host),
     forChild: equip,
     commands: () => [command, ...[...parts.values()].flatMap(({ commands }) => commands?.() ?? [])],
-    report: async () => (await Promise.all([...parts.values()].map(({ report }) => report()))).flat(),
+    report: async () => (await Promise.all([...parts.values()].map(({ report }) => report?.() ?? []))).flat(),
     servers: () => roster.members.map((member) => ({ name: member.name, status: statusOf(member) })),
     async callTool(name, ...call) {
       const member = roster.members.find((each) => prefixOf(each.name) === prefixOf(name)) ?? memberNamed(roster, name)

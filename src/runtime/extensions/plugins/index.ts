@@ -1,3 +1,4 @@
+/** Plugins' way into a session. With none turned on, nothing more is loaded. */
 import type { ExtensionInfo, Plugin } from '../../../core/extension'
 import type { Extension, Host, Site } from '../ports'
 

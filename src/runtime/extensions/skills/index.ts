@@ -107,7 +107,6 @@ function equip(host: Host, catalog: VettedCatalog) {
 export async function openSkills(session: Host): Promise<Extension> {
   if (session.options.noSkills)
     return {
-      report: () => [],
       forChild(child) {
         addOwnHooks(child, () => [])
         return {}

@@ -8,6 +8,7 @@ import type { Plugin } from '../../../core/extension'
 import { EFFORTS } from '../../../core/model'
 import { oneLine, splitList } from '../../../core/text'
 import type { Skill } from '../../../extensions/skills/skill'
+import { GENERAL_PURPOSE } from '../../agents/definitions/built-in'
 
 const FIELDS =
   `name description when_to_use argument-hint arguments allowed-tools disable-model-invocation user-invocable
@@ -80,7 +81,7 @@ export function readSkill(candidate: Candidate, reading: Reading): Skill {
       paths: header.list('paths', splitGlobs),
       anchor,
       shell: header.text('shell'),
-      agent: isForked ? (agent ?? 'general-purpose') : undefined,
+      agent: isForked ? (agent ?? GENERAL_PURPOSE) : undefined,
       powers: {
         allowedTools: header.list('allowed-tools', splitList),
         hooks: header.object('hooks'),

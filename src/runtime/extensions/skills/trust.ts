@@ -1,3 +1,4 @@
+/** What a project's skill goes without in a folder that is not trusted. */
 import type { Skill } from '../../../extensions/skills/skill'
 import { piecesOf } from '../../../extensions/skills/template'
 import type { Site } from '../ports'

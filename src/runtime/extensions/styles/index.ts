@@ -6,7 +6,6 @@ import { type Notice, standing } from '../../../core/entry'
 import { UserError } from '../../../core/errors'
 import { withoutRepeats } from '../../../core/event'
 import type { ExtensionInfo } from '../../../core/extension'
-import { shortened } from '../../../core/text'
 import type { Style } from '../../../extensions/styles/built-in'
 import { mayShow } from '../../../permissions/decide'
 import type { Extension, Host, Site } from '../ports'
@@ -58,7 +57,7 @@ function rowsOf(site: Site, found: Styles): ExtensionInfo[] {
 
 export async function openStyles(session: Host): Promise<Extension> {
   const host = { ...session, warn: withoutRepeats(session.warn) }
-  const { options, store, gate, log } = host
+  const { gate, log } = host
   // Nothing is looked at until a style is chosen, or asked about.
   const onDisk = watched((look) => findStyles(host, look, (path) => mayShow(gate.policy(), path)))
   const found = () => onDisk('files')
@@ -77,13 +76,9 @@ export async function openStyles(session: Host): Promise<Extension> {
   async function choose(name: string): Promise<string> {
     const style = styleNamed(found().styles, name)
     if (!style) throw new UserError(`The style was not changed: ${whyMissing(name, found())}.`)
-    const { setSetting } = await import('../../configure')
-    const caveats: string[] = []
-    const change = { key: 'outputStyle', text: style.names[0], scope: 'local' as const }
-    const file = await setSetting(change, options, (caveat) => caveats.push(caveat))
-    await store.catchUp()
-    const saved = `Saved to ${shortened(file, { cwd: options.cwd, home: gate.policy().home })}.`
-    return [`The output style is ${chosenName()}.`, saved, ...caveats].join('\n')
+    const { save } = await import('../../slash/saving')
+    const saved = await save(host, { key: 'outputStyle', text: style.names[0], scope: 'local' })
+    return [`The output style is ${chosenName()}.`, ...saved].join('\n')
   }
 
   const command: InstantCommand = {

@@ -19,7 +19,7 @@ const accessOf = ({ gate, env }: Host): Access => ({
 })
 
 export async function openWeb(host: Host): Promise<Extension> {
-  if (host.options.bare && !host.options.keepsTools) return { report: () => [] }
+  if (host.options.bare && !host.options.keepsTools) return {}
   const configured = configuredEndpoints(host)
   for (const { info } of configured) if (info.status === 'fail') host.warn(`${info.source}: ${info.detail}.`)
   if (host.store.current.get('webSearch.braveUrl')) host.lineup.models.keyring.use([BRAVE_KEY])

@@ -1,11 +1,12 @@
 /** The model provider's own search, as a request beside the conversation. */
-import { text, textOf } from '../../../core/content'
-import type { ExtraUsage, Message } from '../../../core/entry'
+import { textOf } from '../../../core/content'
+import type { ExtraUsage } from '../../../core/entry'
 import { providerOf, type Route } from '../../../core/model'
 import type { Searched } from '../../../core/search'
 import type { Engine } from '../../../extensions/web/search-tool'
 import { askAside } from '../../../loop/aside'
 import type { Protocol } from '../../../providers/profiles'
+import { sidePrompt } from '../../side-prompt'
 import type { Host } from '../ports'
 import system from './provider.md' with { type: 'text' }
 
@@ -30,7 +31,6 @@ export function providerEngine({ lineup, store, charge, warn }: Host): Engine | 
       const searched: Searched = { sources: [], searches: 0 }
       const search = { domains, searched }
       const route: Route = { ...plain, stream: (prompt, either) => plain.stream({ ...prompt, search }, either) }
-      const messages: Message[] = [{ kind: 'user', origin: 'owner', content: [text(query)] }]
       const withFees = (usage: ExtraUsage) =>
         charge({
           ...usage,
@@ -38,11 +38,8 @@ export function providerEngine({ lineup, store, charge, warn }: Host): Engine | 
           cost: usage.cost === null ? null : usage.cost + fee * searched.searches,
         })
 
-      const result = await askAside(
-        route,
-        { system, tools: [], messages, maxOutput: Math.min(MAX_OUTPUT, route.model.output.usual) },
-        { purpose: 'web search', signal, charge: withFees },
-      )
+      const prompt = sidePrompt(route, system, [query], MAX_OUTPUT)
+      const result = await askAside(route, prompt, { purpose: 'web search', signal, charge: withFees })
       if (result.kind === 'failure') throw new Error(`The search failed: ${result.message}`)
       if (searched.sources.length === 0 && searched.error) throw new Error(`The search failed: ${searched.error}.`)
       // Its words would pass for search results.

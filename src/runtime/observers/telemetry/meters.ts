@@ -1,3 +1,4 @@
+/** A session's metrics. */
 import type { Attributes, Meter } from '@opentelemetry/api'
 import type { Charge } from '../../../core/entry'
 import { promptTokens } from '../../../core/ledger'
