@@ -142,3 +142,14 @@ test('--safe-mode loads no customisation, and keeps the tools and the rules', as
   await s.run(['-p', 'go', '--trust'])
   expect(new Set(loaded())).toEqual(new Set(['MARK_RULES', 'MARK_SKILL', 'MARK_AGENT', true]))
 })
+
+test.each([
+  ['--safe-mode', true],
+  ['--bare', false],
+])('with %s, whether the skills of a named plugin are listed is %j, as for the Skill tool', async (flag, isOffered) => {
+  const files = { '../kit/skills/one/SKILL.md': '---\ndescription: MARK_SKILL\n---\nDo it.' }
+  const s = await scenario({ files, script: [{ text: 'ok' }] })
+  const { frames } = await s.run(['-p', 'go', flag, '--plugin-dir', '../kit', ...STREAM_OUTPUT])
+  expect(frames.find(({ subtype }) => subtype === 'init').tools.includes('Skill')).toBe(isOffered)
+  expect(s.requests[0].text.includes('MARK_SKILL')).toBe(isOffered)
+})

@@ -1,5 +1,6 @@
 import { describe, expect } from 'bun:test'
 import { existsSync, readdirSync } from 'node:fs'
+import { openEditor } from '../acp/editor'
 import { bash, jobId, waitFor } from '../shell/helpers'
 import { call, scenario, until } from '../support/scenario'
 import { configure, outside, processesOf, runSandboxed, sandboxTest } from './helpers'
@@ -68,6 +69,15 @@ describe('the shell works as it does outside', () => {
       await until(() => processesOf(s).length === 0 && readdirSync(s.env.TMPDIR as string).length === 0)
       expect(readdirSync(s.repo)).toEqual([])
     })
+})
+
+sandboxTest('a session that fails to open leaves no sandbox running', async () => {
+  const s = await scenario()
+  configure(s)
+  const editor = await openEditor(s, { env: { LATIGO_TASK_LIST_ID: 'two words' } })
+  const before = processesOf(s)
+  await expect(editor.open()).rejects.toThrow('must be one word')
+  await until(() => processesOf(s).every((line) => before.includes(line)))
 })
 
 describe('permission', () => {

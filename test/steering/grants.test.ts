@@ -1,4 +1,5 @@
 import { expect, test } from 'bun:test'
+import { rmSync } from 'node:fs'
 import type { Answer } from '../../src/core/permission'
 import { bash, made, oneByOne, write } from '../approvals/host'
 import { scenario } from '../support/scenario'
@@ -71,4 +72,13 @@ test('a look at the settings waits for one that is under way', async () => {
   void session.refreshSettings()
   await session.refreshSettings()
   expect(session.settings().list('permissions.deny')).toEqual(['Bash'])
+})
+
+test('a session goes on after a folder from --add-dir is deleted', async () => {
+  const s = await scenario({ files: { '../lib/a': '' }, script: [{ text: 'still here' }] })
+  const { turn, answer } = await live(s, { extraFolders: ['../lib'] })
+  rmSync(s.path('../lib'), { recursive: true })
+  s.write('../home/.latigo/settings.json', JSON.stringify({ permissions: { deny: ['WebFetch'] } }))
+  expect(await turn('go')).toMatchObject({ reason: 'completed' })
+  expect(await answer('permissions', 'list')).toContain('WebFetch')
 })

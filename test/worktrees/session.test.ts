@@ -3,6 +3,7 @@ import { expect } from 'bun:test'
 import { existsSync } from 'node:fs'
 import { agent, deferred, latch } from '../agents/helpers'
 import { ALLOW, bash, DENY, DONE, host, oneByOne, write } from '../approvals/host'
+import { heard, recording } from '../hooks/helpers'
 import { openTerminal } from '../support/terminal'
 import { yes } from '../undo/helpers'
 import {
@@ -38,6 +39,19 @@ gitTest('--worktree keeps and reports work, and --continue finds the session of 
   await s.run(['-p', 'again', '-c', '-w', '로그인'], { cwd: 'sub' })
   expect(s.requests.at(-1)?.text).toContain('the-first')
   expect(textsOf(s).at(-1)).toBe('x')
+})
+
+gitTest('CwdChanged counts from the worktree, after /clear too', async () => {
+  const steps = oneByOne(bash('true'), bash('cd sub'))
+  const s = await repository({ files: { 'sub/x': '' }, script: [...steps, ...anew(steps)] })
+  const latigo = host(s, ['-w', 'w', ALL, ...settings({ hooks: recording('CwdChanged') })])
+  for (const text of ['go', '/clear', 'go']) {
+    latigo.say(text)
+    await latigo.result()
+  }
+  await latigo.finish()
+  const move = { old_cwd: shelved(s, 'w'), new_cwd: shelved(s, 'w/sub') }
+  expect(heard(s)).toMatchObject([move, move])
 })
 
 gitTest('a bad name is refused, and nothing is made', async () => {
