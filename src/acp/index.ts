@@ -1,5 +1,4 @@
 /** The Agent Client Protocol, version 1: an editor's requests, for any number of sessions. */
-import { isAbsolute } from 'node:path'
 import {
   type AgentContext,
   type AuthMethod,
@@ -8,16 +7,14 @@ import {
   type InitializeResponse,
   PROTOCOL_VERSION,
   RequestError,
-  type ResumeSessionRequest,
 } from '@agentclientprotocol/sdk'
 import { version } from '../../package.json'
 import { messageOf, UserError } from '../core/errors'
-import { realPath, statPath } from '../host/paths'
 import { loadSetup, type SessionOptions } from '../runtime'
 import { configure } from './controls'
-import { mcpConfigsOf } from './input'
-import { deleteStored, findStored, listStored, notFound } from './stored'
-import { openThread, type Thread } from './thread'
+import { deleteStored, listStored } from './stored'
+import type { Thread } from './thread'
+import { createThreads, type Wanted } from './threads'
 import { openWire } from './wire'
 
 interface Launch {
@@ -29,7 +26,7 @@ interface Launch {
 }
 
 interface Opening {
-  params: Omit<ResumeSessionRequest, 'sessionId'>
+  params: Wanted
   client: AgentContext
   requestId: unknown
 }
@@ -63,66 +60,19 @@ const worded =
   (context: Context) =>
     handle(context).catch((error) => Promise.reject(protocolError(error)))
 
-function requireFolder(path: string): string {
-  if (isAbsolute(path) && statPath(path)?.isDirectory()) return realPath(path)
-  throw new UserError(`"${path}" is not the absolute path of a folder.`)
-}
-
 export async function serve({ options, answerMs, output, halted }: Launch): Promise<void> {
   const wire = openWire(output.out)
-  const threads = new Map<string, Thread>()
-  /** The folders and servers that each open session was given. */
-  const outfits = new WeakMap<Thread, { cwd: string; outfit: string }>()
-  const changing = new Map<string, Promise<unknown>>()
+  const threads = createThreads(options)
   const leaving = new AbortController()
   let can: ClientCapabilities = {}
 
-  function threadOf({ sessionId }: { sessionId: string }): Thread {
-    const thread = threads.get(sessionId)
-    if (!thread) throw notFound(sessionId, 'open')
-    return thread
-  }
-
-  /** A session is locked until its closing is over, and an editor may ask for it again before that. */
-  function inOrder<Value>(id: string, change: () => Promise<Value>): Promise<Value> {
-    const changed = Promise.allSettled([changing.get(id)]).then(change)
-    changing.set(id, changed)
-    return changed.finally(() => changing.get(id) === changed && changing.delete(id))
-  }
-
-  async function close(id: string): Promise<void> {
-    const thread = threads.get(id)
-    threads.delete(id)
-    await thread?.close()
-  }
-
-  async function open({ params, client, requestId }: Opening, key?: string): Promise<Thread> {
-    const own: SessionOptions = {
-      ...options,
-      cwd: requireFolder(params.cwd),
-      session: { from: key === undefined ? 'new' : { key } },
-      extraFolders: [...options.extraFolders, ...(params.additionalDirectories ?? []).map(requireFolder)],
-      mcpConfigs: [...(options.mcpConfigs ?? []), ...mcpConfigsOf(params.mcpServers ?? [])],
-    }
-    const outfit = JSON.stringify([own.extraFolders, own.mcpConfigs])
-    let thread = key === undefined ? undefined : threads.get(key)
-    if (!thread && key !== undefined && !(await findStored(own, key))) throw notFound(key, 'stored')
-    const was = thread && outfits.get(thread)
-    if (was && was.cwd !== own.cwd) throw new UserError(`The session ${key} belongs to ${was.cwd}. Resume it there.`)
-    if (thread && was?.outfit !== outfit) {
-      const { id, isStored } = thread.session
-      if (!isStored()) own.session = { from: 'new', id }
-      await close(id)
-      thread = undefined
-    }
-    thread ??= await openThread(own, params.cwd, { client, can, answerMs, gone: leaving.signal })
-    threads.set(thread.session.id, thread)
-    outfits.set(thread, { cwd: own.cwd, outfit })
+  async function open({ params, client, requestId }: Opening, id?: string): Promise<Thread> {
+    const thread = await threads.open(params, { client, can, answerMs, gone: leaving.signal }, id)
     void wire.replied(requestId).then(thread.begin)
     return thread
   }
 
-  const reopen = (opening: Opening, id: string) => inOrder(id, () => open(opening, id))
+  const reopen = (opening: Opening, id: string) => threads.inOrder(id, () => open(opening, id))
 
   agent({ name: 'latigo' })
     .onRequest('initialize', ({ params }) => {
@@ -164,15 +114,15 @@ export async function serve({ options, answerMs, output, halted }: Launch): Prom
     .onRequest(
       'session/close',
       worded(async ({ params }) => {
-        await inOrder(params.sessionId, () => close(threadOf(params).session.id))
+        await threads.inOrder(params.sessionId, () => threads.close(threads.get(params.sessionId).session.id))
         return {}
       }),
     )
     .onRequest(
       'session/delete',
       worded(async ({ params }) => {
-        await inOrder(params.sessionId, async () => {
-          await close(params.sessionId)
+        await threads.inOrder(params.sessionId, async () => {
+          await threads.close(params.sessionId)
           await deleteStored(options, params.sessionId, output.warn)
         })
         return {}
@@ -181,14 +131,14 @@ export async function serve({ options, answerMs, output, halted }: Launch): Prom
     .onRequest(
       'session/set_mode',
       worded(async ({ params, signal }) => {
-        await configure(threadOf(params).session, 'mode', params.modeId, signal)
+        await configure(threads.get(params.sessionId).session, 'mode', params.modeId, signal)
         return {}
       }),
     )
     .onRequest(
       'session/set_config_option',
       worded(async ({ params, signal }) => {
-        const thread = threadOf(params)
+        const thread = threads.get(params.sessionId)
         await configure(thread.session, params.configId, params.value, signal)
         return { configOptions: (await thread.describe()).configOptions }
       }),
@@ -196,7 +146,7 @@ export async function serve({ options, answerMs, output, halted }: Launch): Prom
     .onRequest(
       'session/prompt',
       worded(async ({ params, signal }) => {
-        const thread = threadOf(params)
+        const thread = threads.get(params.sessionId)
         if (leaving.signal.aborted) return { stopReason: 'cancelled' as const }
         signal.addEventListener('abort', thread.cancel)
         const answered = thread.prompt(params.prompt)
@@ -204,15 +154,15 @@ export async function serve({ options, answerMs, output, halted }: Launch): Prom
       }),
     )
     // Last, since the SDK tries its handlers in turn, and this must not overtake the prompt that it cancels.
-    .onNotification('session/cancel', ({ params }) => threads.get(params.sessionId)?.cancel())
+    .onNotification('session/cancel', ({ params }) => threads.cancel(params.sessionId))
     .connect(wire.stream)
 
   try {
     await Promise.race([wire.ended, halted])
   } finally {
     leaving.abort(new Error('it has gone'))
-    for (const thread of threads.values()) thread.cancel()
+    threads.ids().forEach(threads.cancel)
     await wire.allReplied()
-    await Promise.all([...threads.keys()].map(close))
+    await Promise.all(threads.ids().map(threads.close))
   }
 }

@@ -2,7 +2,7 @@
 import { LONGEST_TIMER_MS } from '../core/env'
 import { createNeighbours } from '../runtime'
 import { addAcp } from './commands/acp'
-import { type Flags, newProgram } from './flags'
+import { parseCommand } from './flags'
 import { sessionOptions } from './options'
 import type { Output } from './printer'
 
@@ -12,10 +12,7 @@ export async function runAcp(
   halted: Promise<{ code: number }>,
   managedFolders: readonly string[],
 ): Promise<number> {
-  const program = newProgram(output)
-  const command = addAcp(program)
-  program.parse(args, { from: 'user' })
-  const flags = command.opts<Flags & { answerTimeout: number; login?: true }>()
+  const flags = parseCommand<{ answerTimeout: number; login?: true }>(addAcp, args, output)
   if (flags.login) {
     const { runCommand } = await import('./commands')
     return Promise.race([runCommand(['auth', 'login'], output, managedFolders), halted.then(({ code }) => code)])

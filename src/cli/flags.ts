@@ -225,6 +225,17 @@ const groups = (): Record<string, Option[]> => ({
 
 export const mainOptions = (): Option[] => Object.values(groups()).flat()
 
+export const optionsNamed = (named: string[]): Option[] => mainOptions().filter(({ long = '' }) => named.includes(long))
+
+export function addOptions(command: Command, ...options: Option[]): Command {
+  for (const each of options) command.addOption(each)
+  return command
+}
+
+/** For a command that opens sessions. Of the main options that are in no set above, it takes only those `named`. */
+export const addSessionOptions = (command: Command, named: string[]): Command =>
+  addOptions(command, ...optionsNamed(named), ...permissionOptions(), ...settingsOptions(), ...extensionOptions())
+
 export const newProgram = (output: { out(text: string): void }): Command =>
   new Command('latigo')
     .helpOption('-h, --help', 'print this help')
@@ -238,6 +249,18 @@ export const newProgram = (output: { out(text: string): void }): Command =>
       getOutHasColors: () => false,
     })
     .exitOverride()
+
+/** For a command that is run apart from the others. `add` defines it, and `args` begin with its name. */
+export function parseCommand<Own>(
+  add: (program: Command) => Command,
+  args: string[],
+  output: { out(text: string): void },
+): Flags & Own {
+  const program = newProgram(output)
+  const command = add(program)
+  program.parse(args, { from: 'user' })
+  return command.opts<Flags & Own>()
+}
 
 /** Throws commander's own errors, for help and the version too, after writing through `output`. */
 export function parseFlags(

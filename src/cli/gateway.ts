@@ -1,7 +1,7 @@
 /** `latigo gateway`, the daemon. */
 import { addDaemon } from './commands/gateway'
 import { firstSignal } from './first-signal'
-import { type Flags, newProgram } from './flags'
+import { parseCommand } from './flags'
 import { sessionOptions } from './options'
 import type { Output } from './printer'
 
@@ -11,10 +11,7 @@ export async function runGateway(
   releaseSignals: () => void,
   managedFolders: readonly string[],
 ): Promise<number> {
-  const program = newProgram(output)
-  const command = addDaemon(program)
-  program.parse(args, { from: 'user' })
-  const flags = command.opts<Flags & { port?: number }>()
+  const flags = parseCommand<{ port?: number }>(addDaemon, args, output)
   const halted = firstSignal()
   releaseSignals()
   const { serve } = await import('../gateway')

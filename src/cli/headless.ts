@@ -52,13 +52,10 @@ export async function runHeadless(
   let isHalted = false
 
   async function run(): Promise<number> {
-    const first: Input | undefined =
-      isStreamed || flags.initOnly
-        ? argument
-          ? [{ type: 'text', text: argument }]
-          : undefined
-        : await readPrompt(argument, flags, output.warn)
-    const lacksPrompt = !first && !isStreamed && !flags.initOnly
+    const needsPrompt = !isStreamed && !flags.initOnly
+    const typed: Input | undefined = argument ? [{ type: 'text', text: argument }] : undefined
+    const first = needsPrompt ? await readPrompt(argument, flags, output.warn) : typed
+    const lacksPrompt = needsPrompt && !first
     // A session with a deferred call can go on without one.
     if (lacksPrompt && options.session.from === 'new') throw missingPrompt(flags)
     let hasBegun = false
@@ -73,7 +70,7 @@ export async function runHeadless(
     await control?.attach(session, printer)
     await session.started
     // A hook's first message has a turn to itself. A host must be heard meanwhile, since that turn may ask it something.
-    if (!isStreamed && !flags.initOnly) await session.idle()
+    if (needsPrompt) await session.idle()
     // In text, that turn has an answer of its own.
     if (flags.outputFormat === 'text' && !isHalted && session.tasks().length === 0) printer.conclude(false)
     if (flags.initOnly || isHalted) return 0

@@ -11,7 +11,8 @@ import type { Flags } from './flags'
 import { childFrames } from './frames/children'
 import { hookFrames } from './frames/hooks'
 import { messageFrames } from './frames/messages'
-import { count, newTally, type Result, refusalFrame, resultFrame } from './frames/result'
+import { type Result, refusalFrame, resultFrame } from './frames/result'
+import { countEvent, newTally } from './frames/tally'
 
 export interface Output {
   out(text: string): void
@@ -104,7 +105,7 @@ export function createPrinter(flags: Flags, { out, warn, wait }: Output): Printe
     print(event) {
       if (event.kind === 'waiting') return wait(event)
       for (const line of commentary(event, detail)) warn(line)
-      count(tally, event)
+      countEvent(tally, event)
       for (const framesOf of framers) framesOf(event).forEach(send)
       const inner = event.kind === 'agent_event' ? event.event : event
       const ofHooks = wantsMessages ? hookFrames(inner, !!flags.includeHookEvents) : []

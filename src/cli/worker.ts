@@ -4,11 +4,11 @@ import { gitRoot } from '../host/git'
 import type { SessionOptions } from '../runtime'
 import { addWorker } from './commands/worker'
 import { firstSignal } from './first-signal'
-import { type Flags, newProgram } from './flags'
+import { parseCommand } from './flags'
 import { sessionOptions } from './options'
 import type { Output } from './printer'
 
-type WorkerFlags = Flags & { concurrency: number; once?: true; lease: number; stall: number }
+type WorkerFlags = { concurrency: number; once?: true; lease: number; stall: number }
 
 /** A task is the whole repository's, wherever in it the worker was started. */
 function atRoot(options: SessionOptions): SessionOptions {
@@ -30,10 +30,7 @@ export async function runWorker(
   releaseSignals: () => void,
   managedFolders: readonly string[],
 ): Promise<number> {
-  const program = newProgram(output)
-  const command = addWorker(program)
-  program.parse(args, { from: 'user' })
-  const flags = command.opts<WorkerFlags>()
+  const flags = parseCommand<WorkerFlags>(addWorker, args, output)
   const halting = new AbortController()
   void firstSignal().then(() => halting.abort())
   releaseSignals()

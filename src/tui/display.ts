@@ -1,12 +1,14 @@
 /** All that the conversation and its dialogs need of a terminal. There are two kinds: inline, and plain. */
 import type { CommandInfo } from '../core/command'
-import type { Env } from '../core/env'
+import { type Env, isOn } from '../core/env'
 import { isBlank } from '../core/text'
 import type { OpenTty } from '../host/tty'
 import type { Preferences } from '../runtime'
 import type { Draft } from './composer'
 import type { Action } from './input/keymap'
 import type { Drawing, Line } from './text/line'
+
+export const wantsPlain = (env: Env): boolean => isOn(env, 'LATIGO_PLAIN') || env.TERM === 'dumb'
 
 export interface Field {
   text?: string
@@ -64,6 +66,11 @@ export interface Picked<Value> {
 
 /** From the inline prompt, with its chips, or bare text. */
 export type Message = Draft | string
+
+export const fullText = (message: Message): string => (typeof message === 'string' ? message : message.text)
+
+/** With its pastes as chips. Only here do `!` and `/` count, so that no paste can hide a command. */
+export const typedText = (message: Message): string => (typeof message === 'string' ? message : message.shown)
 
 /** What a display asks of the conversation. */
 export interface Chat {

@@ -1,12 +1,10 @@
 /** The interactive surface, from taking the terminal to giving it back. */
 import { constants } from 'node:os'
-import { isOn } from '../core/env'
 import { messageOf, UserError } from '../core/errors'
 import { inert } from '../core/inert'
 import { loadPreferences, loadSetup, type SessionOptions } from '../runtime'
 import type { OpenChat } from './chat'
-import { textOf } from './chat/outbox'
-import type { Display, Host, Message } from './display'
+import { type Display, fullText, type Host, type Message, wantsPlain } from './display'
 import { createKeymap } from './input/keymap'
 import { remark, unsent } from './remark'
 
@@ -39,7 +37,7 @@ export async function runTerminal(launch: Launch): Promise<number> {
   const warnings: string[] = []
   const warn = (message: string) => void warnings.push(message)
   const [preferences, bindings] = await Promise.all([readPreferences(launch.options), readKeybindings(env, warn)])
-  const isPlain = launch.isPlain || preferences.isPlain || isOn(env, 'LATIGO_PLAIN') || env.TERM === 'dumb'
+  const isPlain = launch.isPlain || preferences.isPlain || wantsPlain(env)
   const open = isPlain ? (await import('./plain')).openPlain : (await import('./inline')).openInline
 
   const ended = Promise.withResolvers<Ending>()
@@ -93,7 +91,7 @@ export async function runTerminal(launch: Launch): Promise<number> {
   const ending = await ended.promise
   try {
     // Whatever was typed goes where it can be copied.
-    for (const text of [...stopWaiting().map(textOf), display.unsent()]) if (text) display.print(unsent(text))
+    for (const text of [...stopWaiting().map(fullText), display.unsent()]) if (text) display.print(unsent(text))
     await chat?.close('code' in ending && ending.code === 0 ? 'prompt_input_exit' : 'other')
   } finally {
     await display.close()

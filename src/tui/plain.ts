@@ -3,18 +3,10 @@ import { addAbortListener } from 'node:events'
 import { setImmediate as nextPoll, setTimeout as sleep } from 'node:timers/promises'
 import { isBlank } from '../core/text'
 import { openTty } from '../host/tty'
-import {
-  type Display,
-  type Field,
-  type Host,
-  type Menu,
-  type Option,
-  type Picked,
-  problemWith,
-  toggleFor,
-} from './display'
+import { type Display, fullText, type Host, type Menu, type Picked } from './display'
 import { editOutside } from './external-editor'
 import { clipboardRequest, notification } from './notification'
+import { askInLines } from './plain-menu'
 import { unsent } from './remark'
 import { type Drawing, type Line, linesOf, plainOf, span } from './text/line'
 
@@ -22,7 +14,6 @@ import { type Drawing, type Line, linesOf, plainOf, span } from './text/line'
 const BURST_MS = 20
 /** How long the terminal gets to hand over a line that is not finished. */
 const HANDOVER_MS = 50
-const MOST_OPTIONS = 20
 
 export function openPlain(host: Host): Display {
   const tty = (host.openTty ?? openTty)({ onText, onResize() {}, onInterrupt, onEnd: () => host.exit() })
@@ -116,58 +107,11 @@ export function openPlain(host: Host): Display {
     if (line) send(line)
   }
 
-  async function fill(field: Field, signal?: AbortSignal): Promise<string | undefined> {
-    const label = `${field.placeholder ?? 'Text'}${field.text ? ` [${field.text}]` : ''}: `
-    for (;;) {
-      const line = await read(label, signal, field.isSecret)
-      if (line === undefined) return undefined
-      const text = line.trim() || (field.text ?? '')
-      const problem = problemWith(field, text)
-      if (!problem) return text
-      say(problem)
-    }
-  }
-
-  /** Only a line of numbers answers. Any other is a search, or a message that the user was already typing. */
-  async function pick<Value>(menu: Menu<Value>, signal?: AbortSignal): Promise<Option<Value>[] | undefined> {
-    const usual = menu.summons ? undefined : (menu.selected ?? 0) + 1
-    const how = `${menu.isMultiple ? 'Numbers' : 'A number'}${menu.search ? ', or words to search for' : ''}`
-    for (let options = menu.options.slice(0, menu.search ? MOST_OPTIONS : undefined); ; ) {
-      for (const [at, { label, detail, field }] of options.entries())
-        say(`${at + 1}. ${[label, field?.text, detail && `(${detail})`].filter(Boolean).join(' ')}`)
-      const line = await read(`${how}${usual ? ` [${usual}]` : ''}, or Ctrl+C to ${menu.onCancel ?? 'close'}: `, signal)
-      if (line === undefined) return undefined
-      const words = (line.trim() || `${usual ?? ''}`).split(/[\s,]+/)
-      const picked = words.flatMap((word) => (/^\d+$/.test(word) && options[Number(word) - 1]) || [])
-      if (picked.length === words.length && (menu.isMultiple || picked.length === 1)) return picked
-      if (menu.search) options = (await menu.search(line)).slice(0, MOST_OPTIONS)
-      else if (menu.summons && /\D\s+\S|^\d+\s+\D/.test(line)) send(line)
-    }
-  }
-
   async function ask<Value>(menu: Menu<Value>, signal?: AbortSignal): Promise<Picked<Value> | undefined> {
     if (menu.summons) tty.write(notification(menu.summons, host.preferences().notifications, host.env))
     if (menu.summons) await finishMessage(signal)
     if (signal?.aborted) return undefined
-    say(`\n${menu.title}`)
-    if (menu.body) print(menu.body)
-    const picked = await pick(menu, signal)
-    const [option] = picked ?? []
-    if (!picked || !option) return undefined
-    if (option.preview) print(option.preview)
-    const { field } = picked.find(({ field }) => field) ?? {}
-    const text = field ? await fill(field, signal) : ''
-    if (text === undefined) return undefined
-    const toggle = toggleFor(menu, option)
-    const reply = toggle ? await read(`${toggle.label}? [${toggle.isOn ? 'yes' : 'no'}]: `, signal) : ''
-    if (reply === undefined) return undefined
-    const isOn = isBlank(reply) ? !!toggle?.isOn : /^\s*y/i.test(reply)
-    return {
-      value: option.value,
-      values: picked.map(({ value }) => value),
-      text,
-      isOn,
-    }
+    return askInLines(menu, { say, print, send, read: (label, hides) => read(label, signal, hides) })
   }
 
   return {
@@ -181,7 +125,7 @@ export function openPlain(host: Host): Display {
     },
     page: async (drawing) => print(drawing),
     edit: (text) => editOutside(text, tty, host.childEnv()),
-    refill: (message) => print(unsent(typeof message === 'string' ? message : message.text)),
+    refill: (message) => print(unsent(fullText(message))),
     signal: (sequence) => tty.write(sequence),
     finished: (message) => tty.write(notification(message, host.preferences().notifications, host.env)),
     copy: (text) => tty.write(clipboardRequest(text)),

@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import { extensionOptions, mainOptions, permissionOptions, settingsOptions } from '../flags'
+import { addSessionOptions } from '../flags'
 import { positive } from '../values'
 
 const SHARED = `--model --fallback-model --autocompact --effort --agent --agents --verify --max-turns --max-budget-usd
@@ -11,10 +11,7 @@ export function addAcp(program: Command): Command {
   const command = program
     .command('acp')
     .description('serve an editor on standard input and output, by the Agent Client Protocol')
-  const shared = mainOptions().filter(({ long = '' }) => SHARED.includes(long))
-  for (const option of [...shared, ...permissionOptions(), ...settingsOptions(), ...extensionOptions()])
-    command.addOption(option)
-  return command
+  return addSessionOptions(command, SHARED)
     .option('--answer-timeout <seconds>', 'deny a question that has waited this long', positive, 3600)
     .option('--login', 'run latigo auth login instead; editors add this themselves')
 }

@@ -4,7 +4,7 @@ import { escaped } from '../../core/inert'
 import { readSecret } from '../../host/secret-input'
 import { isTyped, readAnswer } from '../../host/stdio'
 import { type Auth, type KeyStatus, loadAuth } from '../../runtime'
-import { type SettingsFlags, settingsOptions } from '../flags'
+import { addOptions, type SettingsFlags, settingsOptions } from '../flags'
 import { permissionRequest } from '../options'
 import type { Context } from './index'
 
@@ -105,5 +105,5 @@ export function addAuth(program: Command, context: Context): void {
     .description("say where each provider's key comes from")
     .option('--json', 'print JSON')
     .action(async (flags: SettingsFlags & { json?: true }) => status(await open(flags), !!flags.json, context))
-  for (const command of auth.commands) for (const option of settingsOptions()) command.addOption(option)
+  for (const command of auth.commands) addOptions(command, ...settingsOptions())
 }

@@ -9,8 +9,8 @@ import { findRun, isOver, type Run, readRun, removeRun, runIds, stopRun, waitFor
 import { isTerminal } from '../../host/stdio'
 import { parseFlags } from '../flags'
 import { terminalOptions } from '../options'
+import { inertLine, jsonLine, jsonOption, localTime } from './format'
 import type { Context } from './index'
-import { jsonLine, jsonOption, localTime, oneLine } from './sessions/common'
 
 const FOLLOW_MS = 200
 /** A process that is killed can lose its socket a moment ahead of its lock. */
@@ -18,7 +18,7 @@ const DYING_MS = 1000
 const ID = ['<id or name>', "from latigo agents; an id's first characters will do"] as const
 
 const stateOf = ({ state, detail }: Run) =>
-  oneLine(detail ? `${state}${state === 'waiting' ? ' for' : ':'} ${detail}` : state)
+  inertLine(detail ? `${state}${state === 'waiting' ? ' for' : ':'} ${detail}` : state)
 
 const runJson = (run: Run) => ({
   id: run.id,
@@ -34,9 +34,9 @@ const runJson = (run: Run) => ({
 })
 
 function runLines(run: Run): string {
-  const folder = oneLine(shortened(run.cwd, { cwd: '\0', home: userHome(process.env) }))
-  const title = oneLine(run.name ? `[${run.name}] ${run.title}` : run.title, 60)
-  const cells = [oneLine(run.id), run.state.padEnd(7), localTime(run.started), folder, title]
+  const folder = inertLine(shortened(run.cwd, { cwd: '\0', home: userHome(process.env) }))
+  const title = inertLine(run.name ? `[${run.name}] ${run.title}` : run.title, 60)
+  const cells = [inertLine(run.id), run.state.padEnd(7), localTime(run.started), folder, title]
   return `${cells.join('  ').trimEnd()}\n${run.detail ? `          ${stateOf(run)}\n` : ''}`
 }
 
@@ -56,12 +56,12 @@ function list({ json }: { json?: true }, { out, warn }: Context): void {
 
 async function logs(id: string, follows: boolean, { out }: Context): Promise<void> {
   const { followLog } = await import('../../tui/background/logs')
-  let shown: { log: string; more(): Promise<void> } | undefined
+  let shown: { log: string; more(): void } | undefined
   for (let said = ''; ; await sleep(FOLLOW_MS)) {
     // Ahead of the log, so that a run which is over has nothing left unshown.
     const run = readRun(process.env, id)
     if (shown?.log !== run.log) shown = { log: run.log, more: followLog(run.log, out) }
-    await shown.more()
+    shown.more()
     const state = stateOf(run)
     if (state !== said && !(follows && run.state === 'working')) out(`\n-- ${state}\n`)
     if (!follows || isOver(run)) return

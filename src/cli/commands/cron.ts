@@ -1,10 +1,9 @@
 import { type Command, Option } from 'commander'
-import { escaped } from '../../core/inert'
 import type { CronAdmin } from '../../gateway/automation/admin'
 import type { ShownRun, ShownSchedule } from '../../gateway/automation/routes'
 import { positive, wholePositive } from '../values'
+import { inertLine, jsonLine, jsonOption, localTime } from './format'
 import type { Context } from './index'
-import { jsonLine, jsonOption, localTime, oneLine } from './sessions/common'
 
 interface AddFlags {
   name?: string
@@ -24,7 +23,7 @@ const CHANGES = [
 ] as const
 
 const line = (...cells: (string | false | null)[]) =>
-  `${cells.flatMap((cell) => (cell ? oneLine(cell, 300) : [])).join('  ')}\n`
+  `${cells.flatMap((cell) => (cell ? inertLine(cell, 300) : [])).join('  ')}\n`
 
 const stateOf = ({ status, delivery }: ShownRun) => (delivery === 'none' ? status : `${status}, message ${delivery}`)
 
@@ -71,7 +70,7 @@ export function addCron(program: Command, { out, warn }: Context): void {
     .action((schedule: string, prompt: string, { once, json, ...flags }: AddFlags) =>
       print(({ add }) => {
         const job = add({ ...flags, cron: schedule, prompt, isRecurring: !once })
-        return json ? `${escaped(JSON.stringify(job))}\n` : jobLine(job)
+        return json ? jsonLine(job) : jobLine(job)
       }),
     )
   cron

@@ -1,7 +1,7 @@
 import type { Command } from 'commander'
 import { escaped } from '../../core/inert'
 import { loadDoctor } from '../../runtime'
-import { type ExtensionFlags, extensionOptions, settingsOptions } from '../flags'
+import { addOptions, type ExtensionFlags, extensionOptions, settingsOptions } from '../flags'
 import { extensionRequest } from '../options'
 import type { Context } from './index'
 
@@ -10,7 +10,7 @@ export function addDoctor(program: Command, { out, fail, managedFolders }: Conte
     .command('doctor')
     .description('check the set-up, and say how to mend it')
     .option('--model <model>', 'check the credentials for this model')
-  for (const option of [...settingsOptions(), ...extensionOptions()]) command.addOption(option)
+  addOptions(command, ...settingsOptions(), ...extensionOptions())
 
   command.action(async (flags: ExtensionFlags & { model?: string }) => {
     const { diagnose } = await loadDoctor()

@@ -1,8 +1,9 @@
 import type { Command } from 'commander'
 import { escaped } from '../../core/inert'
 import { explain } from '../../runtime'
-import { type PermissionFlags, permissionOptions, settingsOptions } from '../flags'
+import { addOptions, type PermissionFlags, permissionOptions, settingsOptions } from '../flags'
 import { permissionRequest } from '../options'
+import { jsonLine } from './format'
 import type { Context } from './index'
 
 /** Indented, so that no line of a command can pass for a line of the explanation. */
@@ -16,11 +17,11 @@ export function addPermissions(program: Command, { out, warn, managedFolders }: 
     .description('say what would happen to a call, part by part, and by which rule')
     .argument('<call>', "written like a rule, such as 'Bash(git push && rm -r x)' or 'Edit(src/a.ts)'")
     .option('--json', 'print JSON')
-  for (const option of [...permissionOptions(), ...settingsOptions()]) command.addOption(option)
+  addOptions(command, ...permissionOptions(), ...settingsOptions())
 
   command.action(async (call: string, flags: PermissionFlags & { json?: true }) => {
     const { onlyReads: _, ...explanation } = await explain(call, permissionRequest(flags, managedFolders), warn)
-    if (flags.json) return out(`${escaped(JSON.stringify(explanation))}\n`)
+    if (flags.json) return out(jsonLine(explanation))
     const { findings, verdict, mode, suggestions } = explanation
     const parts = findings.map(
       (finding) => `${finding.verdict.padEnd(9)}${shown(finding.subject)}\n         ${shown(finding.reason)}\n`,

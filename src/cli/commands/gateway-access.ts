@@ -1,5 +1,6 @@
 import type { Command } from 'commander'
 import { escaped } from '../../core/inert'
+import { jsonLine } from './format'
 import type { Context } from './index'
 
 const load = () => import('../../gateway/http/commands')
@@ -20,7 +21,7 @@ export function addAccess(gateway: Command, { out, fail }: Context): void {
     .option('--json', 'as JSON')
     .action(async ({ json }: { json?: true }) => {
       const status = await (await load()).status(env)
-      if (json) print(JSON.stringify(status))
+      if (json) out(jsonLine(status))
       else out(columns(status.parts.map(({ part, isWell, detail }) => [part, isWell ? 'well' : 'unwell', detail])))
       if (!status.isWell) fail()
     })
@@ -44,7 +45,7 @@ export function addAccess(gateway: Command, { out, fail }: Context): void {
     .option('--json', 'as JSON')
     .action(async ({ json }: { json?: true }) => {
       const tokens = (await load()).listTokens(env)
-      if (json) print(JSON.stringify(tokens))
+      if (json) out(jsonLine(tokens))
       else out(columns(tokens.map(Object.values)) || 'There are no tokens yet.\n')
     })
   token

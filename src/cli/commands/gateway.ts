@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander'
-import { extensionOptions, mainOptions, newProgram, permissionOptions, settingsOptions } from '../flags'
+import { addSessionOptions, newProgram } from '../flags'
 import { addAccess } from './gateway-access'
 import { addInstall } from './gateway-install'
 import { addMemory } from './gateway-memory'
@@ -20,10 +20,7 @@ export function addDaemon(program: Command): Command {
     .description('stay on, with a web page, chat channels and schedules')
     .option('--port <number>', 'listen here; 0 takes any free port', port)
     .action(() => {})
-  const shared = mainOptions().filter(({ long = '' }) => SHARED.includes(long))
-  for (const option of [...shared, ...permissionOptions(), ...settingsOptions(), ...extensionOptions()])
-    command.addOption(option)
-  return command
+  return addSessionOptions(command, SHARED)
 }
 
 export function addGateway(program: Command, context: Context): void {

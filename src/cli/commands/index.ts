@@ -1,4 +1,4 @@
-/** The subcommands, which need no model and start no session. */
+/** Every subcommand, in one program. */
 import type { Command } from 'commander'
 import { newProgram } from '../flags'
 import type { Output } from '../printer'

@@ -1,6 +1,6 @@
 import type { Command } from 'commander'
 import { loadToolServer, openSession } from '../../runtime'
-import { type ExtensionFlags, type Flags, mainOptions, permissionOptions, settingsOptions } from '../flags'
+import { addOptions, type ExtensionFlags, type Flags, optionsNamed, permissionOptions, settingsOptions } from '../flags'
 import { extensionRequest } from '../options'
 import type { Context } from './index'
 
@@ -8,8 +8,7 @@ export function addServe(mcp: Command, { warn, managedFolders }: Context): void 
   const command = mcp
     .command('serve')
     .description("offer Latigo's tools to an MCP client on standard input and output, under your permissions")
-  const others = mainOptions().filter((option) => ['--tools', '--plugin-dir'].includes(option.long ?? ''))
-  for (const option of [...permissionOptions(), ...settingsOptions(), ...others]) command.addOption(option)
+  addOptions(command, ...permissionOptions(), ...settingsOptions(), ...optionsNamed(['--tools', '--plugin-dir']))
 
   command.action(async (flags: ExtensionFlags & Pick<Flags, 'tools'>) => {
     const [{ openToolServer }, { serve }] = await Promise.all([loadToolServer(), import('../tool-protocol')])

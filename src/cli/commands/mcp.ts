@@ -5,7 +5,7 @@ import { UserError } from '../../core/errors'
 import { escaped } from '../../core/inert'
 import { readSecret } from '../../host/secret-input'
 import { loadMcpAdmin } from '../../runtime'
-import { type ExtensionFlags, extensionOptions, settingsOptions } from '../flags'
+import { addOptions, type ExtensionFlags, extensionOptions, settingsOptions } from '../flags'
 import { extensionRequest } from '../options'
 import { repeated } from '../values'
 import type { Context } from './index'
@@ -40,9 +40,12 @@ function pairs(texts: string[], separator: string, how: string): Record<string, 
   )
 }
 
+/** Claude Code takes several after one -e. It is -1 if the words are all variables. */
+const variablesAhead = (words: string[], { env }: AddFlags) =>
+  env ? words.findIndex((word) => !/^\w+=/.test(word)) : 0
+
 function entryOf(words: string[], flags: AddFlags): JsonObject {
-  // Claude Code takes several variables after one -e.
-  const more = flags.env ? words.findIndex((word) => !/^\w+=/.test(word)) : 0
+  const more = variablesAhead(words, flags)
   const [target = '', ...args] = more < 0 ? [] : words.slice(more)
   const type = flags.transport ?? (/^wss?:\/\//i.test(target) ? 'ws' : /^https?:\/\//i.test(target) ? 'http' : 'stdio')
   const { env, header, clientId, clientSecret, callbackPort } = flags
@@ -108,16 +111,11 @@ export function addMcp(program: Command, context: Context): void {
     .option('--client-id <id>', 'an OAuth client that you registered')
     .option('--client-secret', "ask for that client's secret, or take it from MCP_CLIENT_SECRET")
     .option('--callback-port <port>', 'the port in its redirect address')
-    .action((name: string, words: string[], flags: AddFlags) => {
-      // Those variables can come ahead of the name too.
-      const at = flags.env
-        ? Math.max(
-            [name, ...words].findIndex((word) => !/^\w+=/.test(word)),
-            0,
-          )
-        : 0
-      const all = [name, ...words]
-      return add(all.splice(at, 1).join(), entryOf(all, flags), flags)
+    .action((first: string, others: string[], flags: AddFlags) => {
+      const words = [first, ...others]
+      // The variables of -e can come ahead of the name too.
+      const at = Math.max(variablesAhead(words, flags), 0)
+      return add(words[at] ?? first, entryOf(words.toSpliced(at, 1), flags), flags)
     })
   mcp
     .command('add-json')
@@ -172,7 +170,6 @@ export function addMcp(program: Command, context: Context): void {
         )
       }),
   ]
-  for (const command of readers)
-    for (const option of [...settingsOptions(), ...extensionOptions()]) command.addOption(option)
+  for (const command of readers) addOptions(command, ...settingsOptions(), ...extensionOptions())
   addServe(mcp, context)
 }

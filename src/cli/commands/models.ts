@@ -1,11 +1,12 @@
 import type { Command } from 'commander'
-import { escaped, visible } from '../../core/inert'
+import { visible } from '../../core/inert'
 import type { Prices } from '../../core/model'
 import { formatBytes, formatTokens } from '../../core/text'
 import { columnsOf } from '../../host/width'
 import { type ListedModel, loadListing, type ModelReport, type ProviderReport } from '../../runtime'
-import { type SettingsFlags, settingsOptions } from '../flags'
+import { addOptions, type SettingsFlags, settingsOptions } from '../flags'
 import { permissionRequest } from '../options'
+import { jsonLine } from './format'
 import type { Context } from './index'
 
 /** Without a filter, one long list would push all the others off the screen. */
@@ -96,7 +97,7 @@ function json({ usual, providers }: ModelReport): string {
     message,
     models: models.map(modelJson),
   }))
-  return `${escaped(JSON.stringify({ default: usual ?? null, providers: each }))}\n`
+  return jsonLine({ default: usual ?? null, providers: each })
 }
 
 /** A provider that failed stays, since it may have had a match. */
@@ -114,7 +115,7 @@ export function addModels(program: Command, { out, warn, fail, managedFolders }:
     .description('list the models that can be used now')
     .argument('[filter]', 'only the ids that hold this text')
     .option('--json', 'print a JSON object')
-  for (const option of settingsOptions()) command.addOption(option)
+  addOptions(command, ...settingsOptions())
 
   command.action(async (filter: string | undefined, flags: SettingsFlags & { json?: true }) => {
     const { reportModels } = await loadListing()

@@ -1,16 +1,17 @@
 import { type Command, Option } from 'commander'
 import { isObject, parseJson } from '../../core/content'
 import { UserError } from '../../core/errors'
-import { escaped, visible } from '../../core/inert'
+import { visible } from '../../core/inert'
 import { count } from '../../core/text'
 import { userHome } from '../../host/app'
 import { readSecret } from '../../host/secret-input'
 import { isTyped, readAnswer } from '../../host/stdio'
 import { loadPluginAdmin } from '../../runtime'
-import { type SettingsFlags, settingsOptions } from '../flags'
+import { addOptions, type SettingsFlags, settingsOptions } from '../flags'
 import { permissionRequest } from '../options'
 import { repeated } from '../values'
 import { confirm } from './confirm'
+import { jsonLine } from './format'
 import type { Context } from './index'
 
 type Admin = Awaited<ReturnType<typeof loadPluginAdmin>>
@@ -36,8 +37,7 @@ function toolsFor(context: Context) {
   })
   return {
     say,
-    show: (flags: Flags, rows: unknown, lines: string[]) =>
-      flags.json ? out(`${escaped(JSON.stringify(rows))}\n`) : lines.forEach(say),
+    show: (flags: Flags, rows: unknown, lines: string[]) => (flags.json ? out(jsonLine(rows)) : lines.forEach(say)),
     async read(flags: Flags) {
       const admin = await loadPluginAdmin()
       return [admin, await admin.currentState(talk(flags))] as const
@@ -207,5 +207,5 @@ export function addPlugin(program: Command, context: Context): void {
   const market = plugin.command('marketplace').description('add, list, update and remove marketplaces')
   addMarketplace(market, context)
   for (const command of [...plugin.commands, ...market.commands].filter((each) => each !== market))
-    for (const option of settingsOptions()) command.addOption(option)
+    addOptions(command, ...settingsOptions())
 }

@@ -1,9 +1,10 @@
 import { type Command, Option } from 'commander'
 import { loadConfigure, type ShownSetting } from '../../runtime'
-import { type SettingsFlags, settingsOptions } from '../flags'
+import { addOptions, type SettingsFlags, settingsOptions } from '../flags'
 import { permissionRequest } from '../options'
+import { jsonLine } from './format'
 import type { Context } from './index'
-import { settingLines } from './lines'
+import { settingLines } from './setting-lines'
 
 type ShowFlags = SettingsFlags & { json?: true; scope?: string }
 type ChangeFlags = { scope: 'user' | 'project' | 'local' }
@@ -17,7 +18,7 @@ export function addConfig(program: Command, { out, warn, fail, managedFolders }:
   async function show(flags: ShowFlags, key?: string): Promise<ShownSetting[]> {
     const all = await (await loadConfigure()).showSettings(request(flags), warn, key)
     const settings = all.filter(({ layer }) => layer === (flags.scope ?? layer))
-    out(flags.json ? `${JSON.stringify(settings)}\n` : settingLines(settings))
+    out(flags.json ? jsonLine(settings) : settingLines(settings))
     return settings
   }
 
@@ -37,8 +38,7 @@ export function addConfig(program: Command, { out, warn, fail, managedFolders }:
       if ((await show(flags)).length === 0 && !flags.json) out('Nothing is set.\n')
     })
   for (const command of [get, list])
-    for (const option of [new Option('--json', 'print JSON'), scopeOption('only this layer'), ...settingsOptions()])
-      command.addOption(option)
+    addOptions(command, new Option('--json', 'print JSON'), scopeOption('only this layer'), ...settingsOptions())
 
   const set = config
     .command('set')

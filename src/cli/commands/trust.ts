@@ -4,7 +4,7 @@ import { escaped } from '../../core/inert'
 import { loadConfigure, loadMcpAdmin, type ShownSetting } from '../../runtime'
 import { permissionRequest } from '../options'
 import type { Context } from './index'
-import { settingLines } from './lines'
+import { settingLines } from './setting-lines'
 
 export function addTrust(program: Command, { out, warn, managedFolders }: Context): void {
   program

@@ -1,13 +1,12 @@
 import type { Command } from 'commander'
-import { escaped } from '../../core/inert'
 import { costText, hitRate, type Spent, totalTokens } from '../../core/ledger'
 import { usageShape } from '../../core/shapes'
 import { count } from '../../core/text'
 import { columnsOf } from '../../host/width'
 import { loadUsage, type UsageReport } from '../../runtime'
 import { wholePositive } from '../values'
+import { inertLine, jsonLine } from './format'
 import type { Context } from './index'
-import { oneLine, reachOf } from './sessions/common'
 
 type Row = [label: string, spent: Spent]
 
@@ -16,7 +15,7 @@ const LONGEST_LABEL = 30
 
 /** Keeps the end, which is what tells paths and models apart. */
 function shorten(label: string): string {
-  const chars = [...oneLine(label)]
+  const chars = [...inertLine(label)]
   if (columnsOf(chars.join('')) <= LONGEST_LABEL) return chars.join('')
   const end = chars.slice(-LONGEST_LABEL)
   while (columnsOf(end.join('')) >= LONGEST_LABEL) end.shift()
@@ -87,7 +86,7 @@ function json(report: UsageReport): string {
     rows.map(([label, spent]) => ({ [name]: label, ...spentJson(spent) })),
   ])
   const sums = { total: spentJson(total), child_agents: spentJson(ofChildren) }
-  return `${escaped(JSON.stringify({ from, to, ...sums, ...Object.fromEntries(lists), notes }))}\n`
+  return jsonLine({ from, to, ...sums, ...Object.fromEntries(lists), notes })
 }
 
 export function addUsage(program: Command, { out, warn }: Context): void {
@@ -97,7 +96,7 @@ export function addUsage(program: Command, { out, warn }: Context): void {
     .option('--days <count>', 'how many days, today included', wholePositive, 30)
     .option('--json', 'print a JSON object')
     .action(async (flags: { days: number; json?: true }) => {
-      const report = (await loadUsage()).usageOver(reachOf().env, flags.days)
+      const report = (await loadUsage()).usageOver(process.env, flags.days)
       if (flags.json) return out(json(report))
       out(chart(report))
       for (const note of report.notes) warn(note)

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander'
-import { extensionOptions, mainOptions, permissionOptions, settingsOptions } from '../flags'
+import { addSessionOptions } from '../flags'
 
 const SHARED =
   `--model --fallback-model --effort --max-turns --max-budget-usd --max-budget-tokens --append-system-prompt
@@ -20,8 +20,5 @@ export function addWorker(program: Command): Command {
     .option('--lease <seconds>', 'how long a silent worker keeps its tasks', upTo(86_400), 60)
     .option('--stall <seconds>', 'fail an attempt that makes no progress for this long', upTo(604_800), 1800)
     .action(() => {})
-  const shared = mainOptions().filter(({ long = '' }) => SHARED.includes(long))
-  for (const option of [...shared, ...permissionOptions(), ...settingsOptions(), ...extensionOptions()])
-    command.addOption(option)
-  return command
+  return addSessionOptions(command, SHARED)
 }

@@ -4,7 +4,8 @@ import type { Event } from '../../core/event'
 import { sum } from '../../core/ledger'
 import { diffsIn } from '../../core/view'
 import type { Session } from '../../runtime'
-import { count, modelUsage, newTally } from '../frames/result'
+import { modelUsage } from '../frames/result'
+import { countEvent, newTally } from '../frames/tally'
 
 export interface Meter {
   observe(event: Event): void
@@ -16,7 +17,7 @@ export function openMeter(): Meter {
   let [added, removed] = [0, 0]
   return {
     observe(event) {
-      count(tally, event)
+      countEvent(tally, event)
       const inner = event.kind === 'agent_event' ? event.event : event
       if (inner.kind !== 'tool_result' || inner.isError) return
       for (const line of diffsIn(inner.view).flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines))) {

@@ -1,8 +1,9 @@
 /** The terminal's end of `latigo attach`. */
-import { type Env, isOn } from '../../core/env'
+import type { Env } from '../../core/env'
 import { dial } from '../../host/background/channel'
 import { relay } from '../../host/background/remote-tty'
 import type { Run } from '../../host/background/runs'
+import { wantsPlain } from '../display'
 import { terminalVariables } from './variables'
 
 /** False if the connection broke. Rejects if there was none. */
@@ -10,5 +11,5 @@ export const attach = async ({ socket, token }: Run, env: Env, isPlain: boolean)
   relay(await dial(socket), {
     token,
     variables: terminalVariables(env),
-    isPlain: isPlain || isOn(env, 'LATIGO_PLAIN') || env.TERM === 'dumb',
+    isPlain: isPlain || wantsPlain(env),
   })

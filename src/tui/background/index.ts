@@ -25,7 +25,7 @@ export async function runInBackground(
   const { cwd, env } = options
   const warn = (warning: string) => tell({ warning })
   const keymap = createKeymap(await (await loadPreferences()).readKeybindings(env, warn), warn)
-  const board = createSwitchboard(keymap.keyFor)
+  const switchboard = createSwitchboard(keymap.keyFor)
   const run = createRun(env, cwd, options.session.name)
   const ended = Promise.withResolvers<Standing>()
   const failure = (error: unknown): Standing => ({ state: 'failed', detail: `Latigo hit a bug: ${messageOf(error)}` })
@@ -51,7 +51,7 @@ export async function runInBackground(
     try {
       run.update({ ...(question ? waitingFor(question) : usual), title, session, log })
     } catch (error) {
-      board.display.print(remark(`latigo agents will be out of date: ${messageOf(error)}`, 'warning'))
+      switchboard.display.print(remark(`latigo agents will be out of date: ${messageOf(error)}`, 'warning'))
     }
   }
 
@@ -85,7 +85,7 @@ export async function runInBackground(
   async function switchTo(next: SessionOptions): Promise<void> {
     const opened = await openChat(
       next,
-      { display: board.display, exit: () => void visits?.detach(), switchTo },
+      { display: switchboard.display, exit: () => void visits?.detach(), switchTo },
       watcher,
     )
     await chat?.close('resume')
@@ -97,7 +97,7 @@ export async function runInBackground(
   async function start(): Promise<undefined> {
     await switchTo(options)
     const first = chat as OpenChat
-    visits = await openVisits({ run, cwd, env, keymap, board, chat: () => chat ?? first, onChange })
+    visits = await openVisits({ run, cwd, env, keymap, switchboard, chat: () => chat ?? first, onChange })
     await first.session.started
     await first.session.prompt(input)
     run.update({ session: first.session.id, log: first.session.logPath })

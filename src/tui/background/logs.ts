@@ -1,21 +1,21 @@
 /** A session's log as the terminal would show it, in plain text, for as far as it has been written. */
-import { createReadStream, existsSync } from 'node:fs'
+import { existsSync } from 'node:fs'
 import type { Entry } from '../../core/entry'
+import { linesForward } from '../../host/lines'
 import { createFeed } from '../chat/feed'
 import { remark } from '../remark'
 import { type Drawing, plainOf } from '../text/line'
 
 const WIDTH = 100
-const NEWLINE = 10
 
 /** Each call of the result prints what has been added since the last. */
-export function followLog(path: string, out: (text: string) => void): () => Promise<void> {
+export function followLog(path: string, out: (text: string) => void): () => void {
   function print(drawing: Drawing): void {
     const lines = drawing(WIDTH).map((line) => `${plainOf(line).trimEnd()}\n`)
     out(lines.join(''))
   }
   const feed = createFeed(print, { isFull: true, unfoldKey: '', shorten: (text) => text }, false)
-  let [start, hasHeader] = [0, false]
+  let shownTo = 0
 
   function show(line: string): void {
     try {
@@ -25,18 +25,13 @@ export function followLog(path: string, out: (text: string) => void): () => Prom
     }
   }
 
-  return async () => {
+  return () => {
     if (!existsSync(path)) return
-    let partial: Buffer[] = []
-    for await (const chunk of createReadStream(path, { start }) as AsyncIterable<Buffer>) {
-      const end = chunk.lastIndexOf(NEWLINE) + 1
-      const whole = end > 0 ? Buffer.concat([...partial, chunk.subarray(0, end)]) : Buffer.alloc(0)
-      partial = end > 0 ? [chunk.subarray(end)] : [...partial, chunk]
-      start += whole.length
-      for (const line of whole.toString().split('\n').filter(Boolean)) {
-        if (hasHeader) show(line)
-        hasHeader = true
-      }
+    for (const { text, start, end } of linesForward(path, shownTo)) {
+      if (!text.endsWith('\n')) return
+      shownTo = end
+      // The first line is the header.
+      if (start > 0 && text !== '\n') show(text)
     }
   }
 }

@@ -1,7 +1,6 @@
 /** A display that outlasts terminals. It keeps what was printed and what is asked, for whichever attaches next. */
 import { addAbortListener } from 'node:events'
-import { textOf } from '../chat/outbox'
-import type { Display, Menu, Picked } from '../display'
+import { type Display, fullText, type Menu, type Picked } from '../display'
 import type { Keymap } from '../input/keymap'
 import { remark, unsent } from '../remark'
 import type { Drawing, Line } from '../text/line'
@@ -83,7 +82,7 @@ export function createSwitchboard(keyFor: Keymap['keyFor']): Switchboard {
         signal ? hold(menu, signal) : whileWatched(({ screen, gone }) => screen.choose(menu, gone), undefined),
       page: (drawing) => whileWatched(({ screen }) => screen.page(drawing), undefined),
       edit: (text) => whileWatched(({ screen }) => screen.edit(text), text),
-      refill: (message) => (viewer() ? viewer()?.screen.refill(message) : print(unsent(textOf(message)))),
+      refill: (message) => (viewer() ? viewer()?.screen.refill(message) : print(unsent(fullText(message)))),
       finished: (message) => viewer()?.screen.finished(message),
       signal: (sequence) => viewer()?.screen.signal(sequence),
       copy: (text) => viewer()?.screen.copy(text),

@@ -12,14 +12,14 @@ import { remark, unsent } from '../remark'
 import type { Switchboard } from './switchboard'
 import { terminalVariables } from './variables'
 
-type Line = Channel<ToTerminal, FromTerminal>
+type Connection = Channel<ToTerminal, FromTerminal>
 
 interface Parts {
   run: OwnRun
   cwd: string
   env: Env
   keymap: Keymap
-  board: Switchboard
+  switchboard: Switchboard
   chat(): OpenChat
   /** A terminal has come or gone. */
   onChange(): void
@@ -31,10 +31,10 @@ export interface Visits {
   detach(why?: string): Promise<void>
 }
 
-export async function openVisits({ run, cwd, env, keymap, board, chat, onChange }: Parts): Promise<Visits> {
+export async function openVisits({ run, cwd, env, keymap, switchboard, chat, onChange }: Parts): Promise<Visits> {
   let leaveCurrent: ((why?: string) => Promise<void>) | undefined
 
-  function admit(channel: Line, greeting: Greeting): (message: FromTerminal) => void {
+  function admit(channel: Connection, greeting: Greeting): (message: FromTerminal) => void {
     const gone = new AbortController()
     const exit = () => void leave()
     const variables = terminalVariables(greeting.variables)
@@ -70,12 +70,12 @@ export async function openVisits({ run, cwd, env, keymap, board, chat, onChange 
     void leavePrevious?.('Another terminal has attached, and takes over.')
     void channel.closed.then(exit)
     screen.print(remark(`Attached to ${run.id}. ${screen.keyFor('app:suspend')} detaches, and the run goes on.`))
-    board.connect(screen, gone.signal)
+    switchboard.connect(screen, gone.signal)
     onChange()
     return (message) => gone.signal.aborted || tty.hear(message)
   }
 
-  await serve(run.socket, (channel: Line) => {
+  await serve(run.socket, (channel: Connection) => {
     let hear = (message: FromTerminal): void => {
       if (message.type === 'hello' && message.token === run.token) hear = admit(channel, message)
       else void channel.close()

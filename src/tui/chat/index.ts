@@ -10,7 +10,7 @@ import { milestones } from '../../core/waiting'
 import { userHome } from '../../host/app'
 import { loadPreferences, openSession, type Preferences, type Session, type SessionOptions } from '../../runtime'
 import { type App, commandsOf, findOwnCommand } from '../commands'
-import type { Chat, Display, Message } from '../display'
+import { type Chat, type Display, fullText, type Message, typedText } from '../display'
 import { remark, unsent } from '../remark'
 import { wrapItems } from '../text/layout'
 import { type Line, span } from '../text/line'
@@ -21,7 +21,7 @@ import { crewRows } from './crew-rows'
 import { createFeed } from './feed'
 import { footerLines } from './footer'
 import { closing, opening } from './margins'
-import { createOutbox, textOf, typedOf } from './outbox'
+import { createOutbox } from './outbox'
 import { trackProgress } from './progress'
 import { openStatusLine } from './status-line'
 import { joinUnwatched } from './unwatched'
@@ -149,10 +149,10 @@ export async function openChat(
   }
 
   async function carryOut(message: Message): Promise<void> {
-    const isCommand = typedOf(message).trimStart().startsWith('/')
+    const isCommand = typedText(message).trimStart().startsWith('/')
     // Mid-turn, the text of `/plan` must wait in the outbox, where it can be seen and taken back.
-    const toPlan = isCommand && progress.work ? /^\s*\/plan\s+(\S.*)/s.exec(textOf(message))?.[1] : undefined
-    const run = isCommand && !toPlan && findOwnCommand(textOf(message), app)
+    const toPlan = isCommand && progress.work ? /^\s*\/plan\s+(\S.*)/s.exec(fullText(message))?.[1] : undefined
+    const run = isCommand && !toPlan && findOwnCommand(fullText(message), app)
     try {
       if (toPlan) session.setMode('plan')
       await (run ? run() : outbox.send(message, toPlan))
@@ -241,7 +241,7 @@ export async function openChat(
     },
     async close(reason) {
       statusLine.close()
-      for (const message of outbox.withdraw()) feed.print(unsent(textOf(message)))
+      for (const message of outbox.withdraw()) feed.print(unsent(fullText(message)))
       session.interrupt()
       await Promise.race([session.idle(), sleep(CLOSING_MS, undefined, { ref: false })])
       const tasks = session.tasks()

@@ -8,7 +8,7 @@ import { count, formatDuration } from '../../core/text'
 import { noticeBody } from '../../core/waking'
 import { remark } from '../remark'
 import { hanging, wrap, wrapText } from '../text/layout'
-import { BLANK, type Drawing, type Line, linesOf, span } from '../text/line'
+import { BLANK, type Drawing, type Line, linesOf, type Span, span } from '../text/line'
 import { changeLines, commandLines, type Viewing } from './calls'
 import { contextMap } from './context-map'
 import { figures } from './figures'
@@ -45,20 +45,17 @@ export const answer =
         ...(figures(part, width) ?? part.split('\n').flatMap((line) => columned(line, width))),
       ])
 
-function receiptBlock(receipt: Receipt, width: number): Line[] {
-  return receiptLines(receipt).flatMap((line, at) => {
-    const isPass = line.startsWith('Check passed') && !line.includes('before later edits')
-    const [mark, tone] =
-      at === 0
-        ? (['±', 'accent'] as const)
-        : isPass
-          ? (['✓', 'success'] as const)
-          : line.startsWith('Check failed')
-            ? (['✗', 'error'] as const)
-            : (['!', 'warning'] as const)
-    return [...(at === 0 ? [BLANK] : []), ...wrapText(line, width, [], [span(`${mark} `, tone)])]
-  })
+function markOf(line: string): Span {
+  if (line.startsWith('Check passed') && !line.includes('before later edits')) return span('✓ ', 'success')
+  return line.startsWith('Check failed') ? span('✗ ', 'error') : span('! ', 'warning')
 }
+
+const receiptBlock = (receipt: Receipt, width: number): Line[] =>
+  receiptLines(receipt).flatMap((line, at) =>
+    at === 0
+      ? [BLANK, ...wrapText(line, width, [], [span('± ', 'accent')])]
+      : wrapText(line, width, [], [markOf(line)]),
+  )
 
 function endingOf(outcome: Outcome): Drawing | undefined {
   if (outcome.reason === 'interrupted') return remark('Interrupted.', 'warning')

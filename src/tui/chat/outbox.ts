@@ -1,11 +1,6 @@
 /** Sends what the user typed, in order, and can take back what the agent has not yet seen. */
 import type { Session, Ticket } from '../../runtime'
-import type { Message } from '../display'
-
-export const textOf = (message: Message): string => (typeof message === 'string' ? message : message.text)
-
-/** With its pastes as chips. Only here do `!` and `/` count, so that no paste can hide a command. */
-export const typedOf = (message: Message): string => (typeof message === 'string' ? message : message.shown)
+import { fullText, type Message, typedText } from '../display'
 
 export interface Outbox {
   /** Rejects if the session refuses it. `words` are the part of it that is for the model, if not all is. */
@@ -20,12 +15,12 @@ export function createOutbox(session: Session): Outbox {
   let previous: Promise<unknown> = Promise.resolve()
 
   async function deliver(message: Message, words?: string): Promise<void> {
-    const text = words ?? textOf(message)
+    const text = words ?? fullText(message)
     const images = typeof message === 'string' ? [] : message.images
-    const ticket = typedOf(message).startsWith('!')
+    const ticket = typedText(message).startsWith('!')
       ? session.runShell(text.slice(1).trim())
       : await session.prompt([{ type: 'text', text }, ...images.map((bytes) => ({ type: 'image' as const, bytes }))], {
-          isLiteral: /^\s*\//.test(text) && (!!words || !/^\s*\//.test(typedOf(message))),
+          isLiteral: /^\s*\//.test(text) && (!!words || !/^\s*\//.test(typedText(message))),
         })
     sent.push({ message, ticket })
   }
@@ -39,7 +34,7 @@ export function createOutbox(session: Session): Outbox {
     },
     queued() {
       sent = sent.filter(({ ticket }) => ticket.isWaiting())
-      return sent.map(({ message }) => typedOf(message))
+      return sent.map(({ message }) => typedText(message))
     },
     withdraw: () => sent.splice(0).flatMap(({ message, ticket }) => (ticket.withdraw() ? [message] : [])),
   }

@@ -4,6 +4,7 @@ import { version } from '../../../package.json'
 import { variable } from '../../core/env'
 import { messageOf } from '../../core/errors'
 import { promptTokens } from '../../core/ledger'
+import { usageShape } from '../../core/shapes'
 import { oneLine } from '../../core/text'
 import { run } from '../../host/process'
 import type { Preferences, Session } from '../../runtime'
@@ -48,14 +49,7 @@ function inputFor(session: Session, { startedAt, apiMs, added, removed }: Tally)
       context_window_size: window ?? null,
       used_percentage: share,
       remaining_percentage: share === null ? null : 100 - share,
-      current_usage: last
-        ? {
-            input_tokens: last.input,
-            output_tokens: last.output,
-            cache_creation_input_tokens: last.cacheWrite,
-            cache_read_input_tokens: last.cacheRead,
-          }
-        : null,
+      current_usage: last ? usageShape(last) : null,
     },
     exceeds_200k_tokens: used > 200_000,
   }

@@ -37,8 +37,8 @@ export async function runInstantly(command: InstantCommand, typed: string, app: 
   }
   const conversation = await command.conversation?.(argument)
   if (conversation) return display.page(childTranscript(conversation, viewing))
-  const [whole, given] = [`/${command.names[0]} ${argument}`, argument]
   const name = `/${command.names[0]}`
+  const [whole, given] = [`${name} ${argument}`, argument]
   await app.beside(command.asksModel ? oneLine(whole, 30) : name, async (signal) => {
     try {
       const text = await command.answer(given, signal)

@@ -1,5 +1,5 @@
 /** What an MCP server asks: a form, one field at a time, or a visit to a web page. */
-import { isObject, type JsonObject } from '../../core/content'
+import { type JsonObject, objectOf } from '../../core/content'
 import type { Elicitation, Elicited } from '../../core/mcp'
 import type { Answer, Question } from '../../core/permission'
 import { isBlank } from '../../core/text'
@@ -93,7 +93,7 @@ async function askField(name: string, property: Property, isRequired: boolean, e
 }
 
 async function fillIn(server: string, schema: JsonObject, choose: Choose): Promise<Elicited | undefined> {
-  const properties = Object.entries(isObject(schema.properties) ? schema.properties : {}) as [string, Property][]
+  const properties = Object.entries(objectOf(schema.properties)) as [string, Property][]
   const first = await choose({
     title:
       properties.length > 0

@@ -2,8 +2,8 @@
 import { Argument, type Command, InvalidArgumentError, Option } from 'commander'
 import { TASK_STATES } from '../../../core/board'
 import { command, positive, repeated, wholePositive } from '../../values'
+import { jsonOption } from '../format'
 import type { Context } from '../index'
-import { jsonOption } from '../sessions/common'
 import type { Desk } from './desk'
 import { priority } from './draft'
 

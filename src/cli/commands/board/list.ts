@@ -1,7 +1,7 @@
 import type { Asked, BoardTask, TaskState } from '../../../core/board'
 import { marksOf } from '../../../core/board-tasks'
 import { callLabel } from '../../../core/content'
-import { jsonLine, oneLine } from '../sessions/common'
+import { inertLine, jsonLine } from '../format'
 import type { Desk } from './desk'
 
 /** What needs a person comes first. */
@@ -22,8 +22,8 @@ function detailOf({ state, asked, worker, branch, reason }: BoardTask): string |
 function taskLine(task: BoardTask): string {
   const marks = marksOf(task).map((mark) => `[${mark}]`)
   const detail = detailOf(task)
-  const cells = [task.id, ...marks, oneLine(task.prompt, 60), task.costUsd > 0 && dollars(task.costUsd)]
-  return `  ${[...cells, detail && `(${oneLine(detail, 200)})`].filter(Boolean).join('  ')}`
+  const cells = [task.id, ...marks, inertLine(task.prompt, 60), task.costUsd > 0 && dollars(task.costUsd)]
+  return `  ${[...cells, detail && `(${inertLine(detail, 200)})`].filter(Boolean).join('  ')}`
 }
 
 export const boardLines = (tasks: readonly BoardTask[]): string[] =>

@@ -1,10 +1,10 @@
 import type { Asked, BoardTask, Work } from '../../../core/board'
 import { mergeCommand } from '../../../core/board-tasks'
 import { UserError } from '../../../core/errors'
-import { escaped, visible } from '../../../core/inert'
+import { visible } from '../../../core/inert'
 import { fullReceiptLines } from '../../../core/receipt'
 import { isOutputTerminal } from '../../../host/stdio'
-import { localTime } from '../sessions/common'
+import { jsonLine, localTime } from '../format'
 import type { Desk } from './desk'
 import { dollars, taskJson } from './list'
 
@@ -66,7 +66,7 @@ export async function show(
 ): Promise<void> {
   const task = await find(key)
   const print = (lines: string[]) => out(`${lines.map(visible).join('\n')}\n`)
-  if (flags.json) return out(`${escaped(JSON.stringify(taskJson(task)))}\n`)
+  if (flags.json) return out(jsonLine(taskJson(task)))
   if (!flags.diff) return print(taskLines(task, board.isShared))
   if (!task.work) throw new UserError(`${task.id} has left no work yet: its state is ${task.state}.`)
   // Into a pipe it goes as it is, so that it still applies.

@@ -3,7 +3,7 @@ import type { TaskEvent } from '../../../core/board'
 import { UserError } from '../../../core/errors'
 import { localIso } from '../../../core/text'
 import { isOutputTerminal } from '../../../host/stdio'
-import { oneLine } from '../sessions/common'
+import { inertLine } from '../format'
 import type { Desk } from './desk'
 import { boardLines, ORDER } from './list'
 
@@ -13,7 +13,7 @@ const frameOf = (lines: string[]) => `\x1b[H\x1b[?7l${lines.map((line) => `\x1b[
 
 function eventLine({ time, task, state, attempt, worker, reason }: TaskEvent): string {
   const detail = state === 'running' ? `attempt ${attempt}, on ${worker}` : reason
-  return `${localIso(new Date(time)).slice(11, 19)}  ${task}  ${state}${detail ? `  ${oneLine(detail, 300)}` : ''}\n`
+  return `${localIso(new Date(time)).slice(11, 19)}  ${task}  ${state}${detail ? `  ${inertLine(detail, 300)}` : ''}\n`
 }
 
 /** Each view returns what to print next. */

@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander'
-import { mainOptions } from '../../flags'
+import { addOptions, mainOptions } from '../../flags'
 import type { Context } from '../index'
 import { levelsOf } from './grammar'
 import { SCRIPTS } from './scripts'
@@ -11,8 +11,7 @@ export function addCompletions(program: Command, { out }: Context): void {
     .addArgument(new Argument('<shell>').choices(Object.keys(SCRIPTS)))
     .action((shell: keyof typeof SCRIPTS) => {
       // A run without a command is parsed apart, so its flags join the commands only here.
-      for (const option of mainOptions()) program.addOption(option)
-      program.option('-v, --version', 'print the version')
+      addOptions(program, ...mainOptions()).option('-v, --version', 'print the version')
       out(SCRIPTS[shell](levelsOf(program)))
     })
 }

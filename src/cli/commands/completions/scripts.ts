@@ -2,9 +2,10 @@
  * A completion script for each shell. All work alike: the leading words choose the level, since a command must come
  * first, and the word before the cursor chooses between a flag's values and the rest.
  */
+
+import { quote } from '../../../host/shell/dialects'
 import type { Level, Values } from './grammar'
 
-const quote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`
 const fishQuote = (text: string) => `'${text.replace(/['\\]/g, '\\$&')}'`
 const indent = (lines: string[], depth: number) => lines.map((line) => ' '.repeat(depth) + line).join('\n')
 const below = (levels: Level[]) => levels.slice(1).map(({ path }) => path)

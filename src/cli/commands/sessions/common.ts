@@ -1,10 +1,10 @@
 /** What the commands that list sessions share. */
 import { Option } from 'commander'
-import { escaped, inert } from '../../../core/inert'
-import { clip, oneLine as flattened, formatBytes, localIso } from '../../../core/text'
+import { clip, formatBytes } from '../../../core/text'
 import type { Reach, Summary } from '../../../runtime'
 import { permissionRequest } from '../../options'
 import { wholePositive } from '../../values'
+import { inertLine, localTime } from '../format'
 
 export interface ListFlags {
   all?: true
@@ -15,7 +15,6 @@ export interface ListFlags {
 export const DEFAULT_LIMIT = 20
 
 export const allOption = (): Option => new Option('--all', "every folder's, and not only this one's")
-export const jsonOption = (): Option => new Option('--json', 'print a JSON array')
 export const limitOption = (byDefault: string): Option =>
   new Option('--limit <count>', `at most this many (default: ${byDefault})`).argParser(wholePositive)
 
@@ -24,19 +23,11 @@ export function reachOf({ all }: ListFlags = {}): Reach {
   return { env, cwd, all }
 }
 
-export const jsonLine = (items: readonly object[]): string => `${escaped(JSON.stringify(items))}\n`
-
-export const oneLine = (text: string, limit = Infinity): string => inert(flattened(text, limit))
-
-/** To the minute, in the user's time zone. */
-export function localTime(time: string | number): string {
-  const date = new Date(time)
-  return Number.isNaN(date.getTime()) ? 'unknown time' : localIso(date).slice(0, 16).replace('T', ' ')
-}
-
 export function sessionLine({ id, updated, bytes, name, firstPrompt, cwd, problem }: Summary, { all }: ListFlags) {
-  const about = problem ? oneLine(problem) : oneLine(`${name ? `[${name}] ` : ''}${firstPrompt ?? '(no prompt)'}`, 80)
-  const folder = all && cwd ? `${oneLine(cwd)}  ` : ''
+  const about = problem
+    ? inertLine(problem)
+    : inertLine(`${name ? `[${name}] ` : ''}${firstPrompt ?? '(no prompt)'}`, 80)
+  const folder = all && cwd ? `${inertLine(cwd)}  ` : ''
   return `${id.slice(0, 8)}  ${localTime(updated)}  ${formatBytes(bytes).padStart(9)}  ${folder}${about}\n`
 }
 

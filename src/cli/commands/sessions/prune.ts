@@ -3,10 +3,11 @@ import { UserError } from '../../../core/errors'
 import { count } from '../../../core/text'
 import { loadSessions, type Pruning } from '../../../runtime'
 import { confirm } from '../confirm'
+import { inertLine, jsonLine, jsonOption } from '../format'
 import type { Context } from '../index'
-import * as common from './common'
+import { allOption, type ListFlags, reachOf, sessionJson, sessionLine } from './common'
 
-interface Flags extends common.ListFlags {
+interface Flags extends ListFlags {
   olderThan?: number
   dryRun?: true
   yes?: true
@@ -31,19 +32,19 @@ function checkUse(keys: string[], { olderThan, all, json, yes, dryRun }: Flags):
 
 const isGoing = ({ obstacle }: Pruning) => !obstacle
 
-const skippedLine = ({ id, obstacle = '' }: Pruning) => `Skipped ${id}: ${common.oneLine(obstacle)}\n`
+const skippedLine = ({ id, obstacle = '' }: Pruning) => `Skipped ${id}: ${inertLine(obstacle)}\n`
 
 function previewText(chosen: Pruning[], flags: Flags): string {
-  const going = chosen.filter(isGoing).map((session) => common.sessionLine(session, flags))
+  const going = chosen.filter(isGoing).map((session) => sessionLine(session, flags))
   const skipped = chosen.filter((each) => !isGoing(each)).map(skippedLine)
   const head = `To be deleted for good, with their outputs, plans and lines of the prompt history:\n`
   return going.length > 0 ? [head, ...going, ...skipped].join('') : `${skipped.join('')}There is nothing to prune.\n`
 }
 
 const jsonOf = (sessions: Pruning[], status: string) =>
-  common.jsonLine(
+  jsonLine(
     sessions.map((each) => ({
-      ...common.sessionJson(each),
+      ...sessionJson(each),
       status: isGoing(each) ? status : 'skipped',
       reason: each.obstacle ?? null,
     })),
@@ -56,14 +57,14 @@ export function addPrune(sessions: Command, context: Context): void {
     .description('delete sessions, after a preview; nothing else ever does')
     .argument('[sessions...]', 'their ids or names')
     .option('--older-than <age>', "this folder's that were last used longer ago, such as 12h, 30d or 8w", age)
-    .addOption(common.allOption())
+    .addOption(allOption())
     .option('--dry-run', 'only show the preview')
     .option('-y, --yes', 'do not ask')
-    .addOption(common.jsonOption())
+    .addOption(jsonOption())
     .action(async (keys: string[], flags: Flags) => {
       checkUse(keys, flags)
       const { previewByAge, previewByKey, prune } = await loadSessions()
-      const reach = common.reachOf(flags)
+      const reach = reachOf(flags)
       const chosen = flags.olderThan === undefined ? previewByKey(reach, keys) : previewByAge(reach, flags.olderThan)
       const going = chosen.filter(isGoing)
       // A sweep by age expects to pass some over. A session that was named was meant to go.

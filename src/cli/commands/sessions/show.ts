@@ -2,8 +2,8 @@ import type { Command } from 'commander'
 import { inert } from '../../../core/inert'
 import { type Block, type CallBlock, loadSessions } from '../../../runtime'
 import { permissionRequest } from '../../options'
+import { inertLine, localTime } from '../format'
 import type { Context } from '../index'
-import { localTime, oneLine } from './common'
 
 const DIFF_LINES_SHOWN = 20
 
@@ -19,7 +19,7 @@ function callLines({ tool, subject, decision, trouble, diffs = [], changed }: Ca
     ...(all.length > DIFF_LINES_SHOWN ? [`… and ${all.length - DIFF_LINES_SHOWN} more lines`] : []),
     ...(diffs.length > 0 ? [] : changed),
   ]
-  return [`* ${oneLine(`${tool} ${subject}`)}${trouble ? ` (${trouble})` : ''}`, ...indented(details, '    ')]
+  return [`* ${inertLine(`${tool} ${subject}`)}${trouble ? ` (${trouble})` : ''}`, ...indented(details, '    ')]
 }
 
 export function linesOf(block: Block): string[] {
@@ -29,7 +29,7 @@ export function linesOf(block: Block): string[] {
     case 'reply':
       return indented([block.text], '  ')
     case 'note':
-      return [`-- ${oneLine(block.text)}`]
+      return [`-- ${inertLine(block.text)}`]
     case 'receipt':
       return ['Receipt', ...indented(block.lines, '    ')]
     case 'call':
@@ -46,7 +46,7 @@ export function addShow(sessions: Command, { out, managedFolders }: Context): vo
     .action(async (key: string | undefined, { child }: { child?: string }) => {
       const { maskedTranscriptOf } = await loadSessions()
       const { title, facts, blocks } = await maskedTranscriptOf(permissionRequest({}, managedFolders), key, child)
-      const head = [['Title', title], ...facts].map(([label, value]) => oneLine(`${label}: ${value}`))
+      const head = [['Title', title], ...facts].map(([label, value]) => inertLine(`${label}: ${value}`))
       out(inert(`${[...head, ...blocks.flatMap(linesOf)].join('\n')}\n`))
     })
 }
