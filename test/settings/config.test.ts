@@ -73,6 +73,14 @@ model = "c"  managed: ${s.path(MANAGED)}
   expect((await s.latigo(['config', 'list', '--json', '--scope', 'user'])).json).toMatchObject([{ value: 'a' }])
 })
 
+test("an untrusted folder's values cannot drive the terminal, in JSON either", async () => {
+  const model = 'a\u009b2J\u202e'
+  const s = await world({ [PROJECT]: { model } })
+  const { stdout, json } = await s.latigo(['config', 'list', '--json', '--scope', 'project'])
+  expect(stdout).toContain('a\\u009b2J\\u202e')
+  expect(json).toMatchObject([{ value: model }])
+})
+
 test('secrets are masked, unless asked for by name', async () => {
   const env = { MY_TOKEN: 'hush', X: 'sk-hush-12345678', DB: 'pg://me:hush@db/x', MAX_THINKING_TOKENS: '9' }
   const s = await world({ [USER]: { env } })

@@ -46,6 +46,15 @@ test('statusLine gets the session as JSON, and keeps its colours but no other co
   await t.see('statusLine failed: broke')
 })
 
+test('a refreshInterval that is too long for a timer does not overflow it', async () => {
+  const statusLine = { type: 'command', command: 'echo MINE', refreshInterval: 99_999_999 }
+  const { t } = await opened({ settings: { statusLine }, script: [DONE] })
+  await t.see('MINE')
+  await t.say('go')
+  await t.see(DONE.text)
+  expect(t.raw()).not.toContain('Overflow')
+})
+
 test('/diff keeps, reverts and comments hunk by hunk, and remembers what is left', async () => {
   const filler = (mark: string) => `${mark}\n${'.\n'.repeat(10)}`
   const { s, t } = await opened({
@@ -141,6 +150,21 @@ test('/resume searches titles and contents with a preview, and /branch leaves th
   await turn(t, 'try it', 'In the copy.')
   expect(s.requests[2]?.text).toContain('walrus')
   expect(JSON.stringify(s.logEntries(original))).not.toContain('try it')
+})
+
+test('/branch does not repeat --resume-session-at or --init, which were for the start', async () => {
+  const s = await scenario({ script: [{ text: 'One.' }, { text: 'Two.' }, { text: 'Three.', breaksPrefix: true }] })
+  const { frames } = await s.run(['-p', 'first', '--output-format', 'stream-json'])
+  const { uuid } = frames.find(({ type }) => type === 'assistant')
+  const hooks = { Setup: [{ hooks: [{ type: 'command', command: 'echo ran >> ../setups' }] }] }
+  const t = openTerminal(s, ['-c', '--resume-session-at', uuid, '--init', '--settings', JSON.stringify({ hooks })])
+  await t.seeEver('One.')
+  await turn(t, 'second', 'Two.')
+  await t.say('/branch')
+  await t.see('This is the copy.')
+  await turn(t, 'third', 'Three.')
+  expect(s.requests[2]?.text).toContain('Two.')
+  expect(s.read('../setups')).toBe('ran\n')
 })
 
 test('/copy sends a code block to the terminal exactly, tabs too', async () => {

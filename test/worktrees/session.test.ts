@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs'
 import { agent, deferred, latch } from '../agents/helpers'
 import { ALLOW, bash, DENY, DONE, host, oneByOne, write } from '../approvals/host'
 import { openTerminal } from '../support/terminal'
+import { approve } from '../terminal/helpers'
 import { yes } from '../undo/helpers'
 import {
   ALL,
@@ -157,6 +158,18 @@ gitTest('the terminal shows the branch, asks before a discard, and names what is
   t.type('/exit\r')
   await t.see('latigo --worktree side')
   expect(s.read(shelved(s, 'side/b.txt'))).toBe('x')
+})
+
+gitTest('in a worktree, "always" saves a rule for the project, and @ offers the files that are there', async () => {
+  const s = await repository({ script: oneByOne(write('src/born.txt'), write('src/next.txt')) })
+  const t = openTerminal(s, ['-w', 'side'])
+  await t.see('worktree-side')
+  await t.say('go')
+  await approve(t, 'Make this change', 'down', 'down')
+  await t.see('done')
+  expect(JSON.parse(s.read('.latigo/settings.local.json')).permissions.allow).toEqual(['Edit(/src/**)'])
+  t.type('@bor')
+  await t.see('› src/born.txt')
 })
 
 gitTest('--verify runs in the worktree', async () => {
