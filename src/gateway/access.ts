@@ -32,6 +32,9 @@ export interface Roster {
 
 export const nameOf = ({ service, account, id }: Person): string => `${service}/${account}/${id}`
 
+/** A person's has slashes, and a token's has none. */
+export const principalName = (who: Principal): string => (who.kind === 'person' ? nameOf(who) : who.name)
+
 export const approversOf = (config: Config): string[] =>
   Object.entries(config.channels).flatMap(([account, { service, owners, approvers }]) =>
     [...owners, ...approvers].map((id) => nameOf({ service, account, id })),

@@ -1,10 +1,11 @@
 /** Questions that wait for an approver. Each is a row, so an answer still counts after a restart. */
+
 import { randomBytes } from 'node:crypto'
 import { UserError } from '../core/errors'
 import { ELICITATION } from '../core/mcp'
 import type { Answer, Ask, Question } from '../core/permission'
 import { digest } from '../host/digest'
-import { approversOf, authorize, nameOf, type Principal, type Roster } from './access'
+import { approversOf, authorize, type Principal, principalName, type Roster } from './access'
 import { openConversations } from './conversations'
 import type { Bus } from './news'
 
@@ -128,7 +129,7 @@ export function openApprovals(roster: Roster, bus: Bus, isClosing: () => boolean
         throw new UserError(
           "Only the owner's words go into the owner's conversation, or to a task. Deny it without words.",
         )
-      const by = who.kind === 'person' ? nameOf(who) : who.name
+      const by = principalName(who)
       const settled = settle(id, verdict === 'allow' ? 'allowed' : 'denied', by, message)
       if (!settled) throw new UserError(`That approval was ${approval.state} already.`)
       return settled

@@ -1,14 +1,17 @@
 /** Reads `config.json`. Without one, there is an agent named `main`, and no channel. */
+
 import { existsSync } from 'node:fs'
 import { parseEnv } from 'node:util'
 import * as z from 'zod/mini'
-import en from 'zod/v4/locales/en.js'
+import type { JsonObject } from '../core/content'
 import { type Env, variable } from '../core/env'
 import { refuseVersion, UserError } from '../core/errors'
 import { USER_MODES } from '../core/permission'
+import { oneLine } from '../core/text'
 import { parseJsonObject, readUserFile } from '../runtime'
 import { AUTOMATION } from './automation/settings'
 import { BOARD_SETTINGS } from './board/settings'
+import { amount, checked } from './checked'
 import { gatewayPath } from './database'
 import { SERVER_SETTINGS } from './http/options'
 import { MEMORY_SETTINGS } from './memory/settings'
@@ -22,7 +25,6 @@ const name = z.string().check(z.regex(/^[\p{L}\p{N}_-]+$/u, 'A name takes letter
 /** A number too large for JSON to hold exactly would be another person's id. */
 const id = z.pipe(z.union([word, z.int('Write an id in quotes')], 'Write an id in quotes'), z.transform(String))
 const ids = z._default(z.array(id), [])
-const amount = (usual: number) => z._default(z.number().check(z.gt(0), z.lte(1_000_000)), usual)
 
 const agent = z.strictObject({
   workspace: z.optional(word),
@@ -78,25 +80,24 @@ export interface Config extends Omit<z.output<typeof CONFIG>, 'channels'> {
   secrets: Record<string, string>
 }
 
-/** `subject` names the value in the error. */
-export function checked<Schema extends z.ZodMiniType>(schema: Schema, value: unknown, subject: string) {
-  const parsed = schema.safeParse(value, { error: en().localeError })
-  if (parsed.success) return parsed.data
-  const problems = parsed.error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': '))
-  throw new UserError(`${subject} is not valid. ${problems.slice(0, 5).join('; ')}.`)
-}
-
 /** Adds those in the `env` file, which is where a service gets its keys. A variable that is set already stays. */
 export function withOwnVariables(env: Env): Env {
   const file = gatewayPath(env, 'env')
   return { ...(existsSync(file) && parseEnv(readUserFile(file, "the gateway's variables"))), ...env }
 }
 
-/** With `only`, the other keys are left out, and so their variables need not be set. */
-export function readConfig(env: Env, only?: readonly (keyof Config)[]): Config {
+/** As it is written, with no variable filled in. */
+export function writtenConfig(env: Env): JsonObject {
   const file = gatewayPath(env, 'config.json')
   const written = existsSync(file) ? parseJsonObject(readUserFile(file, "the gateway's settings"), file) : {}
   refuseVersion(file, written.version ?? VERSION, VERSION)
+  return written
+}
+
+/** With `only`, the other keys are left out, and so their variables need not be set. */
+export function readConfig(env: Env, only?: readonly (keyof Config)[]): Config {
+  const file = gatewayPath(env, 'config.json')
+  const written = writtenConfig(env)
   const secrets: Config['secrets'] = {}
   const wanted = only ? Object.fromEntries(only.map((key) => [key, written[key]])) : written
   const expanded = JSON.parse(JSON.stringify(wanted), (_, value) => {
@@ -127,4 +128,10 @@ export function readConfig(env: Env, only?: readonly (keyof Config)[]): Config {
     { ...each, service: each.service ?? key },
   ])
   return { ...config, agents, channels: Object.fromEntries(channels), secrets }
+}
+
+export function agentNamed<Agent>({ agents }: { agents: Record<string, Agent> }, name: string): Agent {
+  const agent = Object.hasOwn(agents, name) ? agents[name] : undefined
+  if (agent) return agent
+  throw new UserError(`There is no agent "${oneLine(name, 60)}". The agents are: ${Object.keys(agents).join(', ')}.`)
 }

@@ -1,7 +1,9 @@
 /** The gateway's folder, which no agent can read, and its database. */
+
 import { join } from 'node:path'
 import type { Env } from '../core/env'
 import { latigoHome } from '../host/app'
+import { isLocked } from '../host/lock'
 import { openStore, type Store } from '../host/store'
 import { JOBS_SCHEMA } from '../runtime'
 import automation from './schema/automation.sql' with { type: 'text' }
@@ -15,10 +17,16 @@ const MIGRATIONS = [[core, channels, JOBS_SCHEMA, automation, http, memory, boar
 
 export const gatewayPath = (env: Env, name = ''): string => join(latigoHome(env), 'gateway', name)
 
-export const openDatabase = (env: Env): Store =>
-  openStore(gatewayPath(env, 'gateway.db'), {
+/** The daemon holds this file's lock for as long as it lives. */
+export const lockFile = (env: Env): string => gatewayPath(env, 'lock')
+export const isRunning = (env: Env): boolean => isLocked(lockFile(env))
+
+export function openDatabase(env: Env): Store & Disposable {
+  const store = openStore(gatewayPath(env, 'gateway.db'), {
     title: "The gateway's database",
     without: 'no pairings and no waiting messages',
     migrations: MIGRATIONS,
     isDurable: true,
   })
+  return { ...store, [Symbol.dispose]: store.close }
+}

@@ -19,7 +19,6 @@ const FORGET_PERSONAS = `DELETE FROM personas WHERE session NOT IN (
 export function startHousekeeping({ store }: Gateway): Part {
   let due = 0
   return {
-    health: () => [],
     tick() {
       if (Date.now() < due) return
       due = Date.now() + HOUR_MS

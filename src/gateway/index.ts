@@ -1,4 +1,5 @@
 /** The daemon: opens its state, starts its parts, and drains them when it is told to stop. */
+
 import { closeSync, openSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { messageOf, UserError } from '../core/errors'
@@ -17,7 +18,7 @@ import { startChannels } from './channels'
 import { readConfig, withOwnVariables } from './configuration'
 import { openConversations } from './conversations'
 import { startCourier } from './courier'
-import { gatewayPath, openDatabase } from './database'
+import { lockFile, openDatabase } from './database'
 import { startHousekeeping } from './housekeeping'
 import { startServer } from './http'
 import { openInbox } from './inbox'
@@ -59,8 +60,8 @@ export async function serve({ base, port, output, halted }: Launch): Promise<voi
   const written = readConfig(env)
   const config = { ...written, port: port ?? written.port }
   using stack = new DisposableStack()
-  const store = stack.adopt(openDatabase(env), ({ close }) => close())
-  if (!tryLock(stack.adopt(openSync(gatewayPath(env, 'lock'), 'a', 0o600), closeSync)))
+  const store = stack.use(openDatabase(env))
+  if (!tryLock(stack.adopt(openSync(lockFile(env), 'a', 0o600), closeSync)))
     throw new UserError('A gateway is running already. See: latigo gateway status')
 
   const warn = (message: string) => output.warn(escaped(message))
@@ -89,7 +90,7 @@ export async function serve({ base, port, output, halted }: Launch): Promise<voi
     carriers: new Map(),
     outfitters: [],
     routes: [],
-    health: () => [pool, ...parts].flatMap((part) => part.health()),
+    health: () => [pool, ...parts].flatMap((part) => part.health?.() ?? []),
     say: (line) => output.out(`${line}\n`),
     warn,
     alert: alerter(() => gateway),

@@ -43,6 +43,8 @@ export interface Outbox {
   update(key: string, change: Partial<Pick<Letter, 'state' | 'receipts' | 'attempts' | 'problem' | 'due'>>): void
   /** Gives a dead one a new start. False if there is none. */
   retry(key: string): boolean
+  /** False if there is no such dead one. */
+  discard(key: string): boolean
 }
 
 type Row = Omit<Letter, 'address' | 'body' | 'receipts'> & Record<'address' | 'body' | 'receipts', string>
@@ -78,6 +80,7 @@ export function openOutbox(store: Store, bus: Bus): Outbox {
       const values = Object.values(fields).map((value) => (Array.isArray(value) ? JSON.stringify(value) : value))
       change(`UPDATE outbox SET ${columns.join(', ')} WHERE key = ?`, ...values, key)
     },
+    discard: (key) => change("DELETE FROM outbox WHERE key = ? AND state = 'dead'", key),
     retry: (key) =>
       change(
         "UPDATE outbox SET state = 'waiting', attempts = 0, due = 0, posted = ? WHERE key = ? AND state = 'dead'",

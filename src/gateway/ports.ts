@@ -55,7 +55,7 @@ export interface Gateway extends Roster {
 export interface Part {
   /** About once a second, and at the start. Other processes write to the database too. */
   tick?(): void
-  health(): Health[]
+  health?(): Health[]
   /** At a shutdown, these three are called for all parts in turn. First: start no more work. */
   drain?(): Promise<void> | void
   /** The sessions are closed. What is left gets a few seconds. */

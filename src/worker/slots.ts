@@ -5,7 +5,7 @@ import { formatDuration } from '../core/text'
 import { runAttempt } from './attempt'
 import { isOwnDiskFault } from './blame'
 import type { Verdict, Worker } from './ports'
-import { sweep } from './workspace'
+import { sweep } from './sweep'
 
 const POLL_MS = 500
 const SWEEP_MS = 60_000

@@ -10,7 +10,6 @@ import type { Worker } from './ports'
 
 const MOST_DIFF = 200_000
 const NAMES_SHOWN = 20
-const NAME = /^task-[\da-f]{8}-\d+$/
 const TEST =
   /(^|\/)(tests?|specs?|__tests__|__snapshots__|testdata|e2e)\/|(^|[/._-])(tests?|spec|conftest)[._-][^/]*$|[a-z\d](Tests?|Spec)\.\w+$/
 const SCRIPT = /\.(sh|bash|zsh)$/
@@ -154,21 +153,5 @@ export async function openWorkspace(
         diff: clip(site.mask.value(patch).replaceAll('\0', ''), MOST_DIFF),
       }
     },
-  }
-}
-
-/** Commits and removes the worktrees of workers that have died. */
-export async function sweep({ site, warn }: Worker): Promise<void> {
-  for (const name of (await site.abandoned()).filter((each) => NAME.test(each))) {
-    let stay: Stay | undefined
-    try {
-      stay = await site.enter(name, 'HEAD')
-      await commitIn(site, stay, 'Keep what a worker left behind')
-      await stay.remove({ keepsBranch: true })
-    } catch (error) {
-      warn(`The worktree ${stay?.worktree.path ?? name} is kept: ${messageOf(error)}`)
-    } finally {
-      stay?.end()
-    }
   }
 }

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander'
 import { escaped } from '../../core/inert'
 import type { CronAdmin } from '../../gateway/automation/admin'
-import type { ShownRun, ShownSchedule } from '../../gateway/automation/routes'
+import type { ShownRun, ShownSchedule } from '../../gateway/automation/shapes'
 import { positive, wholePositive } from '../values'
 import type { Context } from './index'
 import { jsonLine, jsonOption, localTime, oneLine } from './sessions/common'

@@ -1,12 +1,12 @@
 /** What `latigo cron` does. It works on the database, so it needs neither the daemon nor its secrets. */
-import { existsSync } from 'node:fs'
+
 import * as z from 'zod/mini'
 import type { Env } from '../../core/env'
 import { UserError } from '../../core/errors'
-import { isLocked } from '../../host/lock'
-import { parseJsonObject, readUserFile, type Wish } from '../../runtime'
-import { checked, MAIN_AGENT } from '../configuration'
-import { gatewayPath, openDatabase } from '../database'
+import type { Wish } from '../../runtime'
+import { checked } from '../checked'
+import { MAIN_AGENT, writtenConfig } from '../configuration'
+import { gatewayPath, isRunning, openDatabase } from '../database'
 import { shownRun, shownSchedule } from './routes'
 import { pausesIn, runsWhere } from './runs'
 import { USUAL_BUDGET_USD } from './settings'
@@ -22,9 +22,7 @@ const OUTLINE = z.object({
 })
 
 function outlineOf(env: Env) {
-  const file = gatewayPath(env, 'config.json')
-  const written = existsSync(file) ? parseJsonObject(readUserFile(file, "the gateway's settings"), file) : {}
-  const outline = checked(OUTLINE, written, file)
+  const outline = checked(OUTLINE, writtenConfig(env), gatewayPath(env, 'config.json'))
   return { ...outline, agents: { [MAIN_AGENT]: {}, ...outline.agents } }
 }
 
@@ -55,7 +53,7 @@ export async function openCronAdmin(env: Env) {
   }
 
   return {
-    isServed: isLocked(gatewayPath(env, 'lock')),
+    isServed: isRunning(env),
     add: (wish: Wish & OwnersWish) => shown(timetable.add(wish, ownersTerms(config, wish), Date.now())),
     list: () => timetable.all().map(shown),
     otherPauses: () => [...pausesIn(store)].filter(([source]) => !timetable.get(source)),

@@ -1,8 +1,10 @@
 /** The Cron tools in a conversation. A job's agent, standing and address are the conversation's, never the model's choice. */
+
 import { isDeepStrictEqual } from 'node:util'
 import { UserError } from '../../core/errors'
 import { loadCronTools } from '../../runtime'
 import { authorize, nameOf } from '../access'
+import { withTools } from '../additions'
 import { CHAT, tokensHeardIn } from '../channels/chats'
 import type { Conversation } from '../conversations'
 import { tokensIn } from '../http/credentials'
@@ -72,5 +74,5 @@ export const cronOutfitter =
         announce()
       },
     })
-    return { ...options, toolSources: [...(options.toolSources ?? []), { deferredTools: () => tools }] }
+    return withTools(options, { deferredTools: () => tools })
   }

@@ -1,8 +1,10 @@
 /** A heartbeat's session has the checklist and little else. A proactive agent has Sleep. */
+
 import { join } from 'node:path'
 import { clip, isInside } from '../../core/text'
 import { namesIn, realPath, statPath } from '../../host/paths'
 import { loadSleep, readUserFile, type SessionOptions } from '../../runtime'
+import { withTools, withWords } from '../additions'
 import type { Gateway, Outfitter } from '../ports'
 
 export const HEARTBEAT = 'heartbeat'
@@ -21,14 +23,10 @@ function checklistOf({ cwd, guard }: SessionOptions): string {
 }
 
 const forBeat = (options: SessionOptions): SessionOptions => ({
-  ...options,
+  ...withWords(options, checklistOf(options)),
   noSkills: true,
   noLanguageServers: true,
   disallowedTools: [...options.disallowedTools, ...NEEDLESS],
-  systemPrompt: {
-    ...options.systemPrompt,
-    append: [options.systemPrompt.append, checklistOf(options)].filter(Boolean).join('\n\n'),
-  },
 })
 
 export const heartbeatOutfitter =
@@ -39,5 +37,5 @@ export const heartbeatOutfitter =
     const maySleep = config.heartbeats[agent]?.proactive && isOwners && (isBeat || !isUnattended)
     if (!maySleep) return options
     const tool = (await loadSleep()).sleep((time, note) => wakeAt(agent, time, note))
-    return { ...options, toolSources: [...(options.toolSources ?? []), { tools: [tool] }] }
+    return withTools(options, { tools: [tool] })
   }

@@ -1,18 +1,17 @@
 /** The owner's script, which decides whether a heartbeat wakes the model. */
+
 import { formatBytes, oneLine } from '../../core/text'
 import { run } from '../../host/process'
 import { gatewayPath } from '../database'
 import { workspaceOf } from '../outfit'
 import type { Gateway } from '../ports'
+import { envWithoutSecrets } from '../secrets'
 
 const SCRIPT = { timeoutMs: 60_000, maxBytes: 20_000, isTethered: true }
 
 /** What it printed. It runs in the gateway's folder, since no agent can change a file there. */
 export async function askScript(gateway: Gateway, agent: string, script: string, signal: AbortSignal): Promise<string> {
-  const plain = Object.entries(gateway.env).filter(
-    ([name]) => name !== 'LATIGO_GATEWAY_TOKEN' && !(name in gateway.config.secrets),
-  )
-  const env = { ...Object.fromEntries(plain), LATIGO_WORKSPACE: workspaceOf(gateway, agent) }
+  const env = { ...envWithoutSecrets(gateway), LATIGO_WORKSPACE: workspaceOf(gateway, agent) }
   const { code, stdout, stderr } = await run(['/bin/sh', '-c', script], {
     ...SCRIPT,
     cwd: gatewayPath(env),

@@ -1,5 +1,7 @@
 /** An agent wakes when its script has something to say, or at the time that it chose with Sleep. */
+
 import { messageOf } from '../../core/errors'
+import { agentNamed } from '../configuration'
 import type { Gateway, Health, Part } from '../ports'
 import { addressFrom } from './address'
 import { exhaustion } from './budget'
@@ -8,7 +10,6 @@ import { HEARTBEAT, heartbeatOutfitter } from './heartbeat-outfit'
 import { askScript } from './heartbeat-script'
 import { markedAsData } from './marked'
 import { openRunCount, orderRun, pausesIn } from './runs'
-import { refuseUnknownAgent } from './timetable'
 
 interface Wakeup {
   due: number
@@ -26,7 +27,7 @@ function openHeartbeat(
 ) {
   const { store, config, inbox, conversations, pool } = gateway
   const { script, everyMinutes, proactive, dailyBudgetUsd } = settings
-  refuseUnknownAgent(config, agent)
+  agentNamed(config, agent)
   const source = `heartbeat:${agent}`
   const terms = { source, agent, title: `the heartbeat of ${agent}`, dailyBudgetUsd }
   const deliverTo = addressFrom(config, settings.deliverTo)

@@ -1,14 +1,14 @@
 /** Incoming webhooks. An event is a queued run on disk before its sender is answered. */
+
 import { isUtf8 } from 'node:buffer'
 import { UserError } from '../../core/errors'
 import { count, formatBytes } from '../../core/text'
-import { MAIN_AGENT } from '../configuration'
+import { agentNamed, MAIN_AGENT } from '../configuration'
 import type { Gateway, Part } from '../ports'
 import { addressFrom } from './address'
 import { markedAsData } from './marked'
 import { hasRoom, orderRun } from './runs'
 import { verify } from './signatures'
-import { refuseUnknownAgent } from './timetable'
 
 /** With the longest prompt, it still fits in a mail. */
 const MOST_BYTES = 150_000
@@ -21,7 +21,7 @@ export function startHooks(gateway: Gateway): Part {
     Object.entries(config.webhooks).map(([name, { agent = MAIN_AGENT, deliverTo, ...hook }]) => {
       if (!/^[\w-]+$/.test(name))
         throw new UserError(`The webhook "${name}" needs a name that fits in a URL: a to z, digits, - and _.`)
-      refuseUnknownAgent(config, agent)
+      agentNamed(config, agent)
       return [name, { ...hook, agent, deliverTo: addressFrom(config, deliverTo) }]
     }),
   )

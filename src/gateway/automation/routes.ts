@@ -1,56 +1,13 @@
 /** `/api/schedules`. */
+
 import * as z from 'zod/mini'
 import type { Store } from '../../host/store'
 import { addressText } from '../outbox'
 import type { Gateway } from '../ports'
 import { type Route, route } from '../route'
-import { historyOf, pausesIn, type Run, STATUSES } from './runs'
-import { dollars } from './settings'
+import { historyOf, pausesIn, type Run } from './runs'
+import { RUN, SCHEDULE, type ShownRun, type ShownSchedule, WISH } from './shapes'
 import { type CronJob, ownersTerms, type Timetable } from './timetable'
-
-const text = z.string()
-const textOrNull = z.nullable(text)
-
-const RUN = z.object({
-  id: text,
-  session: textOrNull,
-  started: text,
-  ended: textOrNull,
-  status: z.enum(STATUSES),
-  delivery: z.enum(['none', 'waiting', 'delivered', 'dead']),
-  costUsd: z.nullable(z.number()),
-  text,
-})
-
-const SCHEDULE = z.object({
-  id: text,
-  name: text,
-  cron: text,
-  timeZone: text,
-  prompt: text,
-  agent: text,
-  isOwners: z.boolean(),
-  isEnabled: z.boolean(),
-  problem: textOrNull,
-  next: textOrNull,
-  dailyBudgetUsd: z.number(),
-  deliverTo: textOrNull,
-  lastRun: z.nullable(RUN),
-})
-
-const WISH = z.strictObject({
-  cron: text,
-  prompt: text,
-  name: z.optional(text),
-  timeZone: z.optional(text),
-  agent: z.optional(text),
-  deliverTo: z.optional(text),
-  dailyBudgetUsd: z.optional(dollars),
-  isRecurring: z.optional(z.boolean()),
-})
-
-export type ShownRun = z.output<typeof RUN>
-export type ShownSchedule = z.output<typeof SCHEDULE>
 
 const iso = (time: number | null) => (time === null ? null : new Date(time).toISOString())
 

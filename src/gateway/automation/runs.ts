@@ -1,8 +1,10 @@
 /** The one way in for work that starts by itself. An order is a row, so any process can place one. `supervisor.ts` runs it. */
+
 import { UserError } from '../../core/errors'
 import type { Store } from '../../host/store'
 import type { Terms } from '../conversations'
 import type { Address, Letter } from '../outbox'
+import type { ShownRun } from './shapes'
 
 const MOST_OPEN = 100
 const MOST_KEPT = 200
@@ -32,14 +34,12 @@ export interface Order {
   isByHand?: boolean
 }
 
-export const STATUSES = ['queued', 'running', 'completed', 'failed', 'over_budget', 'timed_out', 'skipped'] as const
-
 export interface Run {
   id: string
   source: string
   order: Order
   session: string | null
-  status: (typeof STATUSES)[number]
+  status: ShownRun['status']
   delivery: 'none' | Letter['state']
   /** Null if a price was unknown. */
   costUsd: number | null

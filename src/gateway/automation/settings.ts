@@ -1,20 +1,20 @@
 /** The keys of `config.json` for work that starts by itself. */
+
 import * as z from 'zod/mini'
+import { amount, positive } from '../checked'
 
 const words = z.string().check(z.regex(/\S/, 'It must not be empty'))
-const upTo = (most: number) => z.number().check(z.gt(0), z.lte(most))
 const secret = z.string().check(z.minLength(16, 'A secret needs at least 16 characters'))
 
 export const USUAL_BUDGET_USD = 2
-export const dollars = upTo(1_000_000)
 
-const ofRuns = { deliverTo: z.optional(words), dailyBudgetUsd: z.optional(dollars) }
+const ofRuns = { deliverTo: z.optional(words), dailyBudgetUsd: z.optional(positive) }
 
 const automation = z.strictObject({
-  dailyBudgetUsd: z._default(dollars, USUAL_BUDGET_USD),
-  totalDailyBudgetUsd: z._default(dollars, 10),
-  tokensPerUsd: z._default(upTo(1e12), 1_000_000),
-  inactivitySeconds: z._default(upTo(1_000_000), 1800),
+  dailyBudgetUsd: amount(USUAL_BUDGET_USD),
+  totalDailyBudgetUsd: amount(10),
+  tokensPerUsd: z._default(z.number().check(z.gt(0), z.lte(1e12)), 1_000_000),
+  inactivitySeconds: amount(1800),
   signingSecret: z.optional(secret),
 })
 
@@ -28,7 +28,7 @@ const webhook = z.strictObject({
 const heartbeat = z
   .strictObject({
     script: z.optional(words),
-    everyMinutes: z._default(upTo(1_000_000), 30),
+    everyMinutes: amount(30),
     proactive: z._default(z.boolean(), false),
     ...ofRuns,
   })

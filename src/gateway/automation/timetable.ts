@@ -1,10 +1,11 @@
 /** The gateway's cron jobs, as the routes, the tools and `latigo cron` change them. */
+
 import { UserError } from '../../core/errors'
 import { oneLine } from '../../core/text'
 import type { Store } from '../../host/store'
 import { type Job, loadJobs } from '../../runtime'
 import type { Person } from '../access'
-import { MAIN_AGENT } from '../configuration'
+import { agentNamed, MAIN_AGENT } from '../configuration'
 import type { Address } from '../outbox'
 import { addressFrom } from './address'
 import { type Order, openRunCount, orderRun, pause, pausesIn, unpause } from './runs'
@@ -26,11 +27,6 @@ export type CronJob = Job<JobTerms>
 
 export const nameFor = (words: string): string => oneLine(words, 60)
 
-export function refuseUnknownAgent({ agents }: { agents: object }, name: string): void {
-  if (!Object.hasOwn(agents, name))
-    throw new UserError(`There is no agent "${oneLine(name, 60)}". The agents are: ${Object.keys(agents).join(', ')}.`)
-}
-
 export interface OwnersWish {
   prompt: string
   name?: string | undefined
@@ -39,9 +35,12 @@ export interface OwnersWish {
   dailyBudgetUsd?: number | undefined
 }
 
-export function ownersTerms(config: Record<'agents' | 'channels', object>, wish: OwnersWish): JobTerms {
+export function ownersTerms(
+  config: Record<'agents' | 'channels', Record<string, unknown>>,
+  wish: OwnersWish,
+): JobTerms {
   const { agent = MAIN_AGENT, dailyBudgetUsd } = wish
-  refuseUnknownAgent(config, agent)
+  agentNamed(config, agent)
   const name = nameFor(wish.name?.trim() || wish.prompt)
   return { name, agent, isOwners: true, deliverTo: addressFrom(config, wish.deliverTo), dailyBudgetUsd }
 }

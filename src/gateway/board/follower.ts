@@ -1,6 +1,8 @@
 /** Reads the board's events from where the gateway left off, and sends each result to the chat. */
+
 import type { Board, TaskEvent } from '../../core/board'
 import { variable } from '../../core/env'
+import { DATABASE_VARIABLE } from '../../host/board-place'
 import type { Address } from '../outbox'
 import type { Gateway } from '../ports'
 import { isResult, resultText } from './results'
@@ -13,7 +15,7 @@ const START: Cursor = { seq: 0, time: '' }
 export type Follower = (board: Board | undefined) => Promise<boolean>
 
 export function openFollower({ store, outbox, env }: Gateway, chat: Address | undefined): Follower {
-  const database = URL.parse(variable(env, 'LATIGO_DATABASE_URL') ?? '')
+  const database = URL.parse(variable(env, DATABASE_VARIABLE) ?? '')
   // What happened on another board, or before this chat was named, is history.
   const course = JSON.stringify([database?.host, database?.pathname, chat])
   store.query('DELETE FROM board_cursor WHERE course != ?', course)

@@ -1,9 +1,10 @@
 /** The board's part of the HTTP API. Tasks are the owner's, as the terminal's sessions are. */
+
 import type { Board, BoardTask } from '../../core/board'
 import { UserError } from '../../core/errors'
 import { count } from '../../core/text'
 import { transcriptFrom } from '../../runtime'
-import { nameOf } from '../access'
+import { principalName } from '../access'
 import { Done } from '../http/shapes'
 import type { Gateway } from '../ports'
 import { type Route, route } from '../route'
@@ -86,7 +87,7 @@ export function boardRoutes(gateway: Gateway, link: Link, onChange: () => void):
       reply: Done,
       handle({ who, params, body: { question, verdict, message } }) {
         refuseOthersWords(gateway, who, message)
-        const by = who.kind === 'person' ? nameOf(who) : who.name
+        const by = principalName(who)
         return change(params.id, (board, id) => board.answer(id, question, { verdict, message, by }))
       },
     }),

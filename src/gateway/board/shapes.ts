@@ -1,6 +1,8 @@
 /** What the board's routes take and give. The page imports the types, so nothing here may need the runtime. */
+
 import * as z from 'zod/mini'
 import { TASK_STATES } from '../../core/board'
+import { positive } from '../checked'
 import { Answer, Block, Call, Diff } from '../http/shapes'
 
 const text = z.string()
@@ -66,7 +68,7 @@ export const Task = z.extend(Card, {
 export const AttemptQuery = z.strictObject({ attempt: z.optional(whole(1, 1e6)) })
 export const Attempt = z.object({ attempt: z.int(), cwd: maybe, blocks: z.array(Block) })
 
-export const Retry = z.strictObject({ budgetUsd: z.optional(z.number().check(z.gt(0), z.lte(1_000_000))) })
+export const Retry = z.strictObject({ budgetUsd: z.optional(positive) })
 /** `question` is the id of the one that was seen, so that an answer cannot land on a later one. */
 export const TaskAnswer = z.extend(Answer, { question: text })
 

@@ -1,15 +1,15 @@
 /** Takes an account's letters to its service, one part and one receipt at a time. */
-import { readFileSync, rmSync } from 'node:fs'
-import { basename, dirname } from 'node:path'
+
+import { readFileSync } from 'node:fs'
+import { basename } from 'node:path'
 import { type Channel, type Outgoing, type Place, sendFailure } from '../../core/channel'
 import { messageOf } from '../../core/errors'
-import { isInside } from '../../core/text'
 import type { Letter } from '../outbox'
 import type { Carrier, Gateway } from '../ports'
 import type { Account } from './account'
 import { draftOf, forgetDraft } from './drafts'
 import { buttonsFor, howToAnswer } from './question'
-import { outgoingFolder } from './send-file'
+import { removeCopies } from './send-file'
 import { split } from './split'
 
 /** One call to the service, which gives a message's id. */
@@ -81,7 +81,6 @@ export function carrierFor({ store, outbox, approvals, env }: Gateway, account: 
       if (!id) throw new Error('the service gave it no id')
       onReceipt(String(id))
     }
-    for (const path of letter.body.files ?? [])
-      if (isInside(outgoingFolder(env), path)) rmSync(dirname(path), { recursive: true, force: true })
+    removeCopies(env, letter)
   }
 }

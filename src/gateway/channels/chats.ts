@@ -1,9 +1,10 @@
 /** Which conversation a message belongs to, and how its words reach the model. */
+
 import type { Incoming } from '../../core/channel'
 import { escaped } from '../../core/inert'
 import { clip } from '../../core/text'
 import type { Store } from '../../host/store'
-import { authorize, nameOf, type Person, type Principal } from '../access'
+import { authorize, type Person, type Principal, principalName } from '../access'
 import type { Conversation } from '../conversations'
 import { workspaceOf } from '../outfit'
 import type { Gateway } from '../ports'
@@ -63,16 +64,11 @@ export function retireFormerOwners(gateway: Gateway): void {
 }
 
 export const noteSpeaker = (store: Store, session: string, who: Principal): void =>
-  void store.query(
-    'INSERT OR IGNORE INTO speakers VALUES (?, ?)',
-    session,
-    who.kind === 'client' ? who.name : nameOf(who),
-  )
+  void store.query('INSERT OR IGNORE INTO speakers VALUES (?, ?)', session, principalName(who))
 
 export const speakersIn = (store: Store, session: string): string[] =>
   store.query<{ person: string }>('SELECT person FROM speakers WHERE session = ?', session).map(({ person }) => person)
 
-/** A person's name has slashes, and a token's has none. */
 export const tokensHeardIn = (store: Store, session: string): string[] =>
   speakersIn(store, session).filter((name) => !name.includes('/'))
 

@@ -1,4 +1,5 @@
 /** Chat channels: joins each account's adapter to the inbox, the outbox and the approvals. */
+import { withTools, withWords } from '../additions'
 import type { Gateway, Outfitter, Part } from '../ports'
 import { type Account, accountOf } from './account'
 import { relayApprovals } from './asking'
@@ -21,12 +22,7 @@ const chatOutfitter =
     if (purpose?.kind !== CHAT || !replyTo || !('account' in replyTo)) return options
     const account = accounts.get(replyTo.account)
     const tools = account ? [await sendFileTool(gateway, account, session, replyTo)] : []
-    const words = [options.systemPrompt.append, chatWords, purpose.group ? groupWords : !isOwners && guestWords]
-    return {
-      ...options,
-      toolSources: [...(options.toolSources ?? []), { tools }],
-      systemPrompt: { ...options.systemPrompt, append: words.filter(Boolean).join('\n\n') },
-    }
+    return withWords(withTools(options, { tools }), chatWords, purpose.group ? groupWords : !isOwners && guestWords)
   }
 
 export function startChannels(gateway: Gateway): Part {

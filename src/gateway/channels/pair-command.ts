@@ -12,15 +12,9 @@ const described = ({ account, id, name }: Pairing) => escaped(`${account}:${id} 
 /** Returns the lines to print. */
 export function pair(env: Env, code: string | undefined, revoked: string | undefined): string[] {
   if (code !== undefined && revoked !== undefined) throw new UserError('Give a code or --revoke, not both.')
-  using stack = new DisposableStack()
-  const store = stack.adopt(openDatabase(env), ({ close }) => close())
-  const register = {
-    store,
-    outbox: openOutbox(
-      store,
-      createBus(() => {}),
-    ),
-  }
+  using store = openDatabase(env)
+  const unheard = createBus(() => {})
+  const register = { store, outbox: openOutbox(store, unheard) }
   if (revoked !== undefined) {
     const [account = '', ...id] = revoked.trim().split(':')
     const ended = revokePairing(register, account, id.join(':'))

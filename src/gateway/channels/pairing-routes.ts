@@ -1,15 +1,9 @@
+/** `/api/pairings`. */
+
 import * as z from 'zod/mini'
+import { Pairing as ShownPairing } from '../http/shapes'
 import { type Route, route } from '../route'
 import { approvePairing, listPairings, type Pairing, type Register, revokePairing } from './pairing'
-
-const PAIRING = z.object({
-  service: z.string(),
-  account: z.string(),
-  id: z.string(),
-  name: z.string(),
-  code: z.nullable(z.string()),
-  time: z.string(),
-})
 
 const shown = ({ chat, time, ...rest }: Pairing) => ({ ...rest, time: new Date(time).toISOString() })
 
@@ -24,7 +18,7 @@ export function pairingRoutes(register: Register, onChange: () => void): Route[]
       path: '/pairings',
       summary: 'List the requests to pair, and the people who are paired',
       needs: 'admin',
-      reply: z.array(PAIRING),
+      reply: z.array(ShownPairing),
       handle: () => listPairings(register).map(shown),
     }),
     route({
@@ -32,7 +26,7 @@ export function pairingRoutes(register: Register, onChange: () => void): Route[]
       path: '/pairings/:code/approve',
       summary: 'Let the holder of this code write in private',
       needs: 'admin',
-      reply: PAIRING,
+      reply: ShownPairing,
       handle: ({ params: { code = '' } }) => changed(approvePairing(register, code)),
     }),
     route({
@@ -40,7 +34,7 @@ export function pairingRoutes(register: Register, onChange: () => void): Route[]
       path: '/pairings/:account/:id',
       summary: 'Refuse a request, or end a pairing',
       needs: 'admin',
-      reply: PAIRING,
+      reply: ShownPairing,
       handle: ({ params: { account = '', id = '' } }) => changed(revokePairing(register, account, id)),
     }),
   ]

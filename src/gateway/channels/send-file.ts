@@ -1,19 +1,27 @@
 /** The `SendFile` tool. It has no address to give: a file goes where the conversation's replies go. */
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { basename, join } from 'node:path'
+
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { basename, dirname, join } from 'node:path'
 import type { Env } from '../../core/env'
-import { formatBytes } from '../../core/text'
+import { formatBytes, isInside } from '../../core/text'
 import type { Tool } from '../../core/tool'
 import { locate, statPath } from '../../host/paths'
 import { loadToolDefiner } from '../../runtime'
 import { gatewayPath } from '../database'
+import type { Letter } from '../outbox'
 import type { Gateway } from '../ports'
 import type { Account, ChatAddress } from './account'
 import { LARGEST_FILE } from './attachments'
 import description from './send-file.md' with { type: 'text' }
 
 /** A letter carries a copy, so that what is sent is what the rules allowed, however late it goes. */
-export const outgoingFolder = (env: Env): string => gatewayPath(env, 'outgoing')
+const outgoingFolder = (env: Env) => gatewayPath(env, 'outgoing')
+
+/** For a letter that has been delivered or discarded. */
+export function removeCopies(env: Env, { body: { files = [] } }: Letter): void {
+  for (const path of files)
+    if (isInside(outgoingFolder(env), path)) rmSync(dirname(path), { recursive: true, force: true })
+}
 
 export async function sendFileTool(
   { env, outbox, pool }: Gateway,

@@ -1,9 +1,10 @@
 /** Parts an account's settings into the hub's and its service's. */
+
 import * as z from 'zod/mini'
 import type { JsonObject } from '../../core/content'
-import { type ChannelConfig, checked } from '../configuration'
+import { amount, checked } from '../checked'
+import type { ChannelConfig } from '../configuration'
 
-const amount = (usual: number) => z._default(z.number().check(z.gt(0), z.lte(1_000_000)), usual)
 const LIMITS = z.object({ silenceSeconds: amount(120), messagesPerMinute: amount(30) })
 
 export interface AccountSettings extends z.output<typeof LIMITS> {

@@ -1,15 +1,16 @@
 /** Keeps one account connected. An adapter that fails or falls silent is thrown away, and another is built. */
+
 import { closeSync, mkdirSync, openSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Channel, type ChannelHost, sendFailure } from '../../core/channel'
 import { messageOf, UserError } from '../../core/errors'
-import { isWorthMasking, maskFor } from '../../core/mask'
 import { oneLine } from '../../core/text'
 import { unlessAborted } from '../../host/abort'
 import { userHome } from '../../host/app'
 import { digest } from '../../host/digest'
 import { tryLock } from '../../host/lock'
 import type { Gateway, Health } from '../ports'
+import { secretsMask } from '../secrets'
 import { adapterFor } from './adapters'
 import { type AccountSettings, credentialsIn } from './settings'
 
@@ -56,8 +57,7 @@ export function supervise(
   listener: Pick<ChannelHost, 'receive' | 'press'>,
 ): Supervisor {
   const { name, service, options, groups, silenceSeconds } = settings
-  const secrets = Object.entries(gateway.config.secrets).map(([variable, value]) => [value, variable] as const)
-  const mask = maskFor(new Map([...credentialsIn(options), ...secrets].filter(([value]) => isWorthMasking(value))))
+  const mask = secretsMask(gateway, credentialsIn(options))
   const worded = (error: unknown) => oneLine(mask.value(messageOf(error)), 300)
   let connection: Connection | undefined
   let isStopped = false

@@ -1,7 +1,8 @@
 /** Answers what is under `/api`, from `gateway.routes`. */
+
 import { oneLine } from '../../core/text'
 import type { Upgrade } from '../../host/serve'
-import { checked } from '../configuration'
+import { checked } from '../checked'
 import type { Gateway } from '../ports'
 import type { Route } from '../route'
 import type { Door } from './door'

@@ -1,12 +1,13 @@
 /** What `latigo gateway link`, `token` and `status` do. Whoever can open the database is the owner. */
+
 import type { Env } from '../../core/env'
 import { messageOf, UserError } from '../../core/errors'
-import { isLocked } from '../../host/lock'
 import type { Store } from '../../host/store'
 import { SCOPES } from '../access'
-import { gatewayPath, openDatabase } from '../database'
+import { isRunning, openDatabase } from '../database'
+import { TOKEN_VARIABLE } from '../secrets'
 import { dropToken, issuePass, keepToken, newLink, newSecret, OWNER, tokenNamed, tokensIn } from './credentials'
-import { saveOwnersToken, TOKEN_VARIABLE } from './owner'
+import { saveOwnersToken } from './owner'
 import { Health } from './shapes'
 import { iso } from './views'
 
@@ -14,15 +15,9 @@ const PATIENCE_MS = 10_000
 const NOT_RUNNING = 'No gateway is running. To start one: latigo gateway'
 
 function withStore<Result>(env: Env, work: (store: Store) => Result): Result {
-  const store = openDatabase(env)
-  try {
-    return store.atomically(() => work(store))
-  } finally {
-    store.close()
-  }
+  using store = openDatabase(env)
+  return store.atomically(() => work(store))
 }
-
-const isRunning = (env: Env) => isLocked(gatewayPath(env, 'lock'))
 
 function listenerIn(store: Store) {
   const [listener] = store.query<{ address: string; page: string }>('SELECT address, page FROM listener')

@@ -1,10 +1,12 @@
 /** What a token below admin is shown of a session. Like a guest in a chat, it gets no causes, no warnings and no keys. */
+
 import type { Entry, Outcome } from '../../core/entry'
 import type { Event } from '../../core/event'
-import { isWorthMasking, type Mask, maskFor } from '../../core/mask'
+import type { Mask } from '../../core/mask'
 import type { Mail } from '../inbox'
 import type { Gateway } from '../ports'
 import { STOPPED } from '../replies'
+import { secretsMask } from '../secrets'
 import type { Message } from './shapes'
 import { messageView } from './views'
 
@@ -33,9 +35,8 @@ export const discreetMessage = ({ result, ...mail }: Mail): Message =>
   messageView({ ...mail, result: result && { ...result, outcome: withoutCause(result.outcome) } })
 
 /** For a transcript, whose own mask knows the models' keys and not the gateway's. */
-export function discreetEntries({ config }: Gateway): (entry: Entry) => Entry {
-  const keys = Object.entries(config.secrets).map(([variable, value]) => [value, variable] as const)
-  const mask = maskFor(new Map(keys.filter(([value]) => isWorthMasking(value))))
+export function discreetEntries(gateway: Gateway): (entry: Entry) => Entry {
+  const mask = secretsMask(gateway)
   return (entry) => mask.value(withoutCauseIn(entry))
 }
 

@@ -25,7 +25,7 @@ export function openDoor({ store, alert }: Gateway, port: number): Door {
   // A browser keeps one jar for all the ports of a host.
   const cookieName = `latigo-${port}`
   const countFailure = perMinute(MOST_FAILURES, 'wrong tokens or links')
-  let failures = 0
+  let hasAlerted = false
 
   const cookiesIn = (headers: Headers) =>
     (headers.get('cookie') ?? '').split(/;\s*/).flatMap((pair) => {
@@ -43,9 +43,10 @@ export function openDoor({ store, alert }: Gateway, port: number): Door {
   function fail(message: string): never {
     try {
       countFailure()
-      failures = 0
+      hasAlerted = false
     } catch (error) {
-      if (failures++ === 0) alert(`The API got more than ${MOST_FAILURES} wrong tokens or links in a minute.`)
+      if (!hasAlerted) alert(`The API got more than ${MOST_FAILURES} wrong tokens or links in a minute.`)
+      hasAlerted = true
       throw error
     }
     throw unknown(message)

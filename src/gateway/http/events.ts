@@ -1,6 +1,7 @@
 /** The WebSocket. Agents only add to the journal, so no reader can hold one up. */
+
 import type { Socket, SocketHandler } from '../../host/serve'
-import { checked } from '../configuration'
+import { checked } from '../checked'
 import type { News } from '../news'
 import type { Gateway } from '../ports'
 import { discreetEvents, discreetMessage } from './discretion'

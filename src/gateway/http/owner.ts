@@ -1,12 +1,13 @@
 /** The owner's token: the variable's, or else one that is kept in a file. There is no running without one. */
+
 import { existsSync, readFileSync } from 'node:fs'
 import { type Env, variable } from '../../core/env'
 import { writeAtomically } from '../../host/write-file'
 import { gatewayPath } from '../database'
 import type { Gateway } from '../ports'
+import { TOKEN_VARIABLE } from '../secrets'
 import { keepToken, newSecret, OWNER } from './credentials'
 
-export const TOKEN_VARIABLE = 'LATIGO_GATEWAY_TOKEN'
 const SHORTEST_SAFE = 24
 
 const fileOf = (env: Env) => gatewayPath(env, 'token')

@@ -1,8 +1,9 @@
 /** Every request starts here, and every answer leaves with the same guards. */
+
 import { messageOf, UserError } from '../../core/errors'
 import type { Upgrade } from '../../host/serve'
 import { StoreFault } from '../../host/store'
-import { checked } from '../configuration'
+import { checked } from '../checked'
 import type { Gateway } from '../ports'
 import { assets } from '../web/assets'
 import { decoded, openApi } from './api'

@@ -144,6 +144,9 @@ export const Letter = z.object({
   posted: time,
 })
 
+/** `GET /api/pairings`, as an array. One with a code is a request, and one without has been approved. */
+export const Pairing = z.object({ service: text, account: text, id: text, name: text, code: maybe, time: text })
+
 /** `GET /api/alerts`, as an array, newest first. */
 export const Alert = z.object({ text, time })
 
@@ -213,6 +216,7 @@ export type Reversal = z.output<typeof Reversal>
 export type Call = z.output<typeof Call>
 export type Approval = z.output<typeof Approval>
 export type Letter = z.output<typeof Letter>
+export type Pairing = z.output<typeof Pairing>
 export type Alert = z.output<typeof Alert>
 export type Usage = z.output<typeof Usage>
 export type Health = z.output<typeof Health>

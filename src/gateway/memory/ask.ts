@@ -1,11 +1,12 @@
 /** The one model call of a consolidation. It is a session of its own, so that its cost is on record like any other. */
+
 import { mkdirSync } from 'node:fs'
 import { textOf } from '../../core/content'
 import { sum } from '../../core/ledger'
 import { realPath } from '../../host/paths'
 import { openSession } from '../../runtime'
+import { agentNamed } from '../configuration'
 import { gatewayPath } from '../database'
-import { agentNamed } from '../outfit'
 import prompt from './consolidate.md' with { type: 'text' }
 import type { Desk } from './ports'
 
@@ -30,7 +31,7 @@ export async function askToMerge(desk: Desk, agent: string, material: object, st
       env,
       secrets: config.secrets,
       session: { from: 'new' },
-      model: agentNamed(desk, agent).model ?? base.model,
+      model: agentNamed(config, agent).model ?? base.model,
       systemPrompt: { replace: prompt },
       bare: true,
       tools: [],

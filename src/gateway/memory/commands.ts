@@ -1,10 +1,10 @@
 /** What `latigo gateway memory` does. It works on the database, so the daemon need not be running. */
+
 import { UserError } from '../../core/errors'
 import { localIso } from '../../core/text'
 import { loadMemoryKit, type SessionOptions } from '../../runtime'
-import { readConfig, withOwnVariables } from '../configuration'
+import { agentNamed, readConfig, withOwnVariables } from '../configuration'
 import { openDatabase } from '../database'
-import { agentNamed } from '../outfit'
 import { consolidate, lockMemory } from './consolidate'
 import { restore } from './files'
 import { type Note, notesWhere } from './notes'
@@ -29,7 +29,7 @@ function describe({ id, time, state, files, origin, exposure, session, text }: N
 export async function openMemoryCommands(given: SessionOptions, agent: string) {
   const env = withOwnVariables(given.env)
   const config = readConfig(env, ['agents', 'memory'])
-  agentNamed({ config }, agent)
+  agentNamed(config, agent)
   const store = openDatabase(env)
   const [launch] = store.query<{ cwd: string; model: string | null }>('SELECT cwd, model FROM launch')
   const base = { ...given, env, cwd: launch?.cwd ?? given.cwd, model: given.model ?? launch?.model ?? undefined }

@@ -1,7 +1,8 @@
 /** Merges the notes that are the owner's alone into the memory files. The model is shown no other note. */
+
 import { closeSync, openSync } from 'node:fs'
 import { messageOf, UserError } from '../../core/errors'
-import { count } from '../../core/text'
+import { count, localIso } from '../../core/text'
 import { tryLock } from '../../host/lock'
 import { namesIn } from '../../host/paths'
 import { gatewayPath } from '../database'
@@ -94,7 +95,7 @@ async function attempt(desk: Desk, agent: string, id: number, notes: Note[], sto
     files: shown.map(({ name, text }) => ({ name, content: text })),
     unshown: files.filter((file) => !shown.includes(file)).map(({ name }) => name),
     skills: skillsOf(desk, agent).map(({ name }) => name),
-    notes: notes.map(({ id, time, text }) => ({ id, date: new Date(time).toISOString().slice(0, 10), text })),
+    notes: notes.map(({ id, time, text }) => ({ id, date: localIso(new Date(time)).slice(0, 10), text })),
   }
   store.query('UPDATE consolidations SET calls = 1 WHERE id = ?', id)
   const { text, cost, problem } = await askToMerge(desk, agent, material, stop)

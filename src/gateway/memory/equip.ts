@@ -1,10 +1,11 @@
 /** Gives a session its persona and memory, and keeps others' text out of what later sessions are told. */
+
 import type { PathGuard } from '../../core/permission'
 import { clip, isInside } from '../../core/text'
 import { realPath } from '../../host/paths'
+import { withGuard, withTools, withWords } from '../additions'
 import { workspaceOf } from '../outfit'
 import type { Outfitter } from '../ports'
-import { guarded } from '../reach/guard'
 import { hasInstructionName, obeyedIn } from '../reach/instructions'
 import { addNote, exposureOf } from './notes'
 import { personaOf } from './persona'
@@ -56,14 +57,9 @@ export const equip =
     }
     const persona = personaOf(conversation, { desk, options, warn })
     return {
-      ...guarded(options, guard),
+      ...withGuard(withWords(withTools(options, { tools }), persona), guard),
       // A session that was begun in a terminal, elsewhere, keeps that project's memory.
       ...(conversation.cwd === workspaceOf(desk, conversation.agent) && { memoryFolder }),
-      systemPrompt: {
-        ...options.systemPrompt,
-        append: [options.systemPrompt.append, persona].filter(Boolean).join('\n\n'),
-      },
-      toolSources: [...(options.toolSources ?? []), { tools }],
       async narrowSandbox(given) {
         const limits = (await options.narrowSandbox?.(given)) ?? given
         if (!conversation.isOwners || exposure().length === 0) return limits

@@ -1,8 +1,9 @@
 /** Checks what the model makes of the memory files. Pure. */
+
 import * as z from 'zod/mini'
 import { parseJson } from '../../core/content'
 import { UserError } from '../../core/errors'
-import { checked } from '../configuration'
+import { checked } from '../checked'
 import type { MemoryFile } from './files'
 
 const LONGEST_FILE = 25_000

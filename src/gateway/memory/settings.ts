@@ -1,6 +1,5 @@
 import * as z from 'zod/mini'
-
-const amount = (usual: number) => z._default(z.number().check(z.gt(0), z.lte(1_000_000)), usual)
+import { amount } from '../checked'
 
 export const MEMORY_SETTINGS = z.prefault(
   z.strictObject({

@@ -1,4 +1,5 @@
 /** A conversation that is not the owner's has the workspace, without the owner's private files, and nothing else. */
+
 import { existsSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join, relative } from 'node:path'
@@ -11,10 +12,11 @@ import { claudeHome, dependencyFile, latigoHome, projectFolder, userHome } from 
 import { gitRoot } from '../../host/git'
 import { namesIn, realPath, statPath } from '../../host/paths'
 import type { SessionOptions, ToolSource } from '../../runtime'
+import { withGuard, withTools } from '../additions'
+import { agentNamed } from '../configuration'
 import type { Conversation } from '../conversations'
-import { agentNamed, workspaceOf } from '../outfit'
+import { workspaceOf } from '../outfit'
 import type { Gateway } from '../ports'
-import { guarded } from './guard'
 import { hasInstructionName, namedInstructions, obeyedIn } from './instructions'
 import type { Watches } from './watch'
 
@@ -85,10 +87,10 @@ export async function forVisitor(
         ? { ...tool, run: (...call) => watches.during(conversation, () => tool.run(...call)) }
         : tool,
   }
-  const { mcpServers } = agentNamed(gateway, agent)
+  const { mcpServers } = agentNamed(config, agent)
   const sandboxPrograms = dirname(dependencyFile('@anthropic-ai/sandbox-runtime/package.json'))
   return {
-    ...guarded(options, guard),
+    ...withGuard(withTools(options, watching), guard),
     session: { ...options.session, isForVisitors: true },
     disallowedTools: [...options.disallowedTools, ...CLOSED_TOOLS],
     ignoredSettings: [...(options.ignoredSettings ?? []), 'autoMemoryEnabled'],
@@ -97,7 +99,6 @@ export async function forVisitor(
     commandVariables: plainVariables(env),
     onlyMcpServers: mcpServers,
     onlySkills: ['.latigo', '.claude', '.agents'].flatMap((home) => namesIn(join(cwd, home, 'skills'))),
-    toolSources: [...(options.toolSources ?? []), watching],
     async narrowSandbox(limits) {
       files = await survey()
       const around = [...homes, realPath(tmpdir()), gitRoot(dirname(cwd)) ?? [], ...neighbours].flat()

@@ -2,8 +2,10 @@
  * The sandbox keeps a command from changing an instruction file, but cannot keep it from making a new one. So while a
  * visitor's commands may be running, new ones are not loaded, and are renamed. The record outlasts a crash.
  */
+
 import { chmodSync, lstatSync, readlinkSync, renameSync, statSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
+import { createQueue } from '../channels/pace'
 import type { Conversation } from '../conversations'
 import type { Gateway } from '../ports'
 import { hasInstructionName, namedInstructions, SET_ASIDE } from './instructions'
@@ -25,14 +27,9 @@ export async function openWatches({ store, pool, alert }: Gateway): Promise<Watc
   const watched = new Map(rows.map(({ folder, known }) => [folder, new Set<string>(JSON.parse(known))]))
   /** An entry for each command that is running, or has left a job. */
   const commands = new Set<{ session: string; cwd: string; isOver: boolean }>()
-  let queue: Promise<unknown> = Promise.resolve()
+  /** One queue for all folders, since a workspace may lie within another. */
+  const inTurn = createQueue()
   let isTicking = false
-
-  function inTurn(work: () => Promise<void>): Promise<void> {
-    const done = queue.then(work)
-    queue = done.catch(() => {})
-    return done
-  }
 
   async function begin(folder: string): Promise<void> {
     if (watched.has(folder)) return
@@ -65,11 +62,11 @@ export async function openWatches({ store, pool, alert }: Gateway): Promise<Watc
       const entry = { session, cwd, isOver: false }
       commands.add(entry)
       try {
-        await inTurn(() => begin(cwd))
+        await inTurn('', () => begin(cwd))
         return await command()
       } finally {
         entry.isOver = true
-        await inTurn(() => sweep(cwd))
+        await inTurn('', () => sweep(cwd))
       }
     },
     isPlanted: (path) =>
@@ -85,7 +82,7 @@ export async function openWatches({ store, pool, alert }: Gateway): Promise<Watc
       if (isTicking) return
       isTicking = true
       try {
-        for (const folder of [...watched.keys()]) await inTurn(() => sweep(folder))
+        for (const folder of [...watched.keys()]) await inTurn('', () => sweep(folder))
       } finally {
         isTicking = false
       }

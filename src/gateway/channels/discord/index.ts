@@ -1,10 +1,11 @@
 /** Discord's REST API, and its events by the gateway's socket. */
+
 import { DiscordAPIError, HTTPError, RateLimitError, REST, type RequestData } from '@discordjs/rest'
 import * as z from 'zod/mini'
 import type { Adapter, Outgoing, Place } from '../../../core/channel'
 import { clip } from '../../../core/text'
 import { digest } from '../../../host/digest'
-import { checked } from '../../configuration'
+import { checked } from '../../checked'
 import { failuresOf, isRefusal } from '../common/failures'
 import { download, refuseUnsendable } from '../common/files'
 import * as option from '../common/options'

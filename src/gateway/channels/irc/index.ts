@@ -1,8 +1,9 @@
 /** IRC. A private chat is named by its person's identity, and the nick that stands for it is checked before use. */
+
 import type { Client, Line, Privmsg } from 'irc-framework'
 import { type Adapter, sendFailure } from '../../../core/channel'
 import { messageOf, UserError } from '../../../core/errors'
-import { checked } from '../../configuration'
+import { checked } from '../../checked'
 import { createQueue, createTally } from '../pace'
 import { connect, isRefusal, OPTIONS } from './connection'
 import { fits, linesOf, withoutControls } from './text'

@@ -10,8 +10,6 @@ declare module 'irc-framework' {
     ident: string
     hostname: string
     target: string
-    /** For a message to only a channel's operators, its prefix. */
-    group?: string
     message: string
     tags: Record<string, string | undefined>
     batch?: unknown

@@ -1,4 +1,5 @@
 /** Slack's Web API, and its events by Socket Mode. */
+
 import {
   type Logger,
   LogLevel,
@@ -9,7 +10,7 @@ import {
 } from '@slack/web-api'
 import * as z from 'zod/mini'
 import type { Adapter, Outgoing, Place } from '../../../core/channel'
-import { checked } from '../../configuration'
+import { checked } from '../../checked'
 import { withEntities } from '../common/blocks'
 import { failuresOf, isRefusal } from '../common/failures'
 import { download, refuseUnsendable } from '../common/files'

@@ -1,11 +1,12 @@
 /** Telegram's Bot API, by long polling. */
+
 import { Api, GrammyError, HttpError, InputFile } from 'grammy'
 import type { CallbackQuery, Update } from 'grammy/types'
 import * as z from 'zod/mini'
 import type { Adapter, Outgoing, Place } from '../../../core/channel'
 import { messageOf } from '../../../core/errors'
 import { clip } from '../../../core/text'
-import { checked } from '../../configuration'
+import { checked } from '../../checked'
 import { failuresOf, isRefusal } from '../common/failures'
 import { download, refuseUnsendable } from '../common/files'
 import * as option from '../common/options'

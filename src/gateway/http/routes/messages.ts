@@ -1,7 +1,8 @@
 /** Starting sessions, and writing to them. A message is on disk before its sender is answered. */
+
 import { existsSync } from 'node:fs'
 import { UserError } from '../../../core/errors'
-import { nameOf, type Principal } from '../../access'
+import { type Principal, principalName } from '../../access'
 import { noteSpeaker } from '../../channels/chats'
 import { MAIN_AGENT } from '../../configuration'
 import type { Mail } from '../../inbox'
@@ -16,8 +17,7 @@ import { Created, Done, Message, NewMessage, NewSession } from '../shapes'
 import { messageView } from '../views'
 
 /** One client's keys are nothing to another. */
-const keyOf = (who: Principal, key: string | undefined) =>
-  key && JSON.stringify(['api', who.kind === 'client' ? who.name : nameOf(who), key])
+const keyOf = (who: Principal, key: string | undefined) => key && JSON.stringify(['api', principalName(who), key])
 
 export function messageRoutes(gateway: Gateway, changed: (session: string) => void): Route[] {
   const { store, inbox, conversations, pool } = gateway

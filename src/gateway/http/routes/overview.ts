@@ -1,7 +1,9 @@
 /** The gateway as a whole: its agents, what waits for someone, what it has spent, and its health. */
+
 import * as z from 'zod/mini'
 import type { Spent } from '../../../core/ledger'
 import { loadUsage } from '../../../runtime'
+import { removeCopies } from '../../channels/send-file'
 import { modelFaults } from '../../model-faults'
 import { addressText } from '../../outbox'
 import type { Gateway } from '../../ports'
@@ -19,7 +21,7 @@ const spentView = ({ requests, usage, knownCost, unpriced }: Spent) => ({
 })
 
 export function overviewRoutes(gateway: Gateway): Route[] {
-  const { config, base, env, store, bus, approvals, outbox, routes } = gateway
+  const { config, base, env, store, approvals, outbox, routes } = gateway
   return [
     route({
       method: 'GET',
@@ -94,9 +96,8 @@ export function overviewRoutes(gateway: Gateway): Route[] {
       handle({ params: { key = '' } }) {
         const letter = outbox.get(key)
         if (!letter) return undefined
-        if (letter.state !== 'dead') throw new Refusal(409, `That reply is ${letter.state}, and not dead.`)
-        store.query('DELETE FROM outbox WHERE key = ?', key)
-        bus.tell({ type: 'changed', list: 'outbox' })
+        if (!outbox.discard(key)) throw new Refusal(409, `That reply is ${letter.state}, and not dead.`)
+        removeCopies(env, letter)
         return {}
       },
     }),

@@ -1,18 +1,9 @@
+import type { Pairing } from '../../../http/shapes'
 import { changeOf, useAction, useLoaded } from '../net/hooks'
 import { request, url } from '../net/request'
 import { focusContent, Listed, Problem, View } from '../parts/basics'
 import { Exact } from '../text/exact'
 import { Time } from '../text/format'
-
-interface Pairing {
-  service: string
-  account: string
-  id: string
-  name: string
-  /** Null once it is approved. */
-  code: string | null
-  time: string
-}
 
 const usePairings = () => useLoaded<Pairing[]>('/api/pairings', changeOf('pairings'))
 

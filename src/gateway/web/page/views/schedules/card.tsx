@@ -1,12 +1,12 @@
 import { useState } from 'preact/hooks'
+import type { ShownSchedule } from '../../../../automation/shapes'
 import { useAction } from '../../net/hooks'
 import { request, url } from '../../net/request'
 import { focusContent, Problem } from '../../parts/basics'
 import { dollars, Time } from '../../text/format'
 import { History } from './history'
-import type { Schedule } from './shapes'
 
-export function ScheduleCard({ schedule }: { schedule: Schedule }) {
+export function ScheduleCard({ schedule }: { schedule: ShownSchedule }) {
   const { id, name, cron, timeZone, prompt, agent, isEnabled, problem, next, dailyBudgetUsd, deliverTo, lastRun } =
     schedule
   const [showsHistory, setShowsHistory] = useState(false)

@@ -1,13 +1,13 @@
 import { oneLine } from '../../../../../core/text'
+import type { ShownRun } from '../../../../automation/shapes'
 import { changeOf, useLoaded } from '../../net/hooks'
 import { url } from '../../net/request'
 import { Listed, Table } from '../../parts/basics'
 import { dollars, Time } from '../../text/format'
-import type { Run } from './shapes'
 
 const DELIVERIES = { none: '', waiting: ', not delivered yet', delivered: ', delivered', dead: ', not delivered' }
 
-function cellsOf({ session, started, status, delivery, costUsd, text }: Run) {
+function cellsOf({ session, started, status, delivery, costUsd, text }: ShownRun) {
   const time = <Time at={started} />
   const link = session ? <a href={url`#/sessions/${session}`}>{time}</a> : time
   return [
@@ -19,7 +19,7 @@ function cellsOf({ session, started, status, delivery, costUsd, text }: Run) {
 }
 
 export function History({ id }: { id: string }) {
-  const runs = useLoaded<Run[]>(url`/api/schedules/${id}/runs`, changeOf('schedules'))
+  const runs = useLoaded<ShownRun[]>(url`/api/schedules/${id}/runs`, changeOf('schedules'))
   return (
     <Listed list={runs} ifEmpty="It has not run yet.">
       {(all) => <Table label="Runs" columns={['Started', 'Status', 'Cost', 'Result']} rows={all.map(cellsOf)} />}

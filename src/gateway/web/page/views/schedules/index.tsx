@@ -1,12 +1,12 @@
 import { useState } from 'preact/hooks'
+import type { ShownSchedule } from '../../../../automation/shapes'
 import { changeOf, useLoaded } from '../../net/hooks'
 import { Listed, View } from '../../parts/basics'
 import { ScheduleCard } from './card'
 import { ScheduleForm } from './form'
-import type { Schedule } from './shapes'
 
 export function Schedules() {
-  const schedules = useLoaded<Schedule[]>('/api/schedules', changeOf('schedules'))
+  const schedules = useLoaded<ShownSchedule[]>('/api/schedules', changeOf('schedules'))
   const [isAdding, setAdding] = useState(false)
   const add = (
     <button type="button" class="primary" aria-haspopup="dialog" onClick={() => setAdding(true)}>
