@@ -7,6 +7,8 @@ import { hostname } from 'node:os'
 import { dirname, join } from 'node:path'
 import { program } from '../mcp/helpers'
 import type { Scenario } from '../support/scenario'
+import { ASKED } from './samples'
+import { foldTrees, unfoldTrees } from './trees'
 
 const DATABASE = /\.(db|sqlite)$/
 /** Locks, SQLite's side files and the search index, which is rebuilt from the logs. */
@@ -25,6 +27,7 @@ const localValues = (s: Scenario, { commit, result, login }: Extras): [mark: str
   ['{{root}}', dirname(s.repo)],
   ['{{project}}', digest(s.repo).slice(0, 12)],
   ['{{toy digest}}', digest(`toy ${TOY.command} ${TOY.args[0]} in ${s.repo}`).slice(0, 16)],
+  ['{{approval digest}}', digest(JSON.stringify([ASKED.name, ASKED.input, s.repo, null]))],
   ['{{toy}}', TOY.args[0]],
   ['{{bun}}', TOY.command],
   ['{{login digest}}', digest(`toy ${login}`).slice(0, 16)],
@@ -44,6 +47,16 @@ function readable(literal: string): string {
   const bytes = Buffer.from(/^X'(.+)'$/.exec(literal)?.[1] ?? 'ff', 'hex')
   return isText(bytes) ? `CAST('${bytes.toString().replaceAll("'", "''")}' AS BLOB)` : literal
 }
+
+/** The same for `pg_dump`'s output, without the lines that suit only one release of PostgreSQL. */
+export const readableDump = (text: string) =>
+  text
+    .replace(/^(--|\\|SET (?!check_function_bodies)).*\n/gm, '')
+    .replace(/\n{2,}/g, '\n')
+    .replace(/'\\x([\da-f]+)'/g, (literal, hex) => {
+      const bytes = Buffer.from(hex, 'hex')
+      return isText(bytes) ? `convert_to('${bytes.toString().replaceAll("'", "''")}', 'UTF8')` : literal
+    })
 
 function dump(file: string): string {
   using db = new Database(file)
@@ -78,7 +91,8 @@ export function pack(s: Scenario, name: string, leaveOut = /^history/, extras: E
       const content = isText(bytes) ? bytes : BINARY + bytes.toString('base64')
       return `==> ${path} <==\n${DATABASE.test(path) ? dump(stored(s, path)) : content}\n`
     })
-  const text = localValues(s, extras).reduce((all, [mark, value]) => all.replaceAll(value, mark), files.join(''))
+  const plain = unfoldTrees(files.join(''))
+  const text = localValues(s, extras).reduce((all, [mark, value]) => all.replaceAll(value, mark), plain)
   writeFileSync(archiveFile(name), text.replace(new RegExp(`(?<=['"])${hostname()}(?=[ :])`, 'g'), 'a-machine'), {
     flag: 'wx',
   })
@@ -88,7 +102,7 @@ export function pack(s: Scenario, name: string, leaveOut = /^history/, extras: E
 export function unpack(s: Scenario, name: string, extras: Extras = {}): Map<string, string> {
   const archive = readFileSync(archiveFile(name), 'utf8')
   const text = localValues(s, extras).reduce((all, [mark, value]) => all.replaceAll(mark, value), archive)
-  const [, ...parts] = text.split(/^==> (.+) <==\n/m)
+  const [, ...parts] = foldTrees(text).split(/^==> (.+) <==\n/m)
   const files = new Map(parts.flatMap((path, at) => (at % 2 ? [] : [[path, parts[at + 1].slice(0, -1)] as const])))
   for (const [path, content] of files) {
     mkdirSync(dirname(stored(s, path)), { recursive: true, mode: 0o700 })

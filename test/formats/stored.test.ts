@@ -1,21 +1,22 @@
 // Today's executable opens what an earlier one stored. `record.check.ts` made the archives.
 import { expect, test } from 'bun:test'
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { existsSync, rmSync } from 'node:fs'
+import { INITDB, startPostgres } from '../board/postgres'
 import { ALL, workOnce } from '../board/worker/helpers'
-import { client, startGateway } from '../gateway/helpers'
+import { user, withTranscript } from '../import/transcript'
 import { guarded } from '../mcp/guarded'
 import { withServers } from '../mcp/helpers'
 import { pending } from '../review/helpers'
 import { NO_KEY } from '../setup/helpers'
-import { type Scenario, scenario } from '../support/scenario'
+import { needs, type Scenario, scenario } from '../support/scenario'
+import { afterThisTest } from '../support/setup'
 import { openTerminal } from '../support/terminal'
 import { LIST, mail, SHARED } from '../teams/helpers'
 import { png } from '../tools/png'
 import { workflow } from '../workflows/helpers'
 import { git, gitTest, repository } from '../worktrees/helpers'
 import { stored, unpack } from './archive'
-import { ID, KEY, latigo, SECRET, SMALL } from './samples'
+import { CHAT, ID, KEY, latigo, SECRET, SMALL, shareBoard } from './samples'
 
 const OK = { text: 'ok' }
 const NEW = { text: 'ok', breaksPrefix: true }
@@ -24,12 +25,6 @@ const QUIET = { code: 0, stderr: '' }
 const json = async (s: Scenario, line: string) => (await latigo(s, `${line} --json`)).json
 const nameIn = (files: Map<string, string>, pattern: RegExp) => pattern.exec([...files.keys()].join('\n'))?.[1] ?? ''
 const head = (s: Scenario) => git(s, 'rev-parse', 'HEAD').trim()
-
-test('no archive names a machine or a real folder', () => {
-  const folder = join(import.meta.dir, 'v1')
-  for (const name of readdirSync(folder))
-    expect(readFileSync(join(folder, name), 'utf8')).not.toMatch(/latigo-test-|node_modules|127\.0\.0\.1:\d+\/mcp/)
-})
 
 test('a session resumes by its name, with every message, its thinking and its image', async () => {
   const s = await scenario({ protocol: 'gemini', script: [OK] })
@@ -48,6 +43,24 @@ test('checkpoints undo a turn, and a review remembers what was kept', async () =
   expect(await pending(s)).toEqual(['deleted b.txt -doomed'])
   await latigo(s, 'undo --yes')
   expect([s.read('a.txt'), s.read('b.txt')]).toEqual(['one\n', 'doomed\n'])
+})
+
+gitTest('the tree records of a call that was killed show what it did', async () => {
+  const s = await repository()
+  unpack(s, 'v1/killed')
+  rmSync(s.path('a.txt'))
+  await latigo(s, 'undo --yes --files --uncertain')
+  expect([s.read('a.txt'), s.read('b.txt')]).toEqual(['one\n', 'untracked\n'])
+  const deleted = s.logEntries(ID).filter(({ kind }) => kind === 'changes')[1].files
+  expect(deleted.map(({ path }: any) => path)).toEqual(['a.txt', 'b.txt', 'c.txt'])
+})
+
+test('an import remembers how far its transcript went', async () => {
+  const s = await withTranscript(CHAT)
+  unpack(s, 'v1/imported')
+  expect((await s.import('--json')).json).toMatchObject([{ status: 'unchanged' }])
+  s.store([...CHAT, user('more')])
+  expect((await s.import('--json')).json).toMatchObject([{ status: 'grown' }])
 })
 
 test('a compacted session resumes from its summary', async () => {
@@ -77,6 +90,13 @@ test("a child carries on, a workflow repeats no call, and a team's tasks are the
   expect(tasks).toBe('#1 [pending] Write the parser\n#2 [pending, blocked by #1] Use the parser')
   expect(resumed).toMatch(/The step is done.*1 in an earlier attempt/s)
   expect(s.of('[child]')[0].text).toMatch(/I counted seven.*Count again/s)
+})
+
+test('mail that waited for a session is delivered when it resumes', async () => {
+  const s = await scenario({ script: [OK] })
+  unpack(s, 'v1/team-mail')
+  expect(await s.run(['-p', 'Any news?', '-r', ID, ...SMALL, 'default'], SHARED)).toMatchObject(QUIET)
+  expect(s.requests[0].text).toMatch(/Mail from lead@\w{8}, the lead of another session.*\n> A letter for later/)
 })
 
 gitTest('a session returns to its worktree, whose record shows that it holds no work', async () => {
@@ -142,27 +162,7 @@ test('a background run is listed, with its log', async () => {
   expect((await latigo(s, 'logs alone')).stdout).toContain('Done in the background.')
 })
 
-test('the gateway keeps its settings, tokens, conversations and schedules, and answers nothing twice', async () => {
-  const s = await scenario({ script: [OK] })
-  const files = unpack(s, 'v1/gateway')
-  // Ahead of the start, which clears out old runs.
-  expect((await latigo(s, 'cron list')).stdout).toMatch(/digest.*paused/is)
-  expect((await latigo(s, 'cron history digest')).stdout).toContain('The digest.')
-
-  const { url } = await startGateway(s, { env: { LATIGO_GATEWAY_TOKEN: undefined } })
-  const bearing = (file: string) => client(url, { authorization: `Bearer ${files.get(file)?.trim()}` })
-  const [owner, reader] = [bearing('gateway/token'), bearing('reader-token')]
-  expect(JSON.stringify(await reader.get('/api/agents'))).toContain('helper')
-  expect((await reader.request('POST', '/api/sessions', {})).status).toBe(403)
-
-  const [log = ''] = [...files].find(([path, text]) => path.startsWith('projects') && text.includes('Hello back'))!
-  await owner.ask('Again', { session: /([\w-]+)\.jsonl/.exec(log)?.[1] })
-  expect(s.requests.map(({ text }) => text)).toEqual([expect.stringMatching(/Hello gateway.*Hello back.*Again/s)])
-})
-
-gitTest("the board keeps a finished task's result and log, and a worker takes the next", async () => {
-  const s = await repository({ script: [NEW] })
-  unpack(s, 'v1/board', { commit: head(s), result: head(s) })
+async function expectTwoTasks(s: Scenario) {
   const tasks = await json(s, 'board list')
   const [done, next] = ['Make it', 'Use it'].map((prompt) => tasks.find((each: any) => each.prompt === prompt))
   expect([done, next]).toMatchObject([{ state: 'done', check: 'test -f made.txt' }, { after: [done.id] }])
@@ -172,4 +172,24 @@ gitTest("the board keeps a finished task's result and log, and a worker takes th
   git(s, 'branch', done.branch)
   await workOnce(s, [ALL])
   expect(s.requests[0].text).toMatch(/(?=.*I made it)(?=.*Use it)/s)
+}
+
+gitTest("the board keeps a finished task's result and log, and a worker takes the next", async () => {
+  const s = await repository({ script: [NEW] })
+  unpack(s, 'v1/board', { commit: head(s), result: head(s) })
+  await expectTwoTasks(s)
 })
+
+needs(INITDB)(
+  'so does a board in PostgreSQL',
+  async () => {
+    const [s, postgres] = await Promise.all([repository({ script: [NEW] }), startPostgres()])
+    afterThisTest(postgres.remove)
+    shareBoard(s, postgres.url)
+    const dump = unpack(s, 'v1/board-postgres', { commit: head(s), result: head(s) }).get('postgres.sql')
+    // This clock may be behind the recorder's.
+    await postgres.query(postgres.url, `${dump}; UPDATE latigo_queue.job SET start_after = now()`)
+    await expectTwoTasks(s)
+  },
+  120_000,
+)

@@ -207,3 +207,10 @@ test('a refused key pauses the job and tells the owner, until it is resumed', as
   await g.pass(10 * MINUTE)
   expect((await g.ended(2))[1].text).toBe('back')
 })
+
+test('latigo cron refuses the settings of a newer Latigo, as the daemon does', async () => {
+  const s = await scenario()
+  configure(s, { version: 2 })
+  const run = await s.run(['cron', 'list'], { model: false })
+  expect(run).toMatchObject({ code: 1, stderr: expect.stringMatching(/config\.json.*version 2/) })
+})

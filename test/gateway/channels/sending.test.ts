@@ -135,3 +135,18 @@ test("a chat's next part waits for the service's pace, and holds up no other cha
   await toy.see('666', /Your id/)
   expect(toy.texts('ann')).toEqual([PARAGRAPHS[0]])
 })
+
+test('a dead letter that is discarded takes the copy of its file with it', async () => {
+  const s = await scenario({
+    files: { 'report.txt': 'figures' },
+    script: [{ calls: [call('SendFile', { file_path: 'report.txt' })] }, { text: 'sent' }],
+  })
+  const { toy, gateway } = await toyGateway(s)
+  toy.intercept = (_, { file }) => (file ? { error: { message: 'no files here', isPermanent: true } } : undefined)
+  await toy.say('ann', 'send it')
+  const isDead = ({ state }: any) => state === 'dead'
+  const { key } = await until(async () => (await gateway.get('/api/outbox')).find(isDead), 30_000)
+  expect(readdirSync(gatewayFile(s, 'outgoing'))).toEqual([key])
+  await gateway.delete(`/api/outbox/${key}`)
+  expect(readdirSync(gatewayFile(s, 'outgoing'))).toEqual([])
+})

@@ -109,3 +109,11 @@ test('a proposed skill waits for the owner, and is archived, not deleted, once i
   await memoryCommand(s, 'accept', 'pack')
   expect(s.read('.latigo/skills/pack/SKILL.md')).toBe(text)
 }, 90_000)
+
+test("the model is given a note's date by the machine's calendar, as the owner is", async () => {
+  const { s, g } = await withNote()
+  g.sql('UPDATE notes SET time = ?', Date.parse('2025-03-01T08:00+09:00'))
+  s.script([reply([])])
+  await s.run(['gateway', 'memory', 'consolidate'], { model: false, env: { TZ: 'Asia/Seoul' } })
+  expect(s.requests.at(-1)?.text).toContain('"date":"2025-03-01"')
+})
