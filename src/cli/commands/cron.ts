@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander'
 import type { CronAdmin } from '../../gateway/automation/admin'
-import type { ShownRun, ShownSchedule } from '../../gateway/automation/routes'
+import type { ShownRun, ShownSchedule } from '../../gateway/automation/shapes'
 import { positive, wholePositive } from '../values'
 import { inertLine, jsonLine, jsonOption, localTime } from './format'
 import type { Context } from './index'
