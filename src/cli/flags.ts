@@ -254,7 +254,7 @@ export const newProgram = (output: { out(text: string): void }): Command =>
  * Commander compares each option that it is given with all the others, so a run gives it only those that matter.
  * Undefined if any flag is not among them, since help and suggestions need every one.
  */
-function optionsNamed(args: string[], all: Option[]): Option[] | undefined {
+function optionsUsed(args: string[], all: Option[]): Option[] | undefined {
   const named = args
     .filter((arg) => arg.startsWith('-'))
     .map((arg) => arg.split('=')[0])
@@ -289,7 +289,7 @@ export function parseFlags(
     .version(`${version} (Latigo)`, '-v, --version', 'print the version')
     .addHelpText('after', `\n${help.trimEnd()}`)
   const all = Object.entries(groups()).flatMap(([heading, options]) => options.map((each) => each.helpGroup(heading)))
-  const named = optionsNamed(args, all)
+  const named = optionsUsed(args, all)
   for (const each of named ?? all) program.addOption(each)
   for (const { option, onUse } of named ? [] : foreignOptions(output.warn))
     program.addOption(option).on(`option:${option.name()}`, onUse)
