@@ -35,10 +35,13 @@ const FILTER_KEYS = '^filter\\..*\\.(clean|smudge|process|required)$'
 /** `-c` cannot express a key that holds `=`, and bytes that are not ASCII may not survive decoding. */
 const canOverride = (key: string) => /^[ -<>-~]+$/.test(key)
 
+/** Of what git prints with `-z`. */
+export const fieldsOf = (output: string): string[] => output.split('\0').filter(Boolean)
+
 /** The configuration that switches off each of a repository's filters. Undefined if that cannot be done. */
 async function filtersOff(git: (args: string[]) => Promise<Finished>): Promise<string[] | undefined> {
   const { code, stdout } = await git(['config', '-z', '--name-only', '--get-regexp', FILTER_KEYS])
-  const keys = stdout.split('\0').filter(Boolean)
+  const keys = fieldsOf(stdout)
   return code !== null && keys.every(canOverride) ? keys.map((key) => `${key}=`) : undefined
 }
 

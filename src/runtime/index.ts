@@ -1,5 +1,4 @@
 /** Wires the main agent. Surfaces open a session here, send it commands and listen to its events. */
-
 import { resolve } from 'node:path'
 import { outfitFor } from '../context/outfit'
 import type { Emit } from '../core/event'
@@ -41,9 +40,10 @@ async function wire(options: SessionOptions, emit: Emit, observe: Observe): Prom
   let worktrees: SessionWorktrees | undefined
   base.gate = movedGate(base.gate, () => worktrees?.worktree())
   const { store, place, gate, log, lineup, mask, warn } = base
-  // A session that fails to open must not stay locked.
+  // A session that fails to open must not stay locked, or leave a process behind.
   using unlessOpened = new DisposableStack()
   unlessOpened.defer(log.close)
+  unlessOpened.defer(lineup.models.close)
   await observe(base)
   const [{ model }] = lineup.chosen().routes
 
@@ -63,6 +63,7 @@ async function wire(options: SessionOptions, emit: Emit, observe: Observe): Prom
     emit(event)
   }
   const commands = await openCommands({ ...base, secrets, emit: ofCommands, notify, preamble: () => hooks.variables() })
+  unlessOpened.defer(commands.close)
   const host: Host = {
     ...base,
     ...links,

@@ -5,7 +5,7 @@ import type { Keybinding } from '../config/keybindings'
 import type { Settings } from '../config/settings'
 import { peekSettings } from '../config/settings/peek'
 import type { SettingsRequest } from '../config/settings/sources'
-import type { Env } from '../core/env'
+import { type Env, LONGEST_TIMER_MS } from '../core/env'
 import { messageOf } from '../core/errors'
 import { claudeHome, latigoHome } from '../host/app'
 
@@ -25,13 +25,14 @@ export function preferencesOf(settings: Settings): Preferences {
   const command = isCommand && settings.get('statusLine.command')
   const padding = Math.floor(settings.get('statusLine.padding') ?? 0)
   const interval = settings.get('statusLine.refreshInterval')
+  // Each refresh starts a process.
+  const refreshSeconds = interval && Math.min(Math.max(1, interval), Math.floor(LONGEST_TIMER_MS / 1000))
   return {
     ...(theme && { theme }),
     isVim: settings.get('editorMode') === 'vim',
     isPlain: settings.get('screenReader') ?? false,
     notifications: settings.get('preferredNotifChannel') ?? 'auto',
-    // Each refresh starts a process.
-    ...(command && { statusLine: { command, padding, ...(interval && { refreshSeconds: Math.max(1, interval) }) } }),
+    ...(command && { statusLine: { command, padding, ...(refreshSeconds && { refreshSeconds }) } }),
   }
 }
 

@@ -117,6 +117,8 @@ export interface Display {
 
 export interface Host {
   cwd: string
+  /** Where the agent works: `cwd`, or the same place in its worktree. */
+  folder(): string
   env: Env
   /** For the programs that the terminal starts. */
   childEnv(): Env

@@ -52,6 +52,7 @@ export async function runTerminal(launch: Launch): Promise<number> {
   let waiting: Message[] | undefined = launch.prompt ? [launch.prompt] : []
   const host: Host = {
     cwd,
+    folder: () => chat?.session.cwd ?? cwd,
     env,
     childEnv: () => chat?.childEnv() ?? env,
     exit,

@@ -1,10 +1,8 @@
 /** Gets a worktree's files onto its branch: all of them, since a check sees all of them. */
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import type { Git } from '../host/git'
+import { fieldsOf, type Git } from '../host/git'
 import type { Site, Stay } from '../runtime'
-
-export const fieldsOf = (output: string): string[] => output.split('\0').filter(Boolean)
 
 /** Has git look at the files that it was told to pass over, and refuses those that it cannot commit. */
 async function uncover(git: Git, folder: string): Promise<void> {

@@ -2,10 +2,10 @@
 import type { BoardTask, Claim, Work } from '../core/board'
 import { messageOf } from '../core/errors'
 import { clip, listOf, oneLine } from '../core/text'
-import type { Git } from '../host/git'
+import { fieldsOf, type Git } from '../host/git'
 import type { Site, Stay } from '../runtime'
 import { TaskError } from './blame'
-import { commitIn, fieldsOf } from './commit'
+import { commitIn } from './commit'
 import type { Worker } from './ports'
 
 const MOST_DIFF = 200_000

@@ -24,7 +24,20 @@ import { png } from '../tools/png'
 import { workflow } from '../workflows/helpers'
 import { branches, git, repository } from '../worktrees/helpers'
 import { pack, readableDump, stored } from './archive'
-import { ASKED, AUTOMATION, CHAT, chatsOn, ID, KEY, latigo, SECRET, SMALL, sendEvent, shareBoard } from './samples'
+import {
+  ASKED,
+  AUTOMATION,
+  CHAT,
+  chatsOn,
+  ID,
+  KEY,
+  latigo,
+  PICKER,
+  SECRET,
+  SMALL,
+  sendEvent,
+  shareBoard,
+} from './samples'
 
 const VERSION = 'v1'
 
@@ -217,7 +230,7 @@ record('team-mail', async (archive) => {
 })
 
 record('gateway-memory', async (archive) => {
-  const s = await scenario()
+  const s = await scenario(PICKER)
   const g = await open(s)
   const note = (text: string, origin?: string) => g.play(g.begin(), [call('Note', { text })], { origin })
   await note('The owner has moved to Porto')

@@ -49,3 +49,6 @@ export async function latigo(s: Scenario, args: string | string[], options: Para
   if (run.code !== 0) throw new Error(`latigo ${args} ended with ${run.code}: ${run.stdout}${run.stderr}`)
   return run
 }
+
+/** Once there is a memory file, each prompt also asks which ones to recall. */
+export const PICKER = { threads: { 'Files:': [{ text: '[]', repeat: true, breaksPrefix: true }] } }

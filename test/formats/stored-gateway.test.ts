@@ -6,7 +6,7 @@ import { client, database, startGateway } from '../gateway/helpers'
 import { memoryCommand, memoryFile, open } from '../gateway/memory/helpers'
 import { call, scenario, until } from '../support/scenario'
 import { unpack } from './archive'
-import { ASKED, AUTOMATION, chatsOn, latigo, sendEvent } from './samples'
+import { ASKED, AUTOMATION, chatsOn, latigo, PICKER, sendEvent } from './samples'
 
 const OK = { text: 'ok' }
 
@@ -29,7 +29,7 @@ test('the gateway keeps its settings, tokens, conversations and schedules, and a
 })
 
 test('its memory keeps notes, their index, a proposed skill and the files as they were before', async () => {
-  const s = await scenario()
+  const s = await scenario(PICKER)
   unpack(s, 'v1/gateway-memory')
   expect(JSON.parse((await memoryCommand(s, 'notes', '--json')).stdout)).toMatchObject([
     { text: 'The owner has moved to Porto', state: 'promoted', files: ['owner.md'] },

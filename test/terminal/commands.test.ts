@@ -153,7 +153,9 @@ test('/resume searches titles and contents with a preview, and /branch leaves th
 })
 
 test('/branch does not repeat --resume-session-at or --init, which were for the start', async () => {
-  const s = await scenario({ script: [{ text: 'One.' }, { text: 'Two.' }, { text: 'Three.', breaksPrefix: true }] })
+  const s = await scenario({
+    script: [{ text: 'One.' }, { text: 'Two.', breaksPrefix: true }, { text: 'Three.', breaksPrefix: true }],
+  })
   const { frames } = await s.run(['-p', 'first', '--output-format', 'stream-json'])
   const { uuid } = frames.find(({ type }) => type === 'assistant')
   const hooks = { Setup: [{ hooks: [{ type: 'command', command: 'echo ran >> ../setups' }] }] }

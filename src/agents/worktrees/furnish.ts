@@ -3,15 +3,13 @@ import * as fs from 'node:fs'
 import { dirname, join, relative, resolve } from 'node:path'
 import { messageOf } from '../../core/errors'
 import { isInside, isWithin } from '../../core/text'
-import type { Git } from '../../host/git'
+import { fieldsOf, type Git } from '../../host/git'
 import { fileStamp, realPath, statPath } from '../../host/paths'
 import { looksBinary, plainText } from '../../host/text-file'
 
 const INCLUDE = '.worktreeinclude'
 const MAX_INCLUDE_BYTES = 64_000
 const MAX_COPIES = 1000
-
-export const fieldsOf = (output: string): string[] => output.split('\0').filter(Boolean)
 
 export function stampOf(path: string): string | undefined {
   const stats = fs.lstatSync(path, { throwIfNoEntry: false })

@@ -4,9 +4,9 @@ import { join } from 'node:path'
 import { messageOf } from '../../core/errors'
 import { count, listOf } from '../../core/text'
 import { digest } from '../../host/digest'
-import type { Git } from '../../host/git'
+import { fieldsOf, type Git } from '../../host/git'
 import { namesIn } from '../../host/paths'
-import { fieldsOf, stampOf } from './furnish'
+import { stampOf } from './furnish'
 import type { Made } from './shelf'
 
 function listing(folder: string): string[] {

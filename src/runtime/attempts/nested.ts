@@ -2,11 +2,10 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Stay } from '../../agents/worktrees'
-import { fieldsOf } from '../../agents/worktrees/furnish'
 import type { Worktree } from '../../core/agent'
 import { UserError } from '../../core/errors'
 import { listOf } from '../../core/text'
-import type { Git } from '../../host/git'
+import { fieldsOf, type Git } from '../../host/git'
 
 /** A submodule is left out, since it can be fetched again. */
 async function nestedIn({ path, branch }: Worktree, git: Git): Promise<string[]> {

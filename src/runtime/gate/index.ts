@@ -11,7 +11,14 @@ import type { Policy } from '../../permissions/policy'
 import { parseRules, type WrittenRule } from '../../permissions/rules/parse'
 import { openGrants } from './grants'
 import { createLoans, type Loan } from './loans'
-import { buildPolicy, modeObjection, type PermissionOptions, type SkillFiles, startingMode } from './policy'
+import {
+  buildPolicy,
+  checkExtraFolders,
+  modeObjection,
+  type PermissionOptions,
+  type SkillFiles,
+  startingMode,
+} from './policy'
 
 export interface Gate {
   /** The folder that the session began in, whose settings, trust and instructions hold in a worktree too. */
@@ -125,7 +132,8 @@ export function openGate({ options, store, session, warn, onModeChange, agentFil
 
   const apply = async (grant: Grant) => (grant.kind === 'mode' ? setMode(grant.mode) : grants.apply(grant))
 
-  policy() // Bad flags and rules are reported at the start.
+  checkExtraFolders(options, disk)
+  policy() // Bad rules are reported at the start.
   return {
     start: options.cwd,
     folder: () => options.cwd,

@@ -106,6 +106,17 @@ export function shelfOf(env: Env, folder: string, real = realPath): { checkout: 
   return { checkout, shelf: real(join(latigoHome(env), 'worktrees', basename(projectFolder(env, checkout)))) }
 }
 
+function resolver({ cwd, env }: PermissionOptions, disk: Disk): (path: string, from?: string) => string {
+  const expanded = (path: string) => path.replace(/^~(?=\/|$)/, () => userHome(env))
+  return (path, from = cwd) => disk.realPath(resolve(from, expanded(path)))
+}
+
+/** Only for the start: a session goes on if such a folder is deleted. */
+export function checkExtraFolders(options: PermissionOptions, disk: Disk): void {
+  for (const folder of options.extraFolders.map((each) => resolver(options, disk)(each)))
+    if (disk.kindOf(folder) !== 'folder') throw new UserError(`--add-dir: ${folder} is not a folder.`)
+}
+
 interface Inputs {
   options: PermissionOptions
   settings: Settings
@@ -122,16 +133,7 @@ export function buildPolicy(
 ): Omit<Policy, 'mode'> {
   const { cwd, env } = options
   const home = userHome(env)
-  const real = (path: string, from = cwd) =>
-    disk.realPath(
-      resolve(
-        from,
-        path.replace(/^~(?=\/|$)/, () => home),
-      ),
-    )
-  for (const folder of options.extraFolders)
-    if (disk.kindOf(real(folder)) !== 'folder') throw new UserError(`--add-dir: ${real(folder)} is not a folder.`)
-
+  const real = resolver(options, disk)
   const added = settings
     .all('permissions.additionalDirectories')
     .map(({ value, source }) => real(value, source.layer === 'user' ? cwd : source.anchor))

@@ -41,6 +41,7 @@ export async function openVisits({ run, cwd, env, keymap, switchboard, chat, onC
     const tty = remoteTty(channel, greeting.size, exit)
     const host: Host = {
       cwd,
+      folder: () => chat().session.cwd,
       env: { ...env, ...variables },
       childEnv: () => ({ ...chat().childEnv(), ...variables }),
       exit,

@@ -58,10 +58,10 @@ export interface Watcher {
   asking(question: Question): () => void
 }
 
-const viewingFor = ({ cwd, env }: SessionOptions, display: Display): Viewing => ({
+const viewingFor = (folder: () => string, home: string, display: Display): Viewing => ({
   isFull: false,
   unfoldKey: display.keyFor('app:toggleTranscript'),
-  shorten: (text) => text.replace(/(?<=^|[\s`])\/[^\s`]+/g, (path) => shortened(path, { cwd, home: userHome(env) })),
+  shorten: (text) => text.replace(/(?<=^|[\s`])\/[^\s`]+/g, (path) => shortened(path, { cwd: folder(), home })),
 })
 
 export async function openChat(
@@ -70,7 +70,7 @@ export async function openChat(
   watcher?: Watcher,
 ): Promise<OpenChat> {
   const { display } = shell
-  const viewing = viewingFor(options, display)
+  const viewing = viewingFor((): string => session.cwd, userHome(options.env), display)
   const feed = createFeed(display.print, viewing, true)
   const progress = trackProgress()
   const crew = trackCrew(feed.printBrief, display.hasLiveRows)

@@ -22,7 +22,8 @@ async function leaveFor(next: SessionOptions, { session, display, switchTo }: Ap
     ],
   }
   if (running.length > 0 && !(await display.choose(menu))?.value) return false
-  await switchTo(next)
+  // These two flags were for the start.
+  await switchTo({ ...next, resumeAt: undefined, setup: undefined })
   return true
 }
 

@@ -23,16 +23,15 @@ export interface Prompt extends Widget {
 }
 
 export function createPrompt(host: Host, display: Pick<Display, 'print' | 'redraw' | 'edit' | 'keyFor'>): Prompt {
-  const { cwd, env } = host
   const warn = (message: string) => display.print(remark(message, 'warning'))
   const composer = createComposer({
     isVim: () => host.preferences().isVim,
     commands: () => host.chat()?.commands() ?? [],
     history: async () => (await loadSessions()).promptHistory(host, HISTORY_LENGTH).map(({ text }) => text),
-    files: async () => (await import('../../host/project-files')).projectFiles(cwd, host.childEnv()),
+    files: async () => (await import('../../host/project-files')).projectFiles(host.folder(), host.childEnv()),
     readImage(name) {
       try {
-        const path = locate(name, { cwd, home: userHome(env) })
+        const path = locate(name, { cwd: host.folder(), home: userHome(host.env) })
         const stats = statSync(path)
         return stats.isFile() && stats.size <= LARGEST_IMAGE ? readFileSync(path) : undefined
       } catch {

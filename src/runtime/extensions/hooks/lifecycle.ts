@@ -52,7 +52,8 @@ export function openLifecycle(scene: Scene): Lifecycle {
   let skip = new AbortController()
   let refreshing = Promise.resolve()
   let ids: PromptIds = { next: crypto.randomUUID() }
-  let cwd = scene.cwd()
+  /** Read as a turn starts, since a worktree is entered only after this has opened. */
+  let cwd: string | undefined
   let idleTimer: Timer | undefined
   let hasEnded = false
 
@@ -135,16 +136,17 @@ export function openLifecycle(scene: Scene): Lifecycle {
     if (event.kind === 'turn_start') {
       clearTimeout(idleTimer)
       ids = { running: ids.next, next: crypto.randomUUID() }
+      cwd ??= scene.cwd()
     }
     if (event.kind === 'turn_end') turnEnded(event.outcome)
     if (event.kind === 'notice' && has('InstructionsLoaded')) instructionsLoaded(event.topic)
     if (event.kind === 'compact' && event.stage === 'clear') {
       scene.takeNews()
-      cwd = options.cwd
+      cwd = undefined
       enqueue((signal) => fire('SessionEnd', 'clear', { reason: 'clear' }).then(() => sessionStart('clear', signal)))
     }
     if (event.kind === 'tool_result' && event.state?.cwd && event.state.cwd !== cwd) {
-      const fields = { old_cwd: cwd, new_cwd: event.state.cwd }
+      const fields = { old_cwd: cwd ?? host.gate.folder(), new_cwd: event.state.cwd }
       cwd = event.state.cwd
       if (has('CwdChanged')) enqueue((signal) => fire('CwdChanged', undefined, fields, signal).then(files.follow))
     }

@@ -46,7 +46,7 @@ export function openOffers(host: Host): Offers {
     const outfit = (epoch?.model === model.id && epoch.outfit) || outfitFor(model, model.window ?? Infinity)
     const isRoomy = outfit !== 'compact'
     return (
-      !options.bare &&
+      (!options.bare || !!options.keepsTools) &&
       host.mayUse(TOOL) &&
       (options.tools?.includes(TOOL) ?? isRoomy) &&
       !isDeniedOutright(gate.policy(), TOOL)
