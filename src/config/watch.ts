@@ -1,5 +1,6 @@
 /** Keeps what was read from the disk until something that it depends on changes. */
 import { type Stats, statSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { fileStamp } from '../host/paths'
 
 /** Follows links. Every look at the disk goes through one, so that it is known what to watch. */
@@ -17,6 +18,17 @@ const stampOf = (stats: Stats | undefined) => stats && fileStamp(stats)
 
 export const stampAt = (path: string): string | undefined => stampOf(look(path))
 
+/** Notes what to watch in `seen`. Most paths are missing, and one missing folder stands for all that would be in it. */
+function noting(seen: Map<string, Stats | undefined>, lookAt: Look): Look {
+  const known = new Map<string, Stats | undefined>()
+  const once: Look = (path) => (known.has(path) ? known : known.set(path, lookAt(path))).get(path)
+  return function note(path) {
+    const parent = dirname(path)
+    if (parent !== path && !once(parent)) return note(parent)
+    return seen.set(path, once(path)).get(path)
+  }
+}
+
 /**
  * Keeps what `scan` found until something that it looked at changes. The `folders` check notices what comes and goes, for
  * a few `stat` calls. The `files` check also notices edits, for one more call a file.
@@ -31,7 +43,7 @@ export function watched<Found>(scan: (look: Look) => Found, lookAt = look): (che
     )
       return last.found
     const seen = new Map<string, Stats | undefined>()
-    const found = scan((path) => (seen.has(path) ? seen : seen.set(path, lookAt(path))).get(path))
+    const found = scan(noting(seen, lookAt))
     last = {
       found,
       stamps: [...seen].map(([path, stats]) => ({ path, stamp: stampOf(stats), isFile: !!stats?.isFile() })),

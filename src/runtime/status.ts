@@ -1,10 +1,12 @@
 /** A session at a glance. It is asked after every event, so nothing here grows with the session. */
+
 import { usedTokens } from '../context/tokens'
 import { marksOf } from '../context/window'
 import type { AgentStatus } from '../core/agent'
 import type { AssistantMessage, Message } from '../core/entry'
 import type { JobInfo } from '../core/event'
 import { type Spent, totalTokens } from '../core/ledger'
+import { isSameList } from '../core/memoize'
 import type { Effort, Model, Usage } from '../core/model'
 import type { UserMode } from '../core/permission'
 import type { Todo } from '../core/tool'
@@ -55,7 +57,7 @@ export function statusReader({ log, gate, lineup, commands, context, spent, agen
   function size() {
     const { messages, measured, epoch } = conversation
     const key = [messages, messages.at(-1), measured, epoch]
-    if (!known?.key.every((each, at) => each === key[at]))
+    if (!known || !isSameList(known.key, key))
       known = { key, used: usedTokens(conversation), last: messages.findLast(isCounted)?.usage }
     return { used: known.used, last: known.last }
   }

@@ -5,6 +5,7 @@ import { AGENT_TOOL } from '../core/agent'
 import { CALL_TOOL, TOOL_SEARCH } from '../core/content'
 import type { Epoch, Fact, Notice } from '../core/entry'
 import { withoutRepeats } from '../core/event'
+import { memoizeRuns } from '../core/memoize'
 import { beforeStopping, firstVerdict, type StepCheck } from '../core/step'
 import { findTool, type Tool } from '../core/tool'
 import { continueCutReplies, stopRepeatedFailures } from '../loop/checks'
@@ -114,10 +115,11 @@ export async function createToolset(host: Host, equipment: readonly Equipment[])
   // A built-in tool keeps its name even where it is not offered, since rules and hooks go by names.
   const reserved = [...all, ...tools].flatMap(({ name, aliases = [] }) => [name, ...aliases])
   const warnOnce = withoutRepeats(warn)
-  function extensionTools(): Tool[] {
+  // Asked several times a step.
+  const admitted = memoizeRuns((candidates: readonly Tool[]): Tool[] => {
     const taken = new Set([...reserved, TOOL_SEARCH, CALL_TOOL])
-    const winners = brought()
-      .sort((a, b) => Number(!!a.server) - Number(!!b.server))
+    const winners = candidates
+      .toSorted((a, b) => Number(!!a.server) - Number(!!b.server))
       .filter(({ name, server }) => {
         if (!taken.has(name)) return taken.add(name)
         warnOnce(
@@ -126,10 +128,10 @@ export async function createToolset(host: Host, equipment: readonly Equipment[])
         return false
       })
     return winners.filter(isWanted).map(wrapped)
-  }
+  })
   const deferral = createDeferral({
     own: rare,
-    brought: extensionTools,
+    brought: () => admitted(brought()),
     isDenied,
     named: [...(chosen ?? []), ...(onlyDelegates ? TEAM_TOOLS : [])],
     conversation: log.conversation,

@@ -5,6 +5,7 @@ import type { Settings, SettingsStore } from '../../config/settings'
 import { isFromProject } from '../../config/settings/sources'
 import { messageOf, UserError } from '../../core/errors'
 import { withoutRepeats } from '../../core/event'
+import { isSameList } from '../../core/memoize'
 import type { Behavior, Grant, UserMode } from '../../core/permission'
 import { openDisk } from '../../host/disk'
 import type { Policy } from '../../permissions/policy'
@@ -71,7 +72,7 @@ export function openGate({ options, store, session, warn, onModeChange, agentFil
   let hasChosenAuto = wantsAuto
   const { lend, lent } = createLoans()
   let skillFiles: SkillFiles = { readable: [], obeyed: [] }
-  let built: { from: Settings; more: unknown; policy: Omit<Policy, 'mode'> } | undefined
+  let built: { from: unknown[]; policy: Omit<Policy, 'mode'> } | undefined
   const forget = () => {
     built = undefined
   }
@@ -100,10 +101,10 @@ export function openGate({ options, store, session, warn, onModeChange, agentFil
   }
 
   function policy(): Policy {
-    const more = [lent(), agentFiles()]
-    if (built?.from !== store.current || !isDeepStrictEqual(built.more, more))
-      built = { from: store.current, more, policy: build([]) }
-    return { ...built.policy, mode: mode(), isAutoSuspended: wantsAuto && mode() !== 'auto' }
+    const from = [store.current, ...lent(), ...agentFiles()]
+    if (!built || !isSameList(built.from, from)) built = { from, policy: build([]) }
+    const now = mode()
+    return { ...built.policy, mode: now, isAutoSuspended: wantsAuto && now !== 'auto' }
   }
 
   function setMode(next: UserMode): void {

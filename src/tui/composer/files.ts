@@ -1,5 +1,7 @@
 /** What `@` offers. */
+
 import { messageOf } from '../../core/errors'
+import { isSameList } from '../../core/memoize'
 import { shortlister } from './match'
 import type { Choice } from './menu'
 import type { Ports } from './ports'
@@ -35,8 +37,7 @@ export function createFiles(ports: Ports, onChange: () => void) {
       const turn = ++latest
       try {
         const [files, { default: fuzzysort }] = await Promise.all([ports.files(), import('fuzzysort')])
-        if (turn !== latest || (files.length === listed.length && files.every((file, at) => file === listed[at])))
-          return
+        if (turn !== latest || isSameList(files, listed)) return
         listed = files
         spellings = spellingsOf(files)
         const names = [...spellings.keys()]

@@ -1,7 +1,9 @@
 /** Which skills the model is told of. What it has been told is known from the log alone. */
+
 import { matcher } from '../../../config/instructions/places'
 import { outfitFor } from '../../../context/outfit'
 import type { Notice } from '../../../core/entry'
+import { isSameList } from '../../../core/memoize'
 import type { Effect } from '../../../core/permission'
 import { budgetFor, LISTING, listingNotice, offerNotice, topicFor } from '../../../extensions/skills/listing'
 import type { Skill } from '../../../extensions/skills/skill'
@@ -64,7 +66,7 @@ export function openOffers(host: Host): Offers {
 
   function notices(skills: readonly Skill[]): Notice[] {
     const key = [skills, gate.policy().rules, modelNow(), conversation.epoch?.outfit]
-    if (!last?.key.every((each, at) => each === key[at])) {
+    if (!last || !isSameList(last.key, key)) {
       const open = hasTool() ? loadable(skills) : []
       const listed = open.filter(isAlwaysListed)
       last = {
