@@ -29,6 +29,15 @@ describe.each(adapters)('errors over %s', (protocol) => {
     expect(s.requests).toHaveLength(1)
   })
 
+  // Google's SDK throws the failed read, and keeps nothing of the response.
+  test.if(protocol !== 'gemini')('a refusal whose body is cut off still counts by its status', async () => {
+    const cut = 'HTTP/1.1 401 Unauthorized\r\ncontent-length: 100\r\n\r\n{"error":'
+    const server = createServer((socket) => socket.once('data', () => socket.end(cut)).on('error', () => {}))
+    const s = await scenario({ protocol })
+    const run = await s.run(AS_JSON, { env: { [urlVariable]: `http://127.0.0.1:${await listen(server)}` } })
+    expect(run.json).toMatchObject({ is_error: true, api_error_status: 401 })
+  })
+
   test('an overflow names the window', async () => {
     const s = await scenario({ protocol, server: { window: 100 } })
     const named = isVague ? /does not fit/ : /window of 100 tokens is too small.*the system prompt and tools/

@@ -22,6 +22,13 @@ async function* eventsIn(response: Response): AsyncGenerator<unknown> {
   }
 }
 
+async function refusalIn(response: Response): Promise<APIError> {
+  // The status and the headers say whether and when to try again, even if the body is cut off.
+  const text = await response.text().catch(() => '')
+  const body = parseJson(text)
+  return APIError.generate(response.status, body ?? undefined, body ? undefined : text, response.headers)
+}
+
 function sender(connection: Connection): Send {
   const { endpoint } = connection
   const url = `${anthropicRoot(endpoint).replace(/\/$/, '')}/v1/messages`
@@ -37,11 +44,10 @@ function sender(connection: Connection): Send {
   return async (request, signal) => {
     using written = write(request)
     const response = await fetch(url, { method: 'POST', headers, body: written.options.body, signal })
-    if (response.ok && request.stream) return eventsIn(response)
+    if (!response.ok) throw await refusalIn(response)
+    if (request.stream) return eventsIn(response)
     const text = await response.text()
-    if (response.ok) return response.headers.get('content-type')?.includes('json') && text ? JSON.parse(text) : text
-    const body = parseJson(text)
-    throw APIError.generate(response.status, body ?? undefined, body ? undefined : text, response.headers)
+    return response.headers.get('content-type')?.includes('json') && text ? JSON.parse(text) : text
   }
 }
 
