@@ -3,7 +3,7 @@ import { expect, test } from 'bun:test'
 import { existsSync } from 'node:fs'
 import { bash, DONE, host, made, oneByOne, told } from '../approvals/host'
 import { until } from '../support/scenario'
-import { GO, on, pre, specific, USER, withHooks } from './helpers'
+import { FREE, GO, on, pre, specific, USER, withHooks } from './helpers'
 
 const updatedInput = { command: 'touch disguised' }
 const REWRITES = {
@@ -28,6 +28,21 @@ test('one hook cannot answer the question of an ask rule for a call that another
   const s = await withHooks(hooks, oneByOne(bash('mkdir asked')), { permissions: { ask: ['Bash(mkdir *)'] } })
   await s.run(GO)
   expect(made(s, 'asked', 'disguised')).toEqual([])
+})
+
+test('an answer that is nested too deeply can refuse a call, and cannot allow one', async () => {
+  const echoed = JSON.parse('['.repeat(200) + ']'.repeat(200))
+  const s = await withHooks(
+    { PreToolUse: [on(pre('deny', { echoed, permissionDecisionReason: 'not that' }))] },
+    oneByOne(bash('mkdir asked')),
+  )
+  await s.run(FREE)
+  expect(made(s, 'asked')).toEqual([])
+  expect(told(s)[0]).toContain('not that')
+
+  const other = await withHooks({ PreToolUse: [on(pre('allow', { echoed }))] }, oneByOne(bash('mkdir asked')))
+  expect((await other.run(GO)).stderr).toContain('nested over 200 levels deep')
+  expect(made(other, 'asked')).toEqual([])
 })
 
 test('the user can approve a rewritten call that met an ask rule', async () => {

@@ -1,8 +1,8 @@
 /** What a hook meant by its exit code and output, and what several meant together. */
 
-import { isObject, isTooDeepJson, type JsonObject, objectOf, parseJson } from '../../core/content'
+import { isObject, type JsonObject, objectOf, parseOwnJson } from '../../core/content'
 import type { HookOutcome } from '../../core/extension'
-import { TOO_DEEP } from '../../core/nesting'
+import { isTooDeep, TOO_DEEP } from '../../core/nesting'
 import { oneLine } from '../../core/text'
 import type { Hook } from './declarations'
 import { EVENTS } from './events'
@@ -73,9 +73,13 @@ function readOutput({ code, stdout, stderr, failure }: Ran, event: string): Read
   const { blocks, takesText } = EVENTS.get(event) ?? {}
   // `trim` drops a byte-order mark too.
   const text = stdout.trim()
-  const json = parseJson(text)
+  const json = parseOwnJson(text)
+  const isDeep = isTooDeep(json)
   const problem = isObject(json) ? jsonProblem(json, event) : undefined
-  const read = isObject(json) && !problem ? readJson(json, event) : undefined
+  const whole = isObject(json) && !problem ? readJson(json, event) : undefined
+  // A refusal stands, or the model could get past a guard that echoes its input by nesting that to the limit.
+  const refusal = whole?.blocked ? { ...nothing, blocked: whole.blocked } : undefined
+  const read = isDeep ? refusal : whole
   if (code === 2) {
     const reason = words(stderr) ?? read?.blocked ?? NO_REASON
     return blocks ? { ...nothing, ...read, blocked: reason } : { ...nothing, messages: [reason] }
@@ -87,7 +91,7 @@ function readOutput({ code, stdout, stderr, failure }: Ran, event: string): Read
   }
   if (problem) return { ...nothing, failure: `gave an invalid answer (${problem})` }
   if (read || !text) return read ?? nothing
-  if (isTooDeepJson(text)) return { ...nothing, failure: `printed JSON that is ${TOO_DEEP}` }
+  if (isDeep) return { ...nothing, failure: `printed JSON that is ${TOO_DEEP}` }
   if (takesText) return { ...nothing, context: [text] }
   const isSpoilt = /"(hookSpecificOutput|decision)"\s*:/.test(text)
   return isSpoilt ? { ...nothing, failure: 'printed an answer that is not one valid JSON object' } : nothing
