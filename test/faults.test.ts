@@ -49,6 +49,28 @@ for (const [reason, afterwards] of [
     120_000,
   )
 
+withMounts(
+  'the benchmark takes an error for clear only once the retries are used up',
+  async () => {
+    // Seed 282 is four 529s in a row, and seed 31 is one stalled stream.
+    const { failures, rows } = await faults(282, 1)
+    expect(failures).toEqual([])
+    expect(rows.find(({ label }: any) => label === 'all runs: clear error').medians.latigo).toBe(1)
+    const hasty = await faults(31, 1, `CLAUDE_CODE_MAX_RETRIES=0 exec '${LATIGO}' "$@"`)
+    expect(hasty.failures[0].reason).toContain('gave up with retries to spare')
+  },
+  240_000,
+)
+
+withMounts(
+  'the benchmark fails a run whose background job never starts',
+  async () => {
+    const { failures } = await faults(31, 1, `exec '${LATIGO}' "$@" '--disallowedTools=Bash(sleep 602)'`)
+    expect(failures[0].reason).toContain('without its job')
+  },
+  120_000,
+)
+
 /** A reply with a call, as `change` leaves its stream. */
 const changed =
   (protocol: Protocol, change: (events: string) => string) =>
@@ -82,6 +104,19 @@ for (const protocol of [anthropic, chat, responses, gemini])
     expect(json.usage.input_tokens).toBeNumber()
     expect(s.requests.map(({ results }) => results.length)).toEqual([0, 0, 1, 1])
     expect(s.logEntries().filter(({ kind }) => kind === 'assistant')).toHaveLength(2)
+  })
+
+const DEEP = '['.repeat(50_000) + ']'.repeat(50_000)
+
+for (const [protocol, before, added] of [
+  [chat, '"content":"words"', `"reasoning_details":[{"type":"other","more":${DEEP}}]`],
+  [responses, '"type":"function_call"', `"more":${DEEP}`],
+] as const)
+  test(`a reply is asked for again if what is kept for its replay is nested too deeply (${protocol.name})`, async () => {
+    const deep = changed(protocol, (events) => events.replaceAll(before, `${added},${before}`))
+    const s = await scenario({ protocol: protocol.name, script: [deep, { text: 'done' }] })
+    expect(await s.run(['-p', 'go'])).toMatchObject({ code: 0, stdout: 'done\n' })
+    expect(s.requests[1].results).toEqual([])
   })
 
 test('an MCP answer of the wrong form is reported in a sentence', async () => {

@@ -46,6 +46,7 @@ onLinux(
     expect(figures.Compactions['whole run']).toBeGreaterThan(0)
     expect(figures['Resident MiB, median']['last fifth']).toBeGreaterThan(10)
     expect(figures['Open descriptors, median']['last fifth']).toBeGreaterThan(3)
+    expect(figures['Child processes, median']['second fifth']).toBeGreaterThan(0)
   },
   LONG_MS,
 )

@@ -37,6 +37,7 @@ const CHILDS: Stage[] = [{ mark: 'tr a-z', calls: [read('hint.txt'), bash('tr a-
 export const PROOFS = {
   read: '1\tfirst draft',
   search: 'a needle',
+  job: 'The command is running as background job',
   edit: 'it says second draft',
   write: '700 lines were written',
   hook: 'the hook has run',

@@ -14,6 +14,8 @@ export const ENGINE_WORDS =
 /** What a run says along the way, which is not why it ended. */
 const ASIDES = /Retry \d|Background job|The checkpoint store/
 
+const LAST_RETRY = /Retry (\d+) of \1 in/
+
 /** An error must name its cause. */
 const CAUSES: Partial<Record<Fault['kind'], RegExp>> = {
   'cut stream': /broke off|overloaded|connection|answered with an error/i,
@@ -58,7 +60,8 @@ function outcomeOf({ code, signal, stdout, stderr, seen = '' }: Ending, struck: 
   const said = `${stdout}${stderr}`.split('\n').filter((line) => !ASIDES.test(line))
   const causes = struck.filter(({ kind }) => said.some((line) => CAUSES[kind]?.test(line)))
   if (code !== 1 || causes.length === 0) throw new Error(`it ended with ${signal ?? code}: ${stdout}${stderr}`)
-  if (!outlastRetries(struck) && !struck.some(({ kind }) => kind === 'full disk' || kind === 'garbage reply'))
+  const hasUsedRetries = outlastRetries(struck) && LAST_RETRY.test(stderr)
+  if (!hasUsedRetries && !struck.some(({ kind }) => kind === 'full disk' || kind === 'garbage reply'))
     throw new Error(`it gave up with retries to spare: ${stderr}`)
   return 'clear error'
 }

@@ -91,6 +91,10 @@ export const soak: Part = {
     for (const [event, due] of [['PreToolUse', commands] as const, ['SubagentStop', rounds] as const])
       if (runsOf(seat, event) !== due) throw new Error(`The ${event} hook ran ${runsOf(seat, event)} times of ${due}.`)
 
+    // The watchdog is always there. A count of none would give no ratio, and so no verdict.
+    if (samples.every(({ processes }) => processes === 0))
+      throw new Error("This /proc does not list a task's children.")
+
     noteFlatness(bench, samples)
     const totals = {
       Steps: rounds * ROUND,

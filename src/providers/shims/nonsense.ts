@@ -1,12 +1,14 @@
 /** The SDKs type a server's JSON without checking it. A value of another type would damage the log, or pass for a bug. */
 import type { ReplyPart } from '../../core/content'
 import type { Provider, Usage } from '../../core/model'
+import { isTooDeep } from '../../core/nesting'
 import type { Connection } from '../endpoint'
 import { brokenStream } from '../failure'
 
 const areTexts = (...values: unknown[]) => values.every((value) => typeof value === 'string')
 
 function isSound(part: ReplyPart): boolean {
+  if (isTooDeep(part.replay)) return false
   if (part.type === 'call') return areTexts(part.id, part.name)
   return areTexts(part.text, ...(part.type === 'thinking' ? [part.signature ?? '', part.redacted ?? ''] : []))
 }
