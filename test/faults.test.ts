@@ -106,6 +106,27 @@ for (const protocol of [anthropic, chat, responses, gemini])
     expect(s.logEntries().filter(({ kind }) => kind === 'assistant')).toHaveLength(2)
   })
 
+test.each(['added', 'done'])('an item whose `%s` event has another index counts once', async (event) => {
+  const renumber = (line: string) =>
+    line.includes(`output_item.${event}`) ? line.replace(/"output_index":/, '"output_index":5') : line
+  const s = await scenario({
+    protocol: 'responses',
+    files: { a: 'the file' },
+    script: [changed(responses, (events) => events.split('\n').map(renumber).join('\n')), { text: 'done' }],
+  })
+  expect(await s.run(['-p', 'go'])).toMatchObject({ code: 0, stdout: 'done\n' })
+  expect(s.requests[1].results).toHaveLength(1)
+})
+
+test('a reply that cannot be read, or is empty, is reported in plain words', async () => {
+  const unreadable = changed(responses, (events) => events.replace(/"arguments":"\{(\\.|[^"])*"/g, '"arguments":7'))
+  const empty = { status: 200, body: '' }
+  const s = await scenario({ protocol: 'responses', script: [unreadable, unreadable, empty, { text: 'done' }] })
+  const { stdout, stderr } = await s.run(['-p', 'go'])
+  expect(stdout).toBe('done\n')
+  expect(stderr).toMatch(/broke off: it does not have the form.*broke off: it was empty/s)
+})
+
 const DEEP = '['.repeat(50_000) + ']'.repeat(50_000)
 
 for (const [protocol, before, added] of [

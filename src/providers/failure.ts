@@ -57,6 +57,7 @@ export function serverFailure(error: ServerError, connection: Connection): Failu
 /** For a 200 whose body is no reply: a gateway's error, or a login page, or some other site altogether. */
 export function notAReply(body: unknown, connection: Connection): Failure {
   const asText = (value: unknown) => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''))
+  if (body === undefined || body === '') return brokenStream(connection, 'it was empty')
   const error = isObject(body) && body.error
   if (isObject(error)) {
     const [labels, message] = [[error.type, error.code], asText(error.message ?? error)]
@@ -74,6 +75,8 @@ export const brokenStream = (connection: Connection, cause = 'it ended before it
   type: 'broken_stream',
   message: `The reply from ${hostOf(connection)} broke off: ${cause}.`,
 })
+
+export const WRONG_FORM = 'it does not have the form that the API requires'
 
 export const causesOf = (error: unknown): unknown[] =>
   error instanceof Error && error.cause ? [error, ...causesOf(error.cause)] : [error]
@@ -98,6 +101,8 @@ export function transportFailure(error: unknown, connection: Connection, hasAnsw
   // Not tried again: a server that does this would do it each time.
   if (root instanceof Oversize) return failure('bad_request', cause)
   if (root instanceof SyntaxError) return brokenStream(connection, 'it was incomplete, or not valid JSON')
+  // The network's errors have a code. This one comes from reading a value of the wrong type.
+  if (hasAnswered && root instanceof TypeError && !code) return brokenStream(connection, WRONG_FORM)
   if (hasAnswered) return brokenStream(connection, cause)
   // A refused tunnel carries the proxy's own status, and a 4xx will not pass with time.
   if (isObject(root) && /^4\d\d$/.test(String(root.status)))

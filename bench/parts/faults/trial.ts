@@ -81,6 +81,8 @@ export async function runTrial(bench: Bench, plan: Plan): Promise<Trial> {
   }
 
   async function answer(request: ModelRequest): Promise<Step> {
+    // The error for a mangled call to Agent quotes the child's mark.
+    if (request.text.includes(PROMPT)) request.thread = undefined
     if (!request.thread) seen = request.text
     if (request.userText.includes(RESUME)) return { text: RESUMED, repeat: true }
     requests++

@@ -18,7 +18,7 @@ const LAST_RETRY = /Retry (\d+) of \1 in/
 
 /** An error must name its cause. */
 const CAUSES: Partial<Record<Fault['kind'], RegExp>> = {
-  'cut stream': /broke off|overloaded|connection|answered with an error/i,
+  'cut stream': /broke off|overloaded|503: unavailable|connection|answered with an error/i,
   'stalled stream': /went silent|API_TIMEOUT_MS/,
   '429': /rate limit|429/i,
   '529': /overloaded|529/i,

@@ -1,4 +1,5 @@
 /** Reads a reply from its events. */
+import { isDeepStrictEqual } from 'node:util'
 import { APIError, type OpenAI } from 'openai'
 import { type JsonObject, lookUp, type ReplyPart, uniqueCallId } from '../../core/content'
 import type { CallReady, Delta, Reply, StopReason, Usage } from '../../core/model'
@@ -57,6 +58,13 @@ function fromDeltas({ item, id, streamed }: Draft): ReplyPart {
   return saidIn({ ...item, content: [{ type: 'output_text', text: streamed, annotations: [] }] })
 }
 
+/** A server that numbers one item in two ways would have it run twice, and then refuse its id in every later request. */
+const repeats = (draft: Draft, other: Draft): boolean =>
+  !!draft.item.id &&
+  draft.item.id === other.item.id &&
+  !!other.part &&
+  (!draft.part || isDeepStrictEqual(draft.item, other.item))
+
 function stopOf(reason: string, items: Item[]): Pick<Reply, 'stop' | 'stopDetail'> {
   const pieces = items.flatMap((item) => (item.type === 'message' ? (item.content ?? []) : []))
   const refusal = pieces.find((piece) => piece.type === 'refusal')
@@ -72,6 +80,11 @@ export async function* readReply(
 ): AsyncGenerator<Delta | CallReady, Reply | undefined> {
   const drafts = new Map<number, Draft>()
   const isTaken = (id: string) => usedCallIds.has(id) || [...drafts.values()].some((other) => other.id === id)
+
+  function dropIfRepeat(index: number, draft: Draft): boolean {
+    const isRepeat = [...drafts.values()].some((other) => other !== draft && repeats(draft, other))
+    return isRepeat && drafts.delete(index)
+  }
 
   function open(index: number, item: Item): Draft {
     const draft = { item, id: item.type === 'function_call' ? uniqueCallId(item.call_id, isTaken) : '', streamed: '' }
@@ -92,6 +105,7 @@ export async function* readReply(
     const draft = drafts.get(index) ?? open(index, item)
     const part = partOf(item, draft.id)
     Object.assign(draft, { item, part })
+    if (dropIfRepeat(index, draft)) return
     if (!draft.streamed)
       yield* extend(index, part.type === 'call' ? (part.raw ?? JSON.stringify(part.input)) : part.text)
     if (part.type === 'call' && item.status !== 'incomplete') yield { kind: 'call_ready', call: part }
@@ -104,6 +118,7 @@ export async function* readReply(
       if (!isKnown(item) || (draft && draft.item.type !== item.type)) continue
       if (!draft?.part || (draft.item.type === 'reasoning' && !draft.item.encrypted_content)) yield* close(index, item)
     }
+    for (const [index, draft] of drafts) dropIfRepeat(index, draft)
     const ordered = [...drafts].sort(([a], [b]) => a - b).map(([, draft]) => draft)
     const parts = withoutBlanks(ordered.map((draft) => draft.part ?? fromDeltas(draft)))
     const items = ordered.map(({ item }) => item)

@@ -3,7 +3,7 @@ import type { ReplyPart } from '../../core/content'
 import type { Provider, Usage } from '../../core/model'
 import { isTooDeep } from '../../core/nesting'
 import type { Connection } from '../endpoint'
-import { brokenStream } from '../failure'
+import { brokenStream, WRONG_FORM } from '../failure'
 
 const areTexts = (...values: unknown[]) => values.every((value) => typeof value === 'string')
 
@@ -39,7 +39,7 @@ export const refusingNonsense = (adapter: Provider, connection: Connection): Pro
     const isNonsense =
       result.kind === 'reply' && (hasLostText || !result.parts.every(isSound) || !areTexts(result.stopDetail ?? ''))
     return {
-      ...(isNonsense ? brokenStream(connection, 'it does not have the form that the API requires') : result),
+      ...(isNonsense ? brokenStream(connection, WRONG_FORM) : result),
       ...spent,
     }
   }
