@@ -1,5 +1,6 @@
 import { CommanderError } from 'commander'
 import { codeOf, messageOf, UserError } from '../core/errors'
+import { clip } from '../core/text'
 import { isTerminal, openStdout } from '../host/stdio'
 import { type Flags, parseFlags } from './flags'
 import { type Halt, runHeadless } from './headless'
@@ -29,7 +30,9 @@ function hintFor({ code, message }: CommanderError, [first, second]: string[]): 
 
 function describe(error: unknown, args: string[]): string {
   if (error instanceof CommanderError) {
-    return `${error.message.replace(/^error: /, '').replace('\n', ' ')}\n${hintFor(error, args)}`
+    // A long value would bury the cause, which comes after it.
+    const message = error.message.replace(/(?<= argument ').*(?=' is invalid)/s, (value) => clip(value, 60))
+    return `${message.replace(/^error: /, '').replace('\n', ' ')}\n${hintFor(error, args)}`
   }
   return error instanceof UserError ? error.message : `Could not run: ${messageOf(error)}`
 }

@@ -1,13 +1,17 @@
 import { isObject, type JsonObject } from '../core/content'
-import { UserError } from '../core/errors'
+import { messageOf, UserError } from '../core/errors'
+import { TOO_DEEP } from '../core/nesting'
 import { clip } from '../core/text'
 import { parseYaml } from '../host/document'
 
 /** A Markdown file's frontmatter, which is empty if it has none, and the rest. */
 export function splitHeader(text: string): { header: string; body: string } {
-  const [whole = '', header = ''] = /^\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/.exec(text) ?? []
+  const [whole = '', written = ''] = /^\s*---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/.exec(text) ?? []
+  // YAML lets the whole header be indented, as a paste often leaves it.
+  const margin = /^[ \t]*(?=[^\s#])/m.exec(written)?.[0] ?? ''
+  const header = written.replace(/^.+/gm, (line) => (line.startsWith(margin) ? line.slice(margin.length) : line))
   // Prose between two horizontal rules is no header.
-  return /^[\w-]+ *:/m.test(header) ? { header, body: text.slice(whole.length) } : { header: '', body: text }
+  return /^["']?[\w-]+["']? *:/m.test(header) ? { header, body: text.slice(whole.length) } : { header: '', body: text }
 }
 
 /** A header's fields. Keys match in any case, and with or without `-` and `_`. */
@@ -61,7 +65,8 @@ function structureOf(source: string): unknown {
   try {
     const parsed = parseYaml(`value: ${source.trimEnd().replace(/^[^\S\n]+/, '')}\n`)
     return isObject(parsed) ? parsed.value : undefined
-  } catch {
+  } catch (error) {
+    if (messageOf(error).includes(TOO_DEEP)) throw new UserError(`it is ${TOO_DEEP}`)
     return undefined
   }
 }
@@ -72,11 +77,11 @@ function looseItems(source: string): string[] {
   return items.length > 0 ? items : [asText(source).replace(/^\[(.*)\]$/, '$1')]
 }
 
-/** Reads a header as people write them, which is often not YAML. Throws if it is never closed. */
+/** Reads a header as people write them, which is often not YAML. Throws if it is never closed, or a field is too deep. */
 export function parseFrontmatter(file: string, known: readonly string[]): Frontmatter {
   const { header, body } = splitHeader(file)
   // Taking it for the body would silently drop its restrictions.
-  if (!header && /^\s*---\s*\n[\w-]+ *:/.test(file)) throw new UserError('its header lacks the closing --- line')
+  if (!header && /^\s*---\s*\n[ \t]*[\w-]+ *:/.test(file)) throw new UserError('its header lacks the closing --- line')
   const isKnown = (key: string) => known.some((each) => plainKey(each) === plainKey(key))
   const entries = entriesOf(header, isKnown)
   const sources = new Map(entries.map(({ key, source }) => [plainKey(key), source]))

@@ -56,7 +56,7 @@ test("a rule's patterns come back from a list or a line, quoted or not", async (
   )
   await fc.assert(
     fc.property(fc.array(glob, { minLength: 1, maxLength: 4 }), layout, (globs, lay) => {
-      expect(pathsIn(`paths: ${lay(globs)}\n`)).toEqual(globs)
+      expect(pathsIn(parseFrontmatter(`---\npaths: ${lay(globs)}\n---\n`, ['paths']))).toEqual(globs)
     }),
     seeded(),
   )

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'bun:test'
 import { execFileSync } from 'node:child_process'
 import { needs } from '../support/scenario'
-import { link, opening, project } from './helpers'
+import { link, marksIn, opening, project, reads } from './helpers'
 
 const everyScope = {
   '../managed/claude-code/CLAUDE.md': 'R_MANAGED',
@@ -14,7 +14,7 @@ const everyScope = {
   '.claude/CLAUDE.md': 'R_HIDDEN',
   '.claude/rules/deep/a.md': '---\nglobs: "*.py"\n---\nR_RULE',
   '.claude/rules/notes.txt': 'R_NEVER',
-  '.latigo/rules/a.md': 'R_RULE2',
+  '.latigo/rules/a.md': '---\npaths: null\n---\nR_RULE2',
   'CLAUDE.local.md': 'R_LOCAL',
   'app/AGENTS.md': 'R_APP',
   'app/below/CLAUDE.md': 'R_NEVER',
@@ -68,6 +68,18 @@ describe('imports', () => {
     expect(await opening(s)).toMatchObject({ marks: ['INCODE', 'KEPT', 'SPACE', 'C'], stderr: '' })
   })
 
+  test.each(['@"a b.md"', '@a\\ b.md를 보세요', '詳細は @a\\ b.md。'])('%s imports the file', async (line) => {
+    const s = await project({ 'CLAUDE.md': line, 'a b.md': 'R_A' })
+    expect(await opening(s)).toMatchObject({ marks: ['A'], stderr: '' })
+  })
+
+  test('a space that cuts a name short is reported, and a mention of someone is not', async () => {
+    const s = await project({ 'CLAUDE.md': 'See @문서/코딩 규칙.md\nAsk @kim about a.md', '문서/코딩 규칙.md': 'R_A' })
+    const { marks, stderr } = await opening(s)
+    expect(marks).toEqual([])
+    expect(stderr.trim().split('\n')).toEqual([expect.stringContaining('Write @"문서/코딩 규칙.md"')])
+  })
+
   test('no file comes twice, and a cycle is reported', async () => {
     const s = await project({
       'CLAUDE.md': 'R_A @CLAUDE.md @b.md @.claude/rules/r.md',
@@ -117,12 +129,32 @@ describe('imports', () => {
   })
 })
 
+test("a rule's paths are read as people write them", async () => {
+  const headers = [
+    'Paths: src/**',
+    'paths:src/**',
+    '"paths": ["src/**"]',
+    '  paths:\n    - src/**',
+    'paths:\n\t- src/**',
+    'paths:\u00A0src/**',
+    'paths: “src/**”',
+    'paths: [src/**, *.py]',
+    'description: Use when: ever\npaths: src/**',
+  ]
+  const rules = headers.map((header, n) => [`.claude/rules/${n}.md`, `---\n${header}\n---\nR_${n}`])
+  const s = await project({ ...Object.fromEntries(rules), 'src/a.ts': 'code' }, [reads('src/a.ts'), { text: 'ok' }])
+  expect(await opening(s)).toMatchObject({ marks: headers.map((_, n) => String(n)), stderr: '' })
+  expect(marksIn(s.requests[0].text)).toEqual([])
+})
+
 describe('bad files', () => {
   test.each([
     ['huge', 'x'.repeat(1_100_000), 'the limit is 1 MB', []],
     ['large', `R_BAD ${'word '.repeat(10_000)}`, 'every request', ['BAD']],
     ['binary', 'R_BAD\0\0', 'not text', []],
     ['Latin-1', Buffer.from('R_BAD café', 'latin1'), 'not valid UTF-8', ['BAD']],
+    ['an open header', '---\npaths: src\nR_BAD', 'lacks the closing ---', ['BAD']],
+    ['a misspelt field', '---\npath: src\n---\nR_BAD', 'named paths', ['BAD']],
     ['a broken header', '---\npaths: [a\n---\nR_BAD', 'always applies', ['BAD']],
   ])('%s: it is named, and the rest loads', async (_, content, reason, loaded) => {
     const { marks, stderr } = await opening(await project({ 'CLAUDE.md': 'R_GOOD', '.claude/rules/bad.md': content }))

@@ -38,7 +38,7 @@ const hook = (command: string): Case => ({
   calls: [call('Glob', { pattern: '*' })],
 })
 
-const aliases = numbered(12, (n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`).join('\n')
+const aliases = numbered(12, (n) => `  a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`).join('\n')
 
 const CASES: [input: string, refusal: string | RegExp, () => Case][] = [
   ['endless piped input', 'The piped input is over 10 MB', () => ({ line: '-p < <(yes)' })],
@@ -48,7 +48,11 @@ const CASES: [input: string, refusal: string | RegExp, () => Case][] = [
   ["an editor's deep message", TOO_DEEP, () => ({ line: 'acp <<< "$DEEP"' })],
   ['an endless pipe for a flag', 'over the limit of 1 MB', () => ({ line: '-p go --system-prompt-file <(yes)' })],
   ['a device for a flag', 'over the limit of 1 MB', () => ({ line: '-p go --settings /dev/zero' })],
-  ['a deep --json-schema', TOO_DEEP, () => ({ line: '-p go --json-schema "$DEEP"' })],
+  [
+    'a deep --json-schema',
+    /argument '.{60}' is invalid. It is nested over 200 levels deep/,
+    () => ({ line: '-p go --json-schema "$DEEP"' }),
+  ],
   ['deep --agents', TOO_DEEP, () => ({ line: '-p go --agents "$DEEP"' })],
   ['large settings', 'the limit is 1 MB', () => ({ files: { '.claude/settings.json': over(2e6) } })],
   ['deep settings', `settings.json is ${TOO_DEEP}`, () => ({ files: { '.claude/settings.json': DEEP } })],
@@ -69,12 +73,18 @@ const CASES: [input: string, refusal: string | RegExp, () => Case][] = [
       ]),
     }),
   ],
+  [
+    'many imports that are missing',
+    'imports over 200 files',
+    () => ({ files: { 'CLAUDE.md': numbered(50_000, (n) => `@${n}.md`).join('\n') } }),
+  ],
   ['deep YAML', TOO_DEEP, () => ({ files: { '.claude/rules/a.md': `---\npaths: ${lists(100_000)}\n---\nText` } })],
   [
     'YAML aliases that multiply',
-    /header cannot be read.*alias/i,
-    () => ({ files: { '.claude/rules/a.md': `---\npaths: src\na0: &a0 [x]\n${aliases}\n---\nText` } }),
+    /header cannot be read.*list of patterns/,
+    () => ({ files: { '.claude/rules/a.md': `---\npaths:\n  a0: &a0 [x]\n${aliases}\n---\nText` } }),
   ],
+  ["a skill's deep YAML", TOO_DEEP, () => skill(`description: a\nhooks: ${lists(50_000)}`)],
   ['a large skill', 'the limit is 200 KB', () => skill(`description: ${over(3e5)}`)],
   ['a long command', '500,000 characters at most', () => bash('echo a;'.repeat(100_000))],
   ['deep subshells', 'nesting depth exceeded', () => bash(`${'( '.repeat(20_000)}true${' )'.repeat(20_000)}`)],

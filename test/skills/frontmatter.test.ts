@@ -52,6 +52,11 @@ test('one field that is not YAML costs no other, and is named', () => {
   ])
 })
 
+test('a header that is indented as a whole keeps its restrictions', () => {
+  const header = parse('  description: a\n  allowed-tools:\n    - Read')
+  expect([header.text('description'), header.list('allowed-tools', splitList)]).toEqual(['a', ['Read']])
+})
+
 test('a field without its colon is named', () => {
   expect(parse('description: a\nallowed-tools Read').problems).toEqual([
     expect.stringContaining('"allowed-tools Read"'),

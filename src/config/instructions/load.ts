@@ -4,10 +4,10 @@ import { dirname, resolve } from 'node:path'
 import { messageOf } from '../../core/errors'
 import { formatBytes, isWithin } from '../../core/text'
 import { locate } from '../../host/paths'
-import { splitHeader } from '../frontmatter'
+import { parseFrontmatter, splitHeader } from '../frontmatter'
 import { readMarkdown } from '../user-file'
 import { suspicionsAbout } from './suspicions'
-import { importsIn, pathsIn, withoutComments } from './syntax'
+import { importsIn, pathsIn, spacedImportsIn, withoutComments } from './syntax'
 
 const MAX_HOPS = 4
 const MAX_IMPORTS = 200
@@ -80,12 +80,13 @@ function readOne(reader: Reader, path: string, origin: Origin, importer?: string
 }
 
 function asRule(reader: Reader, file: InstructionFile): InstructionFile {
-  const { header, body } = splitHeader(file.text)
   try {
-    return { ...file, text: body, globs: pathsIn(header) }
+    const header = parseFrontmatter(file.text, ['paths'])
+    for (const problem of header.problems) reader.warn(`${file.path}: ${problem}.`)
+    return { ...file, text: header.body, globs: pathsIn(header) }
   } catch (error) {
     reader.warn(`${file.path} always applies, since its header cannot be read: ${messageOf(error)}.`)
-    return { ...file, text: body }
+    return { ...file, text: splitHeader(file.text).body }
   }
 }
 
@@ -104,22 +105,33 @@ function targetOf({ home, stat, warn }: Reader, name: string, importer: Instruct
   }
 }
 
+function warnOfSpaces(reader: Reader, file: InstructionFile): void {
+  for (const name of spacedImportsIn(file.text).slice(0, MAX_IMPORTS))
+    if (reader.stat(targetOf(reader, name, file))?.isFile())
+      reader.warn(`${file.path} does not import ${name}, since a space ends a name. Write @"${name}".`)
+}
+
 /** The file, then its imports. Breadth first, so that each counts by its shortest route. */
 export function loadWithImports(reader: Reader, path: string, origin: Origin, isRule = false): InstructionFile[] {
   const first = readOne(reader, path, origin)
   if (!first) return []
   const queue = [{ file: isRule ? asRule(reader, first) : first, chain: [first.real] }]
+  let missing = 0
   for (const { file, chain } of queue) {
+    let hasStrayAt = false
     if (/\.(md|markdown)$/i.test(file.path)) file.text = withoutComments(file.text)
     for (const name of importsIn(file.text)) {
-      if (queue.length > MAX_IMPORTS) {
+      if (queue.length + missing > MAX_IMPORTS) {
         reader.warn(`${path} imports over ${MAX_IMPORTS} files, and the rest were not loaded.`)
         break
       }
       const target = targetOf(reader, name, file)
       const stats = reader.stat(target)
       if (!stats || stats.isDirectory()) {
-        if (!stats && isMeantAsFile(name)) reader.warn(`${file.path} imports ${name}, and there is no such file.`)
+        hasStrayAt = true
+        if (stats || !isMeantAsFile(name)) continue
+        missing++
+        reader.warn(`${file.path} imports ${name}, and there is no such file.`)
       } else if (chain.length > MAX_HOPS) {
         reader.warn(`${file.path} imports ${name}, which was not loaded: imports go ${MAX_HOPS} files deep.`)
       } else {
@@ -130,6 +142,7 @@ export function loadWithImports(reader: Reader, path: string, origin: Origin, is
           queue.push({ file: { ...next, globs: file.globs }, chain: [...chain, next.real] })
       }
     }
+    if (hasStrayAt) warnOfSpaces(reader, file)
   }
   return queue.map(({ file }) => ({ ...file, text: file.text.trim() }))
 }
