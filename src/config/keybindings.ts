@@ -1,7 +1,7 @@
 /** `keybindings.json`. Only its shape is checked here: the terminal knows the keys and actions. */
 import { isObject } from '../core/content'
 import { UserError } from '../core/errors'
-import { parseJsonObject } from './jsonc'
+import { parseJsonObject, repeatedKeys } from './jsonc'
 import { readUserFile } from './user-file'
 
 export interface Keybinding {
@@ -14,7 +14,9 @@ export interface Keybinding {
 
 /** Throws if nothing in the file can be used. */
 export function loadKeybindings(file: string, warn: (message: string) => void): Keybinding[] {
-  const content = parseJsonObject(readUserFile(file, 'the keybindings file'), file)
+  const text = readUserFile(file, 'the keybindings file')
+  const content = parseJsonObject(text, file)
+  for (const repeat of repeatedKeys(text)) warn(`${file}: ${repeat}, and only the last counts.`)
   if (Object.keys(content).length === 0) return []
   if (!Array.isArray(content.bindings)) throw new UserError(`${file} must have a list named "bindings".`)
   return content.bindings.flatMap((block: unknown, index) => {

@@ -141,6 +141,12 @@ test('a broken entry or file is named, and disables only itself', async () => {
   })
 })
 
+test('a second block of servers, which hides the first, is reported', async () => {
+  const text = `{"mcpServers": {"first": {"command": "x"}},\n${declaring({ second: stdio() }).slice(1)}`
+  const s = await scenario({ files: { '.mcp.json': text } })
+  expect((await latigo(s, ['mcp', 'list', '--trust'])).stdout).toMatch(/"mcpServers" appears again at line \d/)
+})
+
 test("add, get and remove change only Latigo's files, and show no secret", async () => {
   const s = await scenario({ files: { '.mcp.json': declaring({ theirs: runs('x') }) } })
   const { command, args } = stdio()

@@ -55,6 +55,7 @@ test("keybindings come from Claude Code's file and then Latigo's, however they w
 
 test.each([
   ['{\n  "bindings": [ oops', /line 2, column 17.*skipped/],
+  ['{"bindings": [],\n"bindings": []}', /"bindings" appears again at line 2/],
   [{ 'ctrl+a': 'x' }, /must have a list named "bindings"/],
   [{ bindings: [{ bindings: {} }] }, /item 1 of "bindings" needs a "context"/],
   [keys({ 'ctrl+a': 3 }), /"ctrl\+a" in Chat must be an action's name or null/],

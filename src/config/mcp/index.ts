@@ -16,6 +16,7 @@ interface Group {
   scope: Place['scope'] | 'flag' | 'plugin'
   file: string
   servers: JsonObject
+  repeats?: string[]
   plugin?: Plugin | undefined
 }
 
@@ -85,7 +86,7 @@ export function declaredServers({ options, env, store, plugins }: Parts, inline?
       ]
 
   function declare(group: Group, name: string, entry: unknown): Declaration {
-    const { scope, file, plugin } = group
+    const { scope, file, plugin, repeats = [] } = group
     const known = { name, scope, file, target: targetOf(entry), notes: [] }
     const disabled = (reason: string, isChosen?: true): Declaration => ({
       ...known,
@@ -104,7 +105,8 @@ export function declaredServers({ options, env, store, plugins }: Parts, inline?
           : parseEntry(name, entry, { CLAUDE_PROJECT_DIR: options.cwd, ...env }, plugin)
       if (isDisabled) return disabled('its entry says "disabled"', true)
       const reason = prohibition(config, store.current)
-      return reason ? disabled(reason) : { ...known, config, notes }
+      const lost = repeats.map((repeat) => `${repeat} of its file, and only the last counts`)
+      return reason ? disabled(reason) : { ...known, config, notes: [...notes, ...lost] }
     } catch (error) {
       return { ...known, off: { status: 'failed', reason: messageOf(error) } }
     }

@@ -4,7 +4,7 @@ import { basename, resolve } from 'node:path'
 import { isObject, type JsonObject, objectOf, parseJson } from '../../core/content'
 import { messageOf, refuseVersion, UserError } from '../../core/errors'
 import { CLAUDE_STATE, readClaudeState } from '../claude-state'
-import { parseJsonObject } from '../jsonc'
+import { parseJsonObject, repeatedKeys } from '../jsonc'
 import { readUserFile } from '../user-file'
 import type { Place } from './places'
 
@@ -14,6 +14,8 @@ export interface Contents extends Place {
   /** The object at the place's path. */
   holder: JsonObject
   servers: JsonObject
+  /** Keys that the file has twice, as after a second block was pasted in. */
+  repeats?: string[]
   /** Why it could not be read. */
   problem?: string
 }
@@ -27,13 +29,14 @@ function textOf(file: string): string {
   return text
 }
 
-function readFile(file: string): JsonObject {
+function readFile(file: string): { json: JsonObject; repeats: string[] } {
   const text = textOf(file)
   const quick = parseJson(text)
   const json = isObject(quick) ? quick : parseJsonObject(text, file)
   if (basename(file) === 'mcp.json' && Number(json.version ?? VERSION) !== VERSION)
     refuseVersion(file, json.version, VERSION)
-  return json
+  // A program writes the state file, which can be very large.
+  return { json, repeats: basename(file) === CLAUDE_STATE ? [] : repeatedKeys(text) }
 }
 
 /** `isOnlyServers` is for a file that holds nothing else, where a missing wrapper is a slip worth naming. */
@@ -46,16 +49,21 @@ function serversIn(holder: JsonObject, file: string, isOnlyServers: boolean): Js
 
 /** Those of the places that exist. */
 export function readPlaces(places: readonly Place[]): Contents[] {
-  const files = new Map<string, JsonObject>()
+  const files = new Map<string, ReturnType<typeof readFile>>()
   return places
     .filter(({ file }) => existsSync(file))
     .map((place) => {
       const { file, path, scope } = place
       try {
-        const json = files.get(file) ?? readFile(file)
-        files.set(file, json)
+        const { json, repeats } = files.get(file) ?? readFile(file)
+        files.set(file, { json, repeats })
         const holder = path.reduce((outer, key) => objectOf(outer[key]), json)
-        return { ...place, holder, servers: serversIn(holder, file, scope === 'project' || scope === 'managed') }
+        return {
+          ...place,
+          holder,
+          repeats,
+          servers: serversIn(holder, file, scope === 'project' || scope === 'managed'),
+        }
       } catch (error) {
         return { ...place, holder: {}, servers: {}, problem: messageOf(error) }
       }
