@@ -1,5 +1,4 @@
 /** The shell code that Latigo wraps around a command, for each shell that it can drive. */
-
 import { existsSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { lookUp } from '../../core/content'
@@ -18,6 +17,8 @@ export interface Dialect {
   dump: string
   /** Makes a non-interactive shell treat a command as the user's own would. */
   setup: string
+  /** Moves to `__latigo_start` as if it had started there: with none of the user's hooks, and no way back by `cd -`. */
+  enter: string
 }
 
 const DIALECTS: Record<string, Omit<Dialect, 'path'>> = {
@@ -28,6 +29,7 @@ const DIALECTS: Record<string, Omit<Dialect, 'path'>> = {
     // Functions may need extglob to parse, and come first so that aliases do not expand in them twice.
     dump: 'builtin echo "shopt -s extglob"; builtin declare -f; builtin shopt -p extglob; builtin alias -p',
     setup: 'shopt -s expand_aliases',
+    enter: 'builtin cd "$__latigo_start" && builtin unset OLDPWD && builtin export OLDPWD',
   },
   zsh: {
     rc: '.zshrc',
@@ -37,6 +39,7 @@ const DIALECTS: Record<string, Omit<Dialect, 'path'>> = {
     dump: `builtin echo "unalias -m '*'"; builtin typeset -p fpath; builtin typeset -f; builtin alias -L`,
     // Models write for bash, where a pattern with no match, or a leading `=`, is just a word.
     setup: 'setopt no_nomatch no_equals',
+    enter: 'builtin cd -q "$__latigo_start" && builtin cd -q .',
   },
 }
 
@@ -70,6 +73,21 @@ export const captureScript = (dialect: Dialect, definitionsFile: string, envFile
 export const probeDefinition = (reportFile: string): string =>
   `${PROBE}() { builtin set -- "$?" "$1"; { builtin printf '%s\\0' "$2 $1 $PWD" >> ${quote(reportFile)}; } 2>/dev/null || builtin true; builtin return "$1"; }; : >| ${quote(reportFile)}; `
 
+const preparing = (dialect: Dialect, definitionsFile: string | undefined, cwdFile: string): string[] => [
+  `__latigo_leave() { [[ $PWD = "$__latigo_start" ]] || builtin pwd -P >| ${quote(cwdFile)} || builtin true; }`,
+  dialect.setup,
+  ...(definitionsFile ? [`. ${quote(definitionsFile)} >/dev/null 2>&1`] : []),
+]
+
+const RUNNING = [
+  '__latigo_start=$PWD',
+  `builtin trap '{ \\__latigo_leave; } 2>/dev/null' EXIT`,
+  'builtin eval "$__latigo_command"',
+  // Again here, in case the command set its own trap.
+  '{ __latigo_status=$?; __latigo_leave; builtin set +x; } 2>/dev/null',
+  'builtin exit $__latigo_status',
+]
+
 /**
  * Runs the command in `LATIGO_COMMAND`, or else on standard input. In either place it needs no quoting,
  * and cannot match its own `pkill -f`. All on one line, so that the user's aliases cannot alter it.
@@ -79,15 +97,20 @@ export const commandScript = (dialect: Dialect, definitionsFile: string | undefi
     '__latigo_command=$LATIGO_COMMAND',
     'unset LATIGO_COMMAND',
     `[[ -n $__latigo_command ]] || { IFS= read -r -d '' __latigo_command; exec </dev/null; }`,
-    '__latigo_start=$PWD',
-    `__latigo_leave() { [[ $PWD = "$__latigo_start" ]] || builtin pwd -P >| ${quote(cwdFile)} || builtin true; }`,
-    `trap '{ \\__latigo_leave; } 2>/dev/null' EXIT`,
-    dialect.setup,
-    ...(definitionsFile ? [`. ${quote(definitionsFile)} >/dev/null 2>&1`] : []),
-    'builtin eval "$__latigo_command"',
-    // Again here, in case the command set its own trap.
-    '{ __latigo_status=$?; __latigo_leave; builtin set +x; } 2>/dev/null',
-    'builtin exit $__latigo_status',
+    ...preparing(dialect, definitionsFile, cwdFile),
+    ...RUNNING,
+  ].join('; ')
+
+/** The same for a shell that is ready first, and then reads a folder and a command. Unless both are whole, nothing runs. */
+export const waitingScript = (dialect: Dialect, definitionsFile: string | undefined, cwdFile: string): string =>
+  [
+    'exec 9<&0 </dev/null',
+    ...preparing(dialect, definitionsFile, cwdFile),
+    ...['__latigo_start', '__latigo_command'].map((name) => `IFS= builtin read -r -d '' -u 9 ${name} || builtin exit`),
+    'exec 9<&-',
+    `${dialect.enter} || builtin exit`,
+    'SECONDS=0',
+    ...RUNNING,
   ].join('; ')
 
 export const commandLine = (words: readonly string[]): string =>

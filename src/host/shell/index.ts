@@ -1,13 +1,15 @@
 /** Runs commands in the user's shell, each in a process group of its own that cannot outlive Latigo. */
-import { closeSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { closeSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Env } from '../../core/env'
 import { PROBE, type Report } from '../../core/receipt'
 import { capture } from './capture'
-import { type Confinement, exitCode, explained, lingering } from './confined'
-import { commandScript, type Dialect, probeDefinition } from './dialects'
+import { type Confinement, exitCode, explained, lingering, type Wrapped } from './confined'
+import { commandScript, type Dialect, probeDefinition, waitingScript } from './dialects'
 import { isGroupAlive } from './group'
+import { cwdFileOf, reportFileOf, takeFolder, takeReports } from './notes'
 import { drain, pipeOpener } from './pipe'
+import { createSpare } from './spare'
 import { joinPack, makeScratch, markOf, newMarker, type Pack, startWatchdog } from './watchdog'
 
 /** Well within what a variable may hold. Input has no limit, but holds a descriptor until garbage collection. */
@@ -35,26 +37,24 @@ export interface Shell {
   close(): void
 }
 
-function takeFile(path: string): string | undefined {
-  // A sandboxed command could leave a link or a pipe in its place.
-  if (!lstatSync(path, { throwIfNoEntry: false })?.isFile()) return undefined
-  const content = readFileSync(path, 'utf8')
-  rmSync(path)
-  return content
+interface How {
+  cwd: string
+  variables: Env
+  input: 'ignore' | Buffer | number
+  withStatus?: boolean
 }
 
-/** zsh names its working directory even if that has been deleted. */
-function takeFolder(file: string): string | undefined {
-  const folder = takeFile(file)?.replace(/\n$/, '')
-  return folder && existsSync(folder) ? folder : undefined
+interface Spawned {
+  serial: number
+  child: Bun.Subprocess
+  output: number
+  status: number | undefined
+  wrapped?: Wrapped | undefined
 }
 
-const takeReports = (file: string): Report[] =>
-  [...(takeFile(file) ?? '').matchAll(/(\d+) (\d+) ([^\0]*)\0/g)].map(([, probe, code, folder = '']) => ({
-    probe: Number(probe),
-    code: Number(code),
-    folder,
-  }))
+/** A spare has no probes, and reads a NUL as the command's end. */
+const suitsSpare = (script: string) =>
+  script.length <= VARIABLE_CHARACTERS && !script.includes(PROBE) && !script.includes('\0')
 
 /** At the end, so that no plugin can stand in for a program of the user's. */
 const withPluginPath = (env: Env): Env =>
@@ -79,48 +79,78 @@ export async function openShell(
   const env = { ...baseEnv, ...captured }
   const definitions = captured && readFileSync(definitionsFile)
 
+  const spare = createSpare<Spawned>(openPipe)
+
   /** A command may empty the temporary folder, and so may the system, in a session of days. */
   function restoreScratch(): void {
+    // It may have come too late for the definitions.
+    spare.close()
     mkdirSync(scratch, { recursive: true, mode: 0o700 })
     if (definitions) writeFileSync(definitionsFile, definitions, { flag: 'wx' })
   }
 
+  const argvOf = (wrapper: string) => [dialect.path, ...dialect.quiet, '-c', wrapper]
   let started = 0
-  async function start(script: string, cwd: string, variables: Env, confinement?: Confinement): Promise<Command> {
-    const serial = ++started
-    const cwdFile = join(confinement?.temp ?? scratch, `.cwd-${serial}`)
-    const reportFile = join(confinement?.temp ?? scratch, `.checks-${serial}`)
-    const probe = script.includes(PROBE) ? probeDefinition(reportFile) : ''
-    const wrapper = probe + commandScript(dialect, definitions && definitionsFile, cwdFile)
-    if (!existsSync(definitions ? definitionsFile : scratch)) restoreScratch()
-    const isShort = script.length <= VARIABLE_CHARACTERS
-    const argv = [dialect.path, ...dialect.quiet, '-c', wrapper]
-    const wrapped = await confinement?.wrap(lingering(argv), { cwd, ownFolder: scratch })
-    const [pipe, status] = [openPipe(), wrapped && openPipe()]
+
+  function spawn(argv: string[], serial: number, { cwd, variables, input, withStatus }: How): Spawned {
+    const [pipe, status] = [openPipe(), withStatus ? openPipe() : undefined]
     const pipes = status ? [pipe, status] : [pipe]
-    let child: Bun.Subprocess
     try {
       // Detached, it has no controlling terminal, so nothing in it can wait for the user's keys.
-      child = Bun.spawn(wrapped?.argv ?? argv, {
+      const child = Bun.spawn(argv, {
         cwd,
-        env: marked(
-          { ...withPluginPath({ ...env, ...variables }), PWD: cwd, LATIGO_COMMAND: isShort ? script : '' },
-          serial,
-        ),
-        stdio: [isShort ? 'ignore' : Buffer.from(script), pipe.write, pipe.write, ...(status ? [status.write] : [])],
+        env: marked({ ...withPluginPath({ ...env, ...variables }), PWD: cwd }, serial),
+        stdio: [input, pipe.write, pipe.write, ...(status ? [status.write] : [])],
         detached: true,
       })
+      return { serial, child, output: pipe.read, status: status?.read }
     } catch (error) {
       for (const { read } of pipes) closeSync(read)
-      void wrapped?.release()
       throw existsSync(cwd) ? error : new Error(`Not run: the working directory ${cwd} no longer exists.`)
     } finally {
       for (const { write } of pipes) closeSync(write)
     }
+  }
+
+  async function startAnew(script: string, cwd: string, variables: Env, confinement?: Confinement): Promise<Spawned> {
+    const serial = ++started
+    const probe = script.includes(PROBE) ? probeDefinition(reportFileOf(serial, confinement?.temp ?? scratch)) : ''
+    const cwdFile = cwdFileOf(serial, confinement?.temp ?? scratch)
+    const argv = argvOf(probe + commandScript(dialect, definitions && definitionsFile, cwdFile))
+    const wrapped = await confinement?.wrap(lingering(argv), { cwd, ownFolder: scratch })
+    const isShort = script.length <= VARIABLE_CHARACTERS
+    try {
+      const spawned = spawn(wrapped?.argv ?? argv, serial, {
+        cwd,
+        variables: { ...variables, LATIGO_COMMAND: isShort ? script : '' },
+        input: isShort ? 'ignore' : Buffer.from(script),
+        withStatus: !!wrapped,
+      })
+      return { ...spawned, wrapped }
+    } catch (error) {
+      void wrapped?.release()
+      throw error
+    }
+  }
+
+  const prepare = (variables: Env) =>
+    spare.prepare(variables, (input) => {
+      const serial = ++started
+      const argv = argvOf(waitingScript(dialect, definitions && definitionsFile, cwdFileOf(serial, scratch)))
+      return spawn(argv, serial, { cwd: '/', variables, input })
+    })
+
+  async function start(script: string, cwd: string, variables: Env, confinement?: Confinement): Promise<Command> {
+    if (!existsSync(definitions ? definitionsFile : scratch)) restoreScratch()
+    // A daemon would keep a spare for each of hundreds of sessions.
+    const isPlain = !pack && !confinement && suitsSpare(script)
+    const taken = isPlain && existsSync(cwd) && spare.take(variables, `${cwd}\0${script}\0`)
+    const { serial, child, output, status, wrapped } = taken || (await startAnew(script, cwd, variables, confinement))
     const group = child.pid
     watchdog.watch(group)
+    if (isPlain) prepare(variables)
     const closed = wrapped ? child.exited.finally(wrapped.release) : child.exited
-    const exited = status ? exitCode(drain(status.read), closed) : closed
+    const exited = status ? exitCode(drain(status), closed) : closed
 
     let hasEnded = false
     function isAlive(): boolean {
@@ -133,9 +163,9 @@ export async function openShell(
     return {
       group,
       isAlive,
-      takeReports: () => takeReports(reportFile),
-      output: wrapped ? explained(drain(pipe.read), wrapped, closed) : drain(pipe.read),
-      exited: exited.then((code) => ({ code, cwd: takeFolder(cwdFile) })),
+      takeReports: () => takeReports(reportFileOf(serial, confinement?.temp ?? scratch)),
+      output: wrapped ? explained(drain(output), wrapped, closed) : drain(output),
+      exited: exited.then((code) => ({ code, cwd: takeFolder(cwdFileOf(serial, confinement?.temp ?? scratch)) })),
       stop() {
         const reaper = startWatchdog(openPipe, `${run}=${serial}.`)
         if (isAlive()) reaper.watch(group)
@@ -147,5 +177,12 @@ export async function openShell(
     }
   }
 
-  return { isCaptured: captured !== undefined, start, close: () => void watchdog.release() }
+  return {
+    isCaptured: captured !== undefined,
+    start,
+    close() {
+      spare.close()
+      void watchdog.release()
+    },
+  }
 }
