@@ -130,3 +130,6 @@ export function parseFrontmatter(file: string, known: readonly string[]): Frontm
     },
   }
 }
+
+/** At the commas outside braces. */
+export const splitGlobs = (text: string): string[] => text.match(/(?:\{[^}]*\}|[^,])+/g) ?? []

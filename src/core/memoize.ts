@@ -20,3 +20,11 @@ export function memoizeRuns<Item extends object, Value>(
     return value
   }
 }
+
+export function once<Value>(compute: () => Value): () => Value {
+  let known: { value: Value } | undefined
+  return () => {
+    known ??= { value: compute() }
+    return known.value
+  }
+}

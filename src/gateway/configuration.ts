@@ -8,7 +8,7 @@ import { type Env, variable } from '../core/env'
 import { refuseVersion, UserError } from '../core/errors'
 import { USER_MODES } from '../core/permission'
 import { oneLine } from '../core/text'
-import { parseJsonObject, readUserFile } from '../runtime'
+import { parseJsonObject, readUserFile, repeatedKeys } from '../runtime'
 import { AUTOMATION } from './automation/settings'
 import { BOARD_SETTINGS } from './board/settings'
 import { amount, checked } from './checked'
@@ -89,7 +89,10 @@ export function withOwnVariables(env: Env): Env {
 /** As it is written, with no variable filled in. */
 export function writtenConfig(env: Env): JsonObject {
   const file = gatewayPath(env, 'config.json')
-  const written = existsSync(file) ? parseJsonObject(readUserFile(file, "the gateway's settings"), file) : {}
+  const text = existsSync(file) ? readUserFile(file, "the gateway's settings") : '{}'
+  const written = parseJsonObject(text, file)
+  const [repeat] = repeatedKeys(text)
+  if (repeat) throw new UserError(`${file}: ${repeat}. Keep one of them.`)
   refuseVersion(file, written.version ?? VERSION, VERSION)
   return written
 }

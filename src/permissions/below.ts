@@ -13,7 +13,7 @@ function ruleReachingInto(policy: Policy, { kind, real }: Access): Rule | undefi
     !scope.isException &&
     (kind === 'write' || scope.access === 'read') &&
     scope.pattern.reachesInto(real)
-  return policy.rules.find(reaches) ?? policy.secrets.find(reaches)
+  return policy.rules.find(reaches) ?? policy.secrets().find(reaches)
 }
 
 /** `isCertain` where such a file was found. Otherwise the folder was too large to search, and that is only a doubt. */

@@ -75,7 +75,7 @@ function ownRestriction(policy: Policy, access: Access): Judgement | undefined {
   if (kind !== 'write') {
     if (policy.blockReadsOutside && !isReadable(policy, real)) return deny('blockReadsOutsideWorkingDirectories is set')
     if (kind === 'list') return undefined
-    if (restricting(policy.secrets, 'deny', 'read', access) && !opensSecret(policy, real))
+    if (restricting(policy.secrets(), 'deny', 'read', access) && !opensSecret(policy, real))
       return deny(`it holds keys or tokens, which are closed unless a rule such as Read(/${real}) opens them`)
     return byRule(restricting(rules, 'ask', 'read', access))
   }

@@ -8,7 +8,7 @@ export interface Policy {
   isAutoSuspended?: boolean
   rules: readonly Rule[]
   /** Files that hold keys. They cannot be read unless a path rule allows it. */
-  secrets: readonly Rule[]
+  secrets(): readonly Rule[]
   home: string
   latigoHome: string
   /** Where the agent works: the starting folder first. */

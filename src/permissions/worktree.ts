@@ -1,4 +1,5 @@
 /** A policy as it holds in a worktree: the same rights over the same paths, and none over the checkout. */
+import { once } from '../core/memoize'
 import { isInside } from '../core/text'
 import type { Policy } from './policy'
 import type { Fence, Rule } from './rules/parse'
@@ -101,7 +102,7 @@ export function inWorktree(policy: Policy, { path, origin }: { path: string; ori
 
   return {
     rules: [...policy.rules.filter((rule) => !rule.fence).map(mirror), fenceRule(fence, policy.latigoHome)],
-    secrets: policy.secrets.map(mirror),
+    secrets: once(() => policy.secrets().map(mirror)),
     working: [...new Set(working.map(over))],
     readable: [...policy.readable, ...working],
     configuration: [...new Set([...configuration, ...configuration.map(over)])],

@@ -1,5 +1,5 @@
 /** What the runtime offers outside a session. */
-export { parseJsonObject } from '../config/jsonc'
+export { parseJsonObject, repeatedKeys } from '../config/jsonc'
 export { readUserFile } from '../config/user-file'
 export { JOBS_SCHEMA } from '../jobs/schema'
 export type { Job, Wish } from '../jobs/store'

@@ -68,7 +68,7 @@ function isDenied(policy: Policy, kind: 'read' | 'write', path: string): boolean
 }
 
 async function readLimits(policy: Policy, settings: Settings): Promise<Pick<Limits, 'hidden' | 'shown'>> {
-  const rules = [...policy.rules, ...policy.secrets]
+  const rules = [...policy.rules, ...policy.secrets()]
   const [byRule, exceptions, denied, allowed] = await Promise.all([
     expand(patternsOf(rules, 'deny', 'read')),
     expand(patternsOf(rules, 'deny', 'read', true)),

@@ -168,6 +168,7 @@ test.each([
   ['{"routes": [{"agent": "x"}]}', 'a route to "x"'],
   ['{"channels": {"discord": {"owners": [123456789012345678901]}}}', 'Write an id in quotes'],
   ['{"channels": {"telegram": {"token": "${NO_SUCH}"}}}', 'the variable NO_SUCH'],
+  ['{"agents": {"h": {"deny": ["Bash"], "deny": []}}}', '"deny" appears again'],
   ['{"port": 1', 'not valid JSON'],
 ])('the settings %s are refused with their cause', async (text, cause) => {
   const s = await scenario()

@@ -1,4 +1,5 @@
 // Policies for testing the pure decision function. It only looks at the disk, so any command may be put to it.
+import { once } from '../../src/core/memoize'
 import type { Behavior, Effect } from '../../src/core/permission'
 import { openDisk } from '../../src/host/disk'
 import { decide } from '../../src/permissions/decide'
@@ -27,9 +28,11 @@ export function policyFor({
   return {
     mode: 'default',
     rules: [...parse('allow', allow), ...parse('ask', ask), ...parse('deny', deny)],
-    secrets: parse(
-      'deny',
-      secretPatterns(latigoHome, latigoHome).map((pattern) => `Read(${pattern})`),
+    secrets: once(() =>
+      parse(
+        'deny',
+        secretPatterns(latigoHome, latigoHome).map((pattern) => `Read(${pattern})`),
+      ),
     ),
     home,
     latigoHome,

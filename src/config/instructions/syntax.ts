@@ -1,7 +1,7 @@
 /** What has a meaning in an instruction file's text: comments, imports and a rule's `paths`. */
 import { clip } from '../../core/text'
 import { offsetsOutsideCode } from '../../host/document'
-import type { Frontmatter } from '../frontmatter'
+import { type Frontmatter, splitGlobs } from '../frontmatter'
 
 /** Only those that start a line, as in Markdown. One that never ends stays, or it would take the rest with it. */
 export function withoutComments(text: string): string {
@@ -41,7 +41,7 @@ const count = (text: string, char: string) => text.split(char).length
 export function pathsIn(header: Frontmatter): string[] {
   if (header.has('path') && !header.has('paths')) throw new Error('the field is named paths, not path')
   if (!header.text('paths')) return []
-  const globs = header.list('paths', (text) => text.match(/(?:\{[^}]*\}|[^,])+/g) ?? [])
+  const globs = header.list('paths', splitGlobs)
   // The remains of broken YAML would match nothing, and the rule would silently never apply.
   const broken = globs.find(
     (glob) => glob.length > MAX_PATTERN || count(glob, '[') !== count(glob, ']') || /^[-"'“‘]|^\* |["”]$|: /.test(glob),

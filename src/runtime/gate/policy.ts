@@ -1,4 +1,5 @@
 /** Settings, flags and the session's grants, as the one value that `decide()` takes. */
+
 import { basename, dirname, join, resolve } from 'node:path'
 import { isMemoryOn, memoryFolders } from '../../config/memory/folders'
 import type { Settings } from '../../config/settings'
@@ -6,6 +7,7 @@ import { inForce } from '../../config/settings/precedence'
 import { isFromProject, type SettingsRequest } from '../../config/settings/sources'
 import type { Env } from '../../core/env'
 import { UserError } from '../../core/errors'
+import { once } from '../../core/memoize'
 import { type Behavior, type Disk, modeNamed, type PathGuard, type UserMode } from '../../core/permission'
 import { claudeHome, docsFolder, latigoHome, projectFolder, userHome } from '../../host/app'
 import { gitRoot } from '../../host/git'
@@ -167,7 +169,8 @@ export function buildPolicy(
   const copies = rules.some(({ scope }) => scope.kind === 'path') && shelfOf(env, cwd, real)
   return {
     rules: copies ? rules.map((rule) => coveringCopies(rule, copies.checkout, copies.shelf)) : rules,
-    secrets: parseRules(secrets, context, warn),
+    // Following their links takes a while, and the first request seldom needs them.
+    secrets: once(() => parseRules(secrets, context, warn)),
     home,
     latigoHome: real(latigoHome(env)),
     working,

@@ -16,7 +16,12 @@ export function meetsCondition(
   const rules = parseRules([written], policy, (problem) => warn(problem.replace('the deny rule', 'the condition')))
   // A guard with a garbled condition still guards.
   if (rules.length === 0) return true
-  const open = { mode: 'bypassPermissions', secrets: [], blockReadsOutside: false, blockWritesOutside: false } as const
+  const open = {
+    mode: 'bypassPermissions',
+    secrets: () => [],
+    blockReadsOutside: false,
+    blockWritesOutside: false,
+  } as const
   return rules.some((rule) => {
     const { scope, tool } = rule
     // As a permission, a path rule also binds commands. Here it is about the file tools alone.

@@ -1,7 +1,7 @@
 /** One `SKILL.md` or command file, as a skill. */
 import { realpathSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { parseFrontmatter } from '../../../config/frontmatter'
+import { parseFrontmatter, splitGlobs } from '../../../config/frontmatter'
 import { type Reading, readLibraryFile } from '../../../config/library'
 import { UserError } from '../../../core/errors'
 import type { Plugin } from '../../../core/extension'
@@ -33,8 +33,6 @@ const typable = (name: string) => name.normalize().trim().replace(/\s+/g, '-')
 
 export const nameOf = ({ name, plugin }: Pick<Candidate, 'name' | 'plugin'>): string =>
   typable(plugin ? `${plugin.name}:${name}` : name)
-
-const splitGlobs = (text: string) => text.match(/(?:\{[^}]*\}|[^,])+/g) ?? []
 
 /** Throws with the cause. */
 export function readSkill(candidate: Candidate, reading: Reading): Skill {
