@@ -52,6 +52,25 @@ describe('notices', () => {
     expect(notice).toContain('\n M a.txt\n?? año.txt\n')
   })
 
+  withGit('in a large repository, nothing waits for the status, and it joins a later step', async () => {
+    const slowGit = `#!/bin/sh\ncase " $* " in *' status '*) until [ -e ../go ]; do sleep 0.02; done;; esac\nexec ${Bun.which('git')} "$@"\n`
+    const s = await repository({ files: { '../bin/git': slowGit }, script: [] })
+    chmodSync(s.path('../bin/git'), 0o755)
+    for (let at = 0; at < 2000; at++) s.write(`many/${'n'.repeat(200)}${at}`, '')
+    git(s, 'add', 'many')
+    s.script([
+      ({ text }) => ({
+        repeat: true,
+        ...(noticeOn('git', text)
+          ? { text: 'ok' }
+          : { calls: [call('Bash', { command: `touch ../go; sleep 0.1 # ${s.requests.length}` })] }),
+      }),
+    ])
+    await s.run(['-p', 'go', '--allowedTools=Bash'], { env: { PATH: `${s.path('../bin')}:${s.env.PATH}` } })
+    expect(topicsIn(s.requests[0].text)).not.toContain('git')
+    expect(noticeOn('git', s.requests.at(-1).text)).toMatch(/First commit\nStatus, from before your latest calls:/)
+  })
+
   withGit('a repository with no commits says so', async () => {
     const s = await scenario({ script })
     git(s, 'init', '--initial-branch=trunk')

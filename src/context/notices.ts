@@ -20,13 +20,13 @@ export const environmentNotice = (place: { cwd: string; platform: string; shell:
 export const foldersNotice = (folders: readonly string[]): Notice =>
   standing('folders', 'the other working directories', `Other working directories:\n${folders.join('\n') || 'none'}`)
 
-export function gitNotice({ status, commits }: { status: string; commits: string }): Notice {
+export function gitNotice({ status, commits }: { status: string; commits: string }, isLate = false): Notice {
   const [branch = '', ...changes] = status.split('\n')
   const lines = [
     `Branch: ${clip(branch.replace(/^## /, ''), 200) || 'unknown'}`,
     'Recent commits:',
     ...(commits || 'none').split('\n').map((commit) => clip(commit, 100)),
-    'Status, as of this message:',
+    isLate ? 'Status, from before your latest calls:' : 'Status, as of this message:',
     ...(changes.length > 0 ? changes : [status ? 'clean' : 'unknown: run git status to see it']),
   ]
   const cutTo = (kept: number) => notice('git', [...lines.slice(0, kept), MORE].join('\n'))

@@ -81,8 +81,26 @@ export async function openGit(cwd: string, env: Env, isTrusted: boolean): Promis
   }
 }
 
-/** Empty where git fails or is slow: a session starts without it. */
-export async function gitOverview(cwd: string, env: Env): Promise<{ status: string; commits: string } | undefined> {
+export interface Overview {
+  status: string
+  commits: string
+}
+
+/** About 6,000 files, whose status takes as long as the rest of start-up. */
+const LARGE_INDEX_BYTES = 500_000
+
+export function isLargeRepository(cwd: string): boolean {
+  const root = mainCheckout(cwd)
+  const index = root && join(root, '.git/index')
+  return !!index && existsSync(index) && statSync(index).size > LARGE_INDEX_BYTES
+}
+
+/** Resolves once git has been asked for the status. Its texts are empty where git fails or is slow. */
+export async function askForOverview(
+  cwd: string,
+  env: Env,
+  isTethered = false,
+): Promise<{ answer: Promise<Overview> } | undefined> {
   const program = gitRoot(cwd) && which('git', env)
   if (!program) return undefined
   const needed = Object.fromEntries(Object.entries(env).filter(([name]) => GIT_VARIABLES.test(name)))
@@ -93,19 +111,17 @@ export async function gitOverview(cwd: string, env: Env): Promise<{ status: stri
       env: { ...needed, ...OFFLINE, LC_ALL: 'C' },
       timeoutMs: 3000,
       maxBytes: 100_000,
+      isTethered: isTethered && args[0] === 'status',
     })
+  const textOf = (running?: Promise<Finished>) => running?.then(({ stdout }) => stdout.trimEnd()).catch(() => '') ?? ''
 
-  async function status(): Promise<string> {
-    const unset = await filtersOff(git)
-    // With a filter that cannot be switched off, the session goes without a status.
-    if (!unset) return ''
-    return (await git(['status', '--short', '--branch', '--ignore-submodules=dirty'], unset)).stdout
-  }
-
-  const [changes, log] = await Promise.all([status(), git(['log', '-5', '--format=%h %s'])])
-  return { status: changes.trimEnd(), commits: log.stdout.trimEnd() }
+  const [filters, log] = [filtersOff(git), textOf(git(['log', '-5', '--format=%h %s']))]
+  const unset = await filters
+  // With a filter that cannot be switched off, the session goes without a status.
+  const changes = textOf(unset && git(['status', '--short', '--branch', '--ignore-submodules=dirty'], unset))
+  return { answer: Promise.all([changes, log]).then(([status, commits]) => ({ status, commits })) }
 }
 
 /** False too where git fails or is slow. The status's first line names the branch. */
 export const hasUncommitted = async (cwd: string, env: Env): Promise<boolean> =>
-  !!(await gitOverview(cwd, env))?.status.includes('\n')
+  !!(await (await askForOverview(cwd, env))?.answer)?.status.includes('\n')

@@ -35,7 +35,7 @@ export const openSession = (options: SessionOptions, emit: Emit): Promise<Sessio
 
 async function wire(options: SessionOptions, emit: Emit, observe: Observe): Promise<Session> {
   const { cwd } = options
-  const describeSurroundings = options.stay ? async () => [] : lookAround(cwd, options.env)
+  const look = options.stay ? undefined : lookAround(cwd, options.env)
   const { plugins, opening, secrets, ...base } = await openFoundation(continuedIn(options), emit)
   let worktrees: SessionWorktrees | undefined
   base.gate = movedGate(base.gate, () => worktrees?.worktree())
@@ -83,13 +83,9 @@ async function wire(options: SessionOptions, emit: Emit, observe: Observe): Prom
   unlessOpened.defer(extensions.close)
   if (base.definition?.hooks)
     hooks.add({ file: base.definition.source, entries: base.definition.hooks }, base.definition.plugin)
-  worktrees = openWorktrees(host, commands.shellPath)
+  worktrees = openWorktrees(host)
   const equipment = [...extensions.all, worktrees]
-  const [surroundings, toolset] = await Promise.all([
-    describeSurroundings(commands.shellPath),
-    createToolset(host, equipment),
-    lineup.preload(),
-  ])
+  const [toolset] = await Promise.all([createToolset(host, equipment), lineup.preload(), look?.asked])
   const memory = openMemory({
     conversation: log.conversation,
     policy: gate.policy,
@@ -109,7 +105,7 @@ async function wire(options: SessionOptions, emit: Emit, observe: Observe): Prom
     toolset,
     recorder,
     equipment,
-    surroundings: () => worktrees.surroundings() ?? surroundings,
+    surroundings: () => (worktrees.look() ?? look)?.notices(commands.shellPath) ?? [],
     memory: memory.notices,
     isWork: (path) => !memory.holds(resolve(cwd, path)),
     publish(event) {

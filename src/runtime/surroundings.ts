@@ -4,19 +4,38 @@ import { environmentNotice, gitNotice } from '../context/notices'
 import type { Conversation } from '../core/conversation'
 import type { Notice } from '../core/entry'
 import type { Env } from '../core/env'
-import { gitOverview } from '../host/git'
+import { askForOverview, isLargeRepository } from '../host/git'
 
 export function placeNotice(cwd: string, shell: string | undefined): Notice {
   const platform = `${process.platform === 'darwin' ? 'macOS' : process.platform} ${process.arch}`
   return environmentNotice({ cwd, platform, shell })
 }
 
-/** For the notices that a run opens with. git is asked at once, so that it answers while the session loads. */
-export function lookAround(cwd: string, env: Env): (shell: string | undefined) => Promise<Notice[]> {
-  const overview = gitOverview(cwd, env).catch(() => undefined)
-  return async (shell) => {
-    const git = await overview
-    return [placeNotice(cwd, shell), ...(git ? [gitNotice(git)] : [])]
+export interface Look {
+  /** To be awaited before other work, so that git runs beside that. */
+  asked: Promise<unknown>
+  notices(shell: string | undefined): Promise<Notice[]>
+}
+
+/**
+ * For the notices that a run opens with. git is asked at once, so that it answers while the session loads.
+ * In a large repository nothing waits for it, and its notice joins the first step after its answer.
+ */
+export function lookAround(cwd: string, env: Env): Look {
+  const isLarge = isLargeRepository(cwd)
+  const asked = askForOverview(cwd, env, isLarge).catch(() => undefined)
+  let git: Notice[] | undefined
+  let isLate = false
+  const answered = asked.then(async (asking) => {
+    git = asking ? [gitNotice(await asking.answer, isLate)] : []
+  })
+  return {
+    asked,
+    async notices(shell) {
+      if (!isLarge) await answered
+      isLate = !git
+      return [placeNotice(cwd, shell), ...(git ?? [])]
+    },
   }
 }
 

@@ -9,7 +9,7 @@ import { count } from '../../core/text'
 import { storedChildren } from '../../session/children'
 import type { SessionPlace } from '../../session/place'
 import type { Equipment, Host } from '../extensions/ports'
-import { lookAround } from '../surroundings'
+import { type Look, lookAround } from '../surroundings'
 import { forgetChoice, storeChoice, storedChoice } from './stored'
 import { worktreeTools } from './tools'
 
@@ -26,20 +26,21 @@ export interface SessionWorktrees extends Equipment {
   worktree(): Worktree | undefined
   /** Enters the worktree that `--worktree` names, or that the resumed session was in. */
   start(source: SessionPlace | undefined): Promise<void>
-  /** The notices on its folder, once it has moved. */
-  surroundings(): Notice[] | undefined
+  /** At its folder, once it has moved. */
+  look(): Look | undefined
   /** Removes its worktree if that is untouched, and tells the user of each that is kept. */
   end(): Promise<void>
 }
 
-export function openWorktrees(host: Host, shellPath: string | undefined): SessionWorktrees {
+export function openWorktrees(host: Host): SessionWorktrees {
   const { options, place, gate, log, commands, warn } = host
   let now: { stay: Stay; isUsers: boolean; notice: Notice } | undefined
-  let surroundings: Notice[] | undefined
+  let look: Look | undefined
   const left: Worktree[] = []
 
   async function lookAgain(): Promise<void> {
-    surroundings = await lookAround(gate.folder(), options.env)(shellPath)
+    look = lookAround(gate.folder(), options.env)
+    await look.asked
   }
 
   const here: Whereabouts = {
@@ -91,7 +92,7 @@ export function openWorktrees(host: Host, shellPath: string | undefined): Sessio
     deferredTools: () => tools,
     notices: () => (now ? [now.notice] : log.conversation.notices.has('worktree') ? [outside] : []),
     worktree: () => now?.stay.worktree,
-    surroundings: () => surroundings,
+    look: () => look,
     async start(source) {
       const { worktree: wish, stay } = options
       if (stay) {
