@@ -1,11 +1,15 @@
 import * as z from 'zod/mini'
 import { isObject, type JsonObject, parseJson } from '../core/content'
+import { once } from '../core/memoize'
 import type { Tool } from '../core/tool'
 
 type Definition<Shape extends z.core.$ZodShape> = Omit<
   Tool<z.output<z.ZodMiniObject<Shape>>>,
   'schema' | 'validate'
-> & { input: Shape }
+> & {
+  /** Asked for on first use. A resumed session needs none at its start, where they would take a tenth of the time. */
+  input(): Shape
+}
 
 /** An optional field, with a note for the model where its name does not say it all. */
 export const optional = <Schema extends z.ZodMiniType>(schema: Schema, note?: string): z.ZodMiniOptional<Schema> =>
@@ -68,24 +72,23 @@ function schemaOf(parser: z.ZodMiniObject): JsonObject {
 /** A built-in tool, whose schema and validation come from one zod shape. */
 export function defineTool<Shape extends z.core.$ZodShape>({ input, description, ...tool }: Definition<Shape>): Tool {
   // Strict, because a misspelt option that is silently dropped changes what the call does.
-  const parser = z.strictObject(input)
-  let schema: JsonObject | undefined
+  const parser = once(() => z.strictObject(input()))
+  const schema = once(() => schemaOf(parser()))
   const defined: Tool<z.output<z.ZodMiniObject<Shape>>> = {
     ...tool,
     description: description.trim(),
     // Computed on use: a resumed session sends its stored schemas.
     get schema() {
-      schema ??= schemaOf(parser)
-      return schema
+      return schema()
     },
     validate(given: JsonObject) {
       const copy = withoutNulls(given)
-      const parse = () => parser.safeParse(copy, { reportInput: true })
+      const parse = () => parser().safeParse(copy, { reportInput: true })
       for (const issue of parse().error?.issues ?? []) unquote(copy, issue)
       const parsed = parse()
       if (parsed.success) return parsed.data as z.output<z.ZodMiniObject<Shape>>
       throw new Error(
-        `Invalid input for ${tool.name}: ${parsed.error.issues.map((issue) => explain(issue, Object.keys(input))).join('; ')}.`,
+        `Invalid input for ${tool.name}: ${parsed.error.issues.map((issue) => explain(issue, Object.keys(parser().shape))).join('; ')}.`,
       )
     },
   }

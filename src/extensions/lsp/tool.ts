@@ -26,13 +26,13 @@ export const lspTool = ({ serverFor, mayQuote }: Parts): Tool =>
   defineTool({
     name: 'LSP',
     description,
-    input: {
+    input: () => ({
       operation: z.enum(OPERATIONS),
       filePath: nonEmpty(),
       line: optional(atLeast(1)),
       character: optional(atLeast(1)),
       query: optional(z.string()),
-    },
+    }),
     effects: ({ filePath }, context) => [{ kind: 'read', path: locate(filePath, context) }],
     async run({ filePath, ...question }, context) {
       const { cwd, mayShow, signal } = context

@@ -44,7 +44,7 @@ export function resourceTools(servers: () => Server[], resultLimit: number): Too
     defineTool({
       name: 'ListMcpResourcesTool',
       description: listDescription,
-      input: { server: z.optional(z.string()) },
+      input: () => ({ server: z.optional(z.string()) }),
       resultLimit,
       effects,
       async run({ server }, { signal }) {
@@ -58,7 +58,7 @@ export function resourceTools(servers: () => Server[], resultLimit: number): Too
     defineTool({
       name: 'ReadMcpResourceTool',
       description: readDescription,
-      input: { server: nonEmpty(), uri: nonEmpty() },
+      input: () => ({ server: nonEmpty(), uri: nonEmpty() }),
       resultLimit,
       effects,
       async run({ server: name, uri }, { blobs, signal }) {

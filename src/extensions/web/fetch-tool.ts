@@ -55,11 +55,11 @@ export function webFetch(
   return defineTool({
     name: 'WebFetch',
     description,
-    input: {
+    input: () => ({
       url: nonEmpty(),
       prompt: optional(z.string(), 'What you want from it. The text is the same either way'),
       offset: optional(atLeast(0), 'In characters'),
-    },
+    }),
     // With room for a long URL.
     resultLimit: PART + 10_000,
     effects: ({ url }) => [{ kind: 'net', host: parseUrl(url).hostname }],

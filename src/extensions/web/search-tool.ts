@@ -37,11 +37,11 @@ export const webSearch = (engine: () => Engine): Tool =>
   defineTool({
     name: 'WebSearch',
     description,
-    input: {
+    input: () => ({
       query: nonEmpty(),
       allowed_domains: optional(z.array(nonEmpty())),
       blocked_domains: optional(z.array(nonEmpty())),
-    },
+    }),
     effects: () => [{ kind: 'net', host: engine().host }],
     async run({ query, allowed_domains = [], blocked_domains = [] }, { signal, callId }) {
       const began = performance.now()

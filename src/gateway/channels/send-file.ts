@@ -33,7 +33,7 @@ export async function sendFileTool(
   return defineTool({
     name: 'SendFile',
     description,
-    input: { file_path: nonEmpty() },
+    input: () => ({ file_path: nonEmpty() }),
     // With a read alone, it would start while the reply is streaming, and again if that is retried.
     effects: ({ file_path }, context) => [{ kind: 'read', path: locate(file_path, context) }, { kind: 'session' }],
     run({ file_path }, context) {

@@ -28,7 +28,7 @@ export const equip =
         name: 'Note',
         description:
           'Keeps a dated note for later conversations: one fact, preference, decision or procedure, in words that stand alone. Never a secret.',
-        input: { text: nonEmpty() },
+        input: () => ({ text: nonEmpty() }),
         effects,
         run({ text }) {
           const { id, state } = addNote(desk, conversation, exposure(), text)
@@ -43,7 +43,7 @@ export const equip =
         name: 'MemorySearch',
         description:
           'Searches your memory files, notes and earlier conversations for passages with all the given words. Recent ones rank higher.',
-        input: { query: nonEmpty() },
+        input: () => ({ query: nonEmpty() }),
         effects,
         run: async ({ query }, context) => ({ content: await searchMemory(desk, conversation, query, context) }),
       }),

@@ -36,7 +36,7 @@ export function agentTool(host: Host): Tool {
     name: AGENT_TOOL,
     aliases: ['Task'],
     description,
-    input: {
+    input: () => ({
       description: nonEmpty().check(z.describe('A few words for the user')),
       prompt: nonEmpty(),
       subagent_type: optional(z.string()),
@@ -45,7 +45,7 @@ export function agentTool(host: Host): Tool {
       run_in_background: optional(z.boolean(), 'You are told when it ends'),
       name: optional(z.string(), 'For SendMessage'),
       isolation: optional(z.enum(ISOLATIONS), 'remote: on request'),
-    },
+    }),
     effects({ subagent_type, name, model }) {
       const provider = providerOf(host.lineup.active().first.id)
       if (name && !NAME.test(name)) throw new Error('name must be one word, of at most 64 letters, digits, - or _.')

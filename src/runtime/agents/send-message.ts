@@ -11,7 +11,7 @@ export const sendMessage = (host: Host): Tool =>
   defineTool({
     name: 'SendMessage',
     description,
-    input: { to: nonEmpty(), message: nonEmpty(), summary: optional(z.string(), 'A few words for the user') },
+    input: () => ({ to: nonEmpty(), message: nonEmpty(), summary: optional(z.string(), 'A few words for the user') }),
     effects: () => [{ kind: 'session' }],
     async run({ to, message }, { callId }) {
       const children = await host.children()

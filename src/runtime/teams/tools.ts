@@ -19,7 +19,7 @@ export function teamTools(host: Host, open: Open): Tool[] {
     defineTool({
       name: 'ListAgents',
       description: 'Lists the agents that you can reach with SendMessage, and whether each is working or idle.',
-      input: {},
+      input: () => ({}),
       effects,
       run: async () => (await import('./mail')).listAgents(await open(), host),
     }),
@@ -27,32 +27,32 @@ export function teamTools(host: Host, open: Open): Tool[] {
       name: 'TaskCreate',
       description:
         'Adds a task to the list that you share with your teammates, which are the agents that were given a name.',
-      input: {
+      input: () => ({
         subject: nonEmpty(),
         description: z.string().check(z.describe('All that whoever takes it needs to know')),
         ...extras,
-      },
+      }),
       effects,
       run: async (input, context) => (await tasks()).create(await open(), host, input, context),
     }),
     defineTool({
       name: 'TaskGet',
       description: "Reads one task of the team's list in full.",
-      input: { taskId: nonEmpty() },
+      input: () => ({ taskId: nonEmpty() }),
       effects,
       run: async ({ taskId }) => (await tasks()).get(await open(), taskId),
     }),
     defineTool({
       name: 'TaskList',
       description: "Lists the team's tasks, each with its status, its owner and what blocks it.",
-      input: {},
+      input: () => ({}),
       effects,
       run: async () => (await tasks()).list(await open()),
     }),
     defineTool({
       name: 'TaskUpdate',
       description: updateDescription,
-      input: {
+      input: () => ({
         taskId: nonEmpty(),
         status: optional(z.enum(['pending', 'in_progress', 'completed', 'deleted'])),
         owner: optional(z.string(), 'A teammate\'s name, "me", or "" for nobody'),
@@ -61,7 +61,7 @@ export function teamTools(host: Host, open: Open): Tool[] {
         addBlocks: optional(z.array(z.string()), 'Tasks that must wait for this one'),
         addBlockedBy: optional(z.array(z.string()), 'Tasks that this one must wait for'),
         ...extras,
-      },
+      }),
       effects,
       run: async (input, context) => (await tasks()).update(await open(), host, input, context),
     }),

@@ -48,7 +48,7 @@ export function worktreeTools(host: Host, here: Whereabouts): Tool[] {
   const enter = defineTool({
     name: 'EnterWorktree',
     description: enterDescription,
-    input: { name: optional(nonEmpty()), path: optional(nonEmpty()) },
+    input: () => ({ name: optional(nonEmpty()), path: optional(nonEmpty()) }),
     effects: () => [{ kind: 'session' }],
     async run({ name, path }, context) {
       requireFreedom()
@@ -63,7 +63,7 @@ export function worktreeTools(host: Host, here: Whereabouts): Tool[] {
   const exit = defineTool({
     name: 'ExitWorktree',
     description: exitDescription,
-    input: { action: z.enum(['keep', 'remove']), discard_changes: optional(z.boolean()) },
+    input: () => ({ action: z.enum(['keep', 'remove']), discard_changes: optional(z.boolean()) }),
     effects({ action, discard_changes }) {
       requireFreedom()
       const { stay, isUsers } = current()

@@ -16,7 +16,7 @@ const question = z.object({
 export const askUserQuestion = defineTool({
   name: 'AskUserQuestion',
   description,
-  input: { questions: z.array(question).check(z.minLength(1), z.maxLength(4)) },
+  input: () => ({ questions: z.array(question).check(z.minLength(1), z.maxLength(4)) }),
   effects: () => [{ kind: 'question' }],
   run({ questions }, { answer }) {
     const answers = isObject(answer?.answers) ? answer.answers : {}

@@ -119,13 +119,13 @@ export function shellTools(options: ShellOptions): ShellTools {
     description,
     // The spool has already shortened the output, and named its file.
     resultLimit: SHOWN_BYTES * 2,
-    input: {
+    input: () => ({
       command: nonEmpty(),
       description: optional(z.string(), 'A few words for the user'),
       timeout: optional(atLeast(0), `In ms; default ${defaultTimeoutMs}, at most ${maxTimeoutMs}`),
       run_in_background: optional(z.boolean()),
       dangerouslyDisableSandbox: optional(z.boolean(), 'Only after the sandbox refused it'),
-    },
+    }),
     effects(input, { cwd }) {
       refuseTooLong(input.command)
       const isSandboxed = options.sandbox.covers(input.command, cwd, input.dangerouslyDisableSandbox ?? false)

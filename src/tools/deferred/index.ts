@@ -53,7 +53,7 @@ export const toolSearch = (tools: () => readonly ToolSpec[]): Tool =>
   defineTool({
     name: TOOL_SEARCH,
     description: searchDescription,
-    input: { query: nonEmpty(), max_results: optional(atLeast(1)) },
+    input: () => ({ query: nonEmpty(), max_results: optional(atLeast(1)) }),
     resultLimit: 100_000,
     effects: () => [{ kind: 'session' }],
     run: ({ query, max_results = USUAL_RESULTS }) => ({ content: search(tools(), query, max_results) }),

@@ -71,7 +71,12 @@ async function prepare({ file_path, old_string, new_string, replace_all = false 
 export const edit = defineTool({
   name: 'Edit',
   description,
-  input: { file_path: nonEmpty(), old_string: z.string(), new_string: z.string(), replace_all: optional(z.boolean()) },
+  input: () => ({
+    file_path: nonEmpty(),
+    old_string: z.string(),
+    new_string: z.string(),
+    replace_all: optional(z.boolean()),
+  }),
   effects: (input, context) => [{ kind: 'write', path: locate(input.file_path, context) }],
   async preview(input, context) {
     const { target, text } = await prepare(input, context)

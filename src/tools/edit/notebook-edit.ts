@@ -9,15 +9,15 @@ import description from './notebook-edit.md' with { type: 'text' }
 const DONE = { replace: 'Replaced', insert: 'Inserted', delete: 'Deleted' }
 const MOVED = ' Cells without ids go by position, so the ids of later cells have changed.'
 
-const FIELDS = {
+const fields = () => ({
   notebook_path: nonEmpty(),
   new_source: optional(z.string()),
   cell_id: optional(z.string()),
   cell_type: optional(z.enum(['code', 'markdown'])),
   edit_mode: optional(z.enum(['replace', 'insert', 'delete'])),
-}
+})
 
-async function prepare(input: z.output<z.ZodMiniObject<typeof FIELDS>>, context: ToolContext) {
+async function prepare(input: z.output<z.ZodMiniObject<ReturnType<typeof fields>>>, context: ToolContext) {
   const { changeCell } = await import('./cells')
   const { edit_mode = 'replace', new_source } = input
   if (new_source === undefined && edit_mode !== 'delete')
@@ -39,7 +39,7 @@ async function prepare(input: z.output<z.ZodMiniObject<typeof FIELDS>>, context:
 export const notebookEdit = defineTool({
   name: 'NotebookEdit',
   description,
-  input: FIELDS,
+  input: fields,
   effects: (input, context) => [{ kind: 'write', path: locate(input.notebook_path, context) }],
   async preview(input, context) {
     const { target, text } = await prepare(input, context)

@@ -32,7 +32,7 @@ function prepare({ file_path, content }: { file_path: string; content: string },
 export const write = defineTool({
   name: 'Write',
   description,
-  input: { file_path: nonEmpty(), content: z.string() },
+  input: () => ({ file_path: nonEmpty(), content: z.string() }),
   effects: (input, context) => [{ kind: 'write', path: locate(input.file_path, context) }],
   async preview(input, context) {
     const { target, text } = prepare(input, context)

@@ -16,11 +16,11 @@ export function monitor(listener: Listener): Tool {
   return defineTool({
     name: MONITOR,
     description,
-    input: {
+    input: () => ({
       command: nonEmpty(),
       description: nonEmpty().check(z.describe('A few words for the user')),
       timeout_ms: optional(atLeast(1), `Default ${USUAL_MS}, at most ${LONGEST_MS}`),
-    },
+    }),
     effects(input, { cwd }) {
       refuseTooLong(input.command)
       const isSandboxed = listener.shell.sandbox.covers(input.command, cwd, false)

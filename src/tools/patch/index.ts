@@ -59,7 +59,7 @@ const seenAfter = (changes: Change[]) =>
 export const applyPatch = defineTool({
   name: APPLY_PATCH,
   description,
-  input: { input: nonEmpty() },
+  input: () => ({ input: nonEmpty() }),
   effects: ({ input }, context) => parsePatch(input).flatMap((operation) => effectsOf(operation, context)),
   preview: async ({ input }, context) => viewOf(await prepare(input, context)),
   async run({ input }, context) {

@@ -25,7 +25,7 @@ export function planTools({ planFile, isPlanning, enter, leave }: Planning): Too
   const enterPlanMode = defineTool({
     name: 'EnterPlanMode',
     description: enterDescription,
-    input: {},
+    input: () => ({}),
     effects: () => [{ kind: 'session' }],
     run() {
       enter()
@@ -37,7 +37,7 @@ export function planTools({ planFile, isPlanning, enter, leave }: Planning): Too
   const exitPlanMode = defineTool({
     name: 'ExitPlanMode',
     description: exitDescription,
-    input: { plan: optional(z.string()) },
+    input: () => ({ plan: optional(z.string()) }),
     effects(input) {
       if (!isPlanning()) throw new Error('Plan mode is not on, so there is nothing to leave. Go on with the task.')
       shown = planOf(input.plan)

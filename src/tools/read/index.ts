@@ -57,13 +57,13 @@ export const read = defineTool({
   description,
   // It pages by itself, within `room`.
   resultLimit: LARGE_ROOM * 1.1,
-  input: {
+  input: () => ({
     file_path: nonEmpty(),
     offset: optional(atLeast(0), 'First line, from 1'),
     limit: optional(atLeast(1), 'Number of lines'),
     pages: optional(z.string(), 'PDF pages, like "1-5"'),
     allow_large: optional(z.boolean()),
-  },
+  }),
   effects: (input, context) => [{ kind: 'read', path: locate(input.file_path, context) }],
   async run(input, context) {
     const path = locate(input.file_path, context)

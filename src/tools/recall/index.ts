@@ -79,11 +79,11 @@ export const recall = (history: () => Iterable<Entry>): Tool =>
   defineTool({
     name: 'Recall',
     description,
-    input: {
+    input: () => ({
       query: optional(nonEmpty()),
       id: optional(nonEmpty()),
       offset: optional(atLeast(0), 'In characters'),
-    },
+    }),
     effects: () => [{ kind: 'session' }],
     run({ query, id, offset = 0 }) {
       if (id) return { content: reread(messagesIn(history()), id, offset) }

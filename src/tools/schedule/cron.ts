@@ -34,14 +34,14 @@ export function cronTools(desk: CronDesk): Tool[] {
     defineTool({
       name: 'CronCreate',
       description,
-      input: {
+      input: () => ({
         cron: nonEmpty().check(
           z.describe('Five fields, as in "30 9 * * 1-5"; or "@every 20m"; or one time, as in "2027-03-01T09:30"'),
         ),
         prompt: nonEmpty().check(z.describe('It must make sense without this conversation')),
         recurring: optional(z.boolean(), 'Default true. If false, it runs at the next match only'),
         time_zone: optional(nonEmpty(), "An IANA name. Default: this machine's"),
-      },
+      }),
       effects: effectsOf('create'),
       async run({ cron, prompt, recurring, time_zone }) {
         const job = await desk.add({ cron, prompt, isRecurring: recurring, timeZone: time_zone })
@@ -51,7 +51,7 @@ export function cronTools(desk: CronDesk): Tool[] {
     defineTool({
       name: 'CronList',
       description: 'Lists the scheduled prompts, with their ids.',
-      input: {},
+      input: () => ({}),
       effects: () => SESSION,
       run() {
         const listed = desk.list()
@@ -62,7 +62,7 @@ export function cronTools(desk: CronDesk): Tool[] {
     defineTool({
       name: 'CronDelete',
       description: 'Deletes a scheduled prompt.',
-      input: { id: nonEmpty() },
+      input: () => ({ id: nonEmpty() }),
       effects: effectsOf('delete'),
       run({ id }) {
         if (!desk.list().some((job) => job.id === id)) throw new Error(`There is no job ${id}. CronList has the ids.`)

@@ -9,10 +9,10 @@ export const sleep = (wakeAt: (time: number, note: string) => void): Tool =>
   defineTool({
     name: 'Sleep',
     description,
-    input: {
+    input: () => ({
       seconds: z.int().check(z.gte(SHORTEST), z.lte(LONGEST), z.describe(`From ${SHORTEST} to ${LONGEST}`)),
       note: optional(z.string(), 'What to do on waking'),
-    },
+    }),
     // The owner has allowed it by making the agent proactive, and a waking run has nobody to ask.
     effects: () => [{ kind: 'session' }],
     run({ seconds, note = '' }) {

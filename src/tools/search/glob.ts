@@ -20,7 +20,7 @@ function split({ pattern, path }: { pattern: string; path?: string | undefined }
 export const glob = defineTool({
   name: 'Glob',
   description,
-  input: { pattern: nonEmpty(), path: optional(z.string()) },
+  input: () => ({ pattern: nonEmpty(), path: optional(z.string()) }),
   effects: (input, context) => [{ kind: 'read', path: split(input, context).folder }],
   async run(input, context) {
     const startedAt = performance.now()

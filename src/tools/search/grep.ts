@@ -11,7 +11,7 @@ import { type Found, ripgrepIn } from './ripgrep'
 
 const DEFAULT_LIMIT = 250
 
-const input = {
+const fields = () => ({
   pattern: nonEmpty(),
   path: optional(z.string()),
   glob: optional(z.string(), 'Like "*.{ts,tsx}" or "src/**/*.py"'),
@@ -27,9 +27,9 @@ const input = {
   multiline: optional(z.boolean()),
   head_limit: optional(atLeast(0), `Default ${DEFAULT_LIMIT}`),
   offset: optional(atLeast(0)),
-}
+})
 
-type Input = z.output<z.ZodMiniObject<typeof input>>
+type Input = z.output<z.ZodMiniObject<ReturnType<typeof fields>>>
 type Mode = NonNullable<Input['output_mode']>
 
 const given = (flags: unknown[]): string[] =>
@@ -90,7 +90,7 @@ async function search(input: Input, mode: Mode, context: ToolContext): Promise<F
 export const grep = defineTool({
   name: 'Grep',
   description,
-  input,
+  input: fields,
   effects: ({ path }, context) => [{ kind: 'read', path: locate(path || '.', context) }],
   async run(input, context) {
     const { output_mode: mode = 'files_with_matches', offset = 0, head_limit: limit = DEFAULT_LIMIT } = input

@@ -26,7 +26,7 @@ export const sessionSearch = (recall: (query: string, context: ToolContext) => P
   defineTool({
     name: 'SessionSearch',
     description,
-    input: { query: nonEmpty() },
+    input: () => ({ query: nonEmpty() }),
     effects: () => [{ kind: 'session' }],
     run: async ({ query }, context) => ({ content: report(await recall(query, context)) }),
   })

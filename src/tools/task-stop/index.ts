@@ -18,7 +18,7 @@ export const taskStop = (jobs: Jobs, tasks: Tasks): Tool =>
     name: 'TaskStop',
     aliases: ['KillShell'],
     description,
-    input: { task_id: optional(z.string()), shell_id: optional(z.string(), 'Older name of task_id') },
+    input: () => ({ task_id: optional(z.string()), shell_id: optional(z.string(), 'Older name of task_id') }),
     effects: () => [{ kind: 'session' }],
     async run({ task_id, shell_id }) {
       const id = task_id || shell_id

@@ -5,7 +5,7 @@ import description from './todo-write.md' with { type: 'text' }
 export const todoWrite = defineTool({
   name: 'TodoWrite',
   description,
-  input: {
+  input: () => ({
     todos: z.array(
       z.object({
         content: nonEmpty(),
@@ -13,7 +13,7 @@ export const todoWrite = defineTool({
         activeForm: optional(z.string(), 'Like "Running tests"'),
       }),
     ),
-  },
+  }),
   effects: () => [{ kind: 'session' }],
   run: ({ todos }, context) => ({
     content: `Task list saved: ${todos.filter((todo) => todo.status === 'completed').length} of ${todos.length} completed.`,

@@ -19,15 +19,15 @@ import { isUntrusted, readSaved } from './saved'
 
 const MAX_CHARACTERS = 200_000
 
-const SHAPE = {
+const fields = () => ({
   script: optional(nonEmpty()),
   name: optional(nonEmpty(), 'Of a saved workflow'),
   args: optional(z.unknown(), 'Any JSON'),
   resume: optional(nonEmpty(), "An earlier run's id"),
   run_in_background: optional(z.boolean(), 'You are told when it ends'),
-}
+})
 
-type Input = z.output<z.ZodMiniObject<typeof SHAPE>>
+type Input = z.output<z.ZodMiniObject<ReturnType<typeof fields>>>
 
 /** The script is read once, so what is judged and shown is what runs. */
 export interface Wish extends Pick<Input, 'args' | 'resume' | 'run_in_background'> {
@@ -72,7 +72,7 @@ export function workflowTool(desk: Desk): Tool {
   const form = defineTool({
     name: WORKFLOW_TOOL,
     description,
-    input: SHAPE,
+    input: fields,
     effects: () => [],
     run: () => ({ content: '' }),
   })

@@ -70,7 +70,7 @@ function equip(host: Host, catalog: VettedCatalog) {
   const tool = defineTool({
     name: TOOL,
     description,
-    input: { skill: nonEmpty(), args: optional(z.string()) },
+    input: () => ({ skill: nonEmpty(), args: optional(z.string()) }),
     effects({ skill: asked, args }) {
       const skill = forModel(catalog.expected('files'), asked)
       const [effects, type] = [effectsOf(skill, host, args?.trim()), skill.file?.agent]
