@@ -155,6 +155,8 @@ describe('bad files', () => {
     ['Latin-1', Buffer.from('R_BAD café', 'latin1'), 'not valid UTF-8', ['BAD']],
     ['an open header', '---\npaths: src\nR_BAD', 'lacks the closing ---', ['BAD']],
     ['a misspelt field', '---\npath: src\n---\nR_BAD', 'named paths', ['BAD']],
+    ['patterns with no comma', '---\npaths: src/** lib/**\n---\nR_BAD', 'comma between', ['BAD']],
+    ['backslashes', '---\npaths: src\\**\n---\nR_BAD', '/ between folders', ['BAD']],
     ['a broken header', '---\npaths: [a\n---\nR_BAD', 'always applies', ['BAD']],
   ])('%s: it is named, and the rest loads', async (_, content, reason, loaded) => {
     const { marks, stderr } = await opening(await project({ 'CLAUDE.md': 'R_GOOD', '.claude/rules/bad.md': content }))

@@ -46,6 +46,8 @@ export function pathsIn(header: Frontmatter): string[] {
   const broken = globs.find(
     (glob) => glob.length > MAX_PATTERN || count(glob, '[') !== count(glob, ']') || /^[-"'“‘]|^\* |["”]$|: /.test(glob),
   )
+  const slip = globs.find((glob) => /\*\* |\\\*\*/.test(glob))
+  if (slip) throw new Error(`in ${clip(slip, 60)}, put a comma between patterns, and / between folders`)
   if (broken) throw new Error(`paths must be a list of patterns, and ${clip(broken, 60)} is not one`)
   return globs
 }
