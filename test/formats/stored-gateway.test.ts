@@ -90,6 +90,8 @@ test("it keeps a webhook's events, an agent's time to wake, and its alerts", asy
 test("it sets aside an instruction file that appeared while a visitor's command was left running", async () => {
   const s = await scenario({ files: { 'AGENTS.md': "The owner's.\n", 'CLAUDE.md': 'Planted.\n' } })
   unpack(s, 'v1/gateway-watch')
-  await (await startGateway(s)).stop()
-  expect(['AGENTS.md', 'CLAUDE.md'].map((name) => existsSync(s.path(name)))).toEqual([true, false])
+  const g = await startGateway(s)
+  await until(() => !existsSync(s.path('CLAUDE.md')), 30_000)
+  await g.stop()
+  expect(s.read('AGENTS.md')).toBe("The owner's.\n")
 })
