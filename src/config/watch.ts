@@ -21,11 +21,11 @@ export const stampAt = (path: string): string | undefined => stampOf(look(path))
 /** Notes what to watch in `seen`. Most paths are missing, and one missing folder stands for all that would be in it. */
 function noting(seen: Map<string, Stats | undefined>, lookAt: Look): Look {
   const known = new Map<string, Stats | undefined>()
-  const once: Look = (path) => (known.has(path) ? known : known.set(path, lookAt(path))).get(path)
+  const recall: Look = (path) => (known.has(path) ? known : known.set(path, lookAt(path))).get(path)
   return function note(path) {
     const parent = dirname(path)
-    if (parent !== path && !once(parent)) return note(parent)
-    return seen.set(path, once(path)).get(path)
+    if (parent !== path && !recall(parent)) return note(parent)
+    return seen.set(path, recall(path)).get(path)
   }
 }
 

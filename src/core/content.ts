@@ -107,7 +107,9 @@ export const isObject = (value: unknown): value is JsonObject =>
 
 export const objectOf = (value: unknown): JsonObject => (isObject(value) ? value : {})
 
-export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : [])
+export const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
+
+export const objectsIn = (value: unknown): JsonObject[] => itemsOf(value).filter(isObject)
 
 /** For a key from outside, which may be `constructor`. */
 export const lookUp = <Value>(table: Readonly<Record<string, Value>>, key: string): Value | undefined =>

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs'
 import { parseEnv } from 'node:util'
 import * as z from 'zod/mini'
-import type { JsonObject } from '../core/content'
+import { type JsonObject, lookUp } from '../core/content'
 import { type Env, variable } from '../core/env'
 import { refuseVersion, UserError } from '../core/errors'
 import { USER_MODES } from '../core/permission'
@@ -134,7 +134,7 @@ export function readConfig(env: Env, only?: readonly (keyof Config)[]): Config {
 }
 
 export function agentNamed<Agent>({ agents }: { agents: Record<string, Agent> }, name: string): Agent {
-  const agent = Object.hasOwn(agents, name) ? agents[name] : undefined
+  const agent = lookUp(agents, name)
   if (agent) return agent
   throw new UserError(`There is no agent "${oneLine(name, 60)}". The agents are: ${Object.keys(agents).join(', ')}.`)
 }

@@ -38,6 +38,10 @@ const canOverride = (key: string) => /^[ -<>-~]+$/.test(key)
 /** Of what git prints with `-z`. */
 export const fieldsOf = (output: string): string[] => output.split('\0').filter(Boolean)
 
+/** The paths that are repositories of their own, in a listing of the index or a tree. */
+export const gitlinksIn = (output: string): string[] =>
+  fieldsOf(output).flatMap((line) => /^160000 [^\t]*\t(.*)$/s.exec(line)?.[1] ?? [])
+
 /** The configuration that switches off each of a repository's filters. Undefined if that cannot be done. */
 async function filtersOff(git: (args: string[]) => Promise<Finished>): Promise<string[] | undefined> {
   const { code, stdout } = await git(['config', '-z', '--name-only', '--get-regexp', FILTER_KEYS])

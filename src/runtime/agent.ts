@@ -1,7 +1,9 @@
 /** Puts one agent together. The main agent and every child are made here, and differ only in what they are given. */
+
 import { cacheTtlMs } from '../core/cache'
 import { type Message, notice, type Outcome } from '../core/entry'
 import type { Emit } from '../core/event'
+import { once } from '../core/memoize'
 import type { Seat } from '../core/seats'
 import { createTasks } from '../core/tasks'
 import type { ContextPorts } from '../loop/ports'
@@ -62,8 +64,7 @@ type Links = Pick<Host, 'notify' | 'wake' | 'charge' | 'tasks' | 'children'>
 
 /** The ports by which a host reaches its own agent, which is made after it. */
 export function linksTo(agent: () => Agent): Links {
-  let opening: Promise<Children> | undefined
-  const children = () => (opening ??= agent().tree.childrenOf(agent()))
+  const children = once((): Promise<Children> => agent().tree.childrenOf(agent()))
   return {
     notify: (news) => agent().driver.submit(news),
     wake: (news) => void agent().driver.prompt([news], true),

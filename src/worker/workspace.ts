@@ -1,6 +1,8 @@
 /** An attempt's worktree: what it starts from, and what it leaves on its branch. */
+
 import type { BoardTask, Claim, Work } from '../core/board'
 import { messageOf } from '../core/errors'
+import { once } from '../core/memoize'
 import { clip, listOf, oneLine } from '../core/text'
 import { fieldsOf, type Git } from '../host/git'
 import type { Site, Stay } from '../runtime'
@@ -101,11 +103,8 @@ export async function openWorkspace(
   const { path, branch = '' } = stay.worktree
   let start = resumed?.start ?? task.base
   let isCarriedOn = false
-  let opening: Promise<Git> | undefined
-  const git: Git = async (...args) => {
-    opening ??= site.gitIn(path)
-    return (await opening)(...args)
-  }
+  const openGit = once(() => site.gitIn(path))
+  const git: Git = async (...args) => (await openGit())(...args)
   try {
     // Its branch here is behind, if another machine has had it since.
     if (resumed) await git('merge', '--quiet', '--ff-only', '--no-verify-signatures', resumed.commit)

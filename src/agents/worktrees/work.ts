@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { messageOf } from '../../core/errors'
 import { count, listOf } from '../../core/text'
 import { digest } from '../../host/digest'
-import { fieldsOf, type Git } from '../../host/git'
+import { fieldsOf, type Git, gitlinksIn } from '../../host/git'
 import { namesIn } from '../../host/paths'
 import { stampOf } from './furnish'
 import type { Made } from './shelf'
@@ -24,8 +24,7 @@ function listing(folder: string): string[] {
 export const fingerprintOf = (folder: string): string => digest(listing(folder).join('\0'))
 
 /** Git is kept out of these, since each has a configuration of its own that could name a program. */
-const submodules = async (git: Git): Promise<string[]> =>
-  fieldsOf(await git('ls-files', '-z', '--stage')).flatMap((line) => /^160000 [^\t]*\t(.*)$/s.exec(line)?.[1] ?? [])
+const submodules = async (git: Git): Promise<string[]> => gitlinksIn(await git('ls-files', '-z', '--stage'))
 
 export const changesIn = async (git: Git, ...options: string[]): Promise<string[]> =>
   fieldsOf(await git('status', '-z', '--no-renames', '--ignore-submodules=dirty', ...options)).map((line) =>

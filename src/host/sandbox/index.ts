@@ -1,8 +1,10 @@
 /** A running sandbox, which has shown that it works by running a command. */
+
 import { existsSync } from 'node:fs'
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime'
 import type { Env } from '../../core/env'
 import { messageOf } from '../../core/errors'
+import { once } from '../../core/memoize'
 import { isInside } from '../../core/text'
 import { dependencyFile, ripgrepPath } from '../app'
 import { run, which } from '../process'
@@ -77,9 +79,8 @@ function confine(keeper: Keeper, programs: Partial<SandboxRuntimeConfig>, setup:
           },
         },
       })
-      let released: Promise<string[]> | undefined
       // A keeper that has ended has nothing left to release.
-      const release = () => (released ??= keeper.ask({ kind: 'release', commandId }).catch(() => []))
+      const release = once(() => keeper.ask({ kind: 'release', commandId }).catch(() => []))
       return {
         argv: ['/bin/sh', '-c', `exec ${line}`],
         release,

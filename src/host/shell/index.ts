@@ -7,7 +7,7 @@ import { capture } from './capture'
 import { type Confinement, exitCode, explained, lingering, type Wrapped } from './confined'
 import { commandScript, type Dialect, probeDefinition, waitingScript } from './dialects'
 import { isGroupAlive } from './group'
-import { cwdFileOf, reportFileOf, takeFolder, takeReports } from './notes'
+import { notesIn, takeFolder, takeReports } from './notes'
 import { drain, pipeOpener } from './pipe'
 import { createSpare } from './spare'
 import { joinPack, makeScratch, markOf, newMarker, type Pack, startWatchdog } from './watchdog'
@@ -89,6 +89,7 @@ export async function openShell(
     if (definitions) writeFileSync(definitionsFile, definitions, { flag: 'wx' })
   }
 
+  const notesOf = (serial: number, confinement?: Confinement) => notesIn(confinement?.temp ?? scratch, serial)
   const argvOf = (wrapper: string) => [dialect.path, ...dialect.quiet, '-c', wrapper]
   let started = 0
 
@@ -114,8 +115,8 @@ export async function openShell(
 
   async function startAnew(script: string, cwd: string, variables: Env, confinement?: Confinement): Promise<Spawned> {
     const serial = ++started
-    const probe = script.includes(PROBE) ? probeDefinition(reportFileOf(serial, confinement?.temp ?? scratch)) : ''
-    const cwdFile = cwdFileOf(serial, confinement?.temp ?? scratch)
+    const { cwdFile, reportFile } = notesOf(serial, confinement)
+    const probe = script.includes(PROBE) ? probeDefinition(reportFile) : ''
     const argv = argvOf(probe + commandScript(dialect, definitions && definitionsFile, cwdFile))
     const wrapped = await confinement?.wrap(lingering(argv), { cwd, ownFolder: scratch })
     const isShort = script.length <= VARIABLE_CHARACTERS
@@ -136,7 +137,7 @@ export async function openShell(
   const prepare = (variables: Env) =>
     spare.prepare(variables, (input) => {
       const serial = ++started
-      const argv = argvOf(waitingScript(dialect, definitions && definitionsFile, cwdFileOf(serial, scratch)))
+      const argv = argvOf(waitingScript(dialect, definitions && definitionsFile, notesOf(serial).cwdFile))
       return spawn(argv, serial, { cwd: '/', variables, input })
     })
 
@@ -146,6 +147,7 @@ export async function openShell(
     const isPlain = !pack && !confinement && suitsSpare(script)
     const taken = isPlain && existsSync(cwd) && spare.take(variables, `${cwd}\0${script}\0`)
     const { serial, child, output, status, wrapped } = taken || (await startAnew(script, cwd, variables, confinement))
+    const { cwdFile, reportFile } = notesOf(serial, confinement)
     const group = child.pid
     watchdog.watch(group)
     if (isPlain) prepare(variables)
@@ -163,9 +165,9 @@ export async function openShell(
     return {
       group,
       isAlive,
-      takeReports: () => takeReports(reportFileOf(serial, confinement?.temp ?? scratch)),
+      takeReports: () => takeReports(reportFile),
       output: wrapped ? explained(drain(output), wrapped, closed) : drain(output),
-      exited: exited.then((code) => ({ code, cwd: takeFolder(cwdFileOf(serial, confinement?.temp ?? scratch)) })),
+      exited: exited.then((code) => ({ code, cwd: takeFolder(cwdFile) })),
       stop() {
         const reaper = startWatchdog(openPipe, `${run}=${serial}.`)
         if (isAlive()) reaper.watch(group)

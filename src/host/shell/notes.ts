@@ -3,9 +3,10 @@ import { existsSync, lstatSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Report } from '../../core/receipt'
 
-export const cwdFileOf = (serial: number, folder: string): string => join(folder, `.cwd-${serial}`)
-
-export const reportFileOf = (serial: number, folder: string): string => join(folder, `.checks-${serial}`)
+export const notesIn = (folder: string, serial: number): { cwdFile: string; reportFile: string } => ({
+  cwdFile: join(folder, `.cwd-${serial}`),
+  reportFile: join(folder, `.checks-${serial}`),
+})
 
 function takeFile(path: string): string | undefined {
   // A sandboxed command could leave a link or a pipe in its place.

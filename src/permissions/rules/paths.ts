@@ -1,5 +1,7 @@
 /** Path patterns, which follow gitignore's style from one of four anchors. */
+
 import picomatch from 'picomatch'
+import { once } from '../../core/memoize'
 import type { Disk } from '../../core/permission'
 import { isInside, normalizePath } from '../../core/text'
 
@@ -24,12 +26,9 @@ export const literalPattern = (path: string): string => path.replace(/[*?[\]{}\\
 
 /** The bare expressions: picomatch's own matcher allocates more on each call than the match costs. */
 function matcher(globs: string[], options: picomatch.PicomatchOptions): (path: string) => boolean {
-  let expressions: RegExp[] | undefined
-  return (path) => {
-    // Most rules never meet a path under their folder.
-    expressions ??= globs.map((glob) => picomatch.makeRe(glob, options))
-    return expressions.some((expression) => expression.test(path))
-  }
+  // Most rules never meet a path under their folder.
+  const expressions = once(() => globs.map((glob) => picomatch.makeRe(glob, options)))
+  return (path) => expressions().some((expression) => expression.test(path))
 }
 
 function anchorOf(spec: string, anchors: Anchors, isRestriction: boolean): { starts: readonly string[]; rest: string } {

@@ -5,14 +5,14 @@ import type { Stay } from '../../agents/worktrees'
 import type { Worktree } from '../../core/agent'
 import { UserError } from '../../core/errors'
 import { listOf } from '../../core/text'
-import { fieldsOf, type Git } from '../../host/git'
+import { fieldsOf, type Git, gitlinksIn } from '../../host/git'
 
 /** A submodule is left out, since it can be fetched again. */
 async function nestedIn({ path, branch }: Worktree, git: Git): Promise<string[]> {
   const tip = `refs/heads/${branch}`
-  const filled = fieldsOf(await git('ls-tree', '-r', '-d', '-z', '--full-tree', tip))
-    .flatMap((line) => /^160000 [^\t]*\t(.*)$/s.exec(line)?.[1] ?? [])
-    .filter((name) => existsSync(join(path, name, '.git')))
+  const filled = gitlinksIn(await git('ls-tree', '-r', '-d', '-z', '--full-tree', tip)).filter((name) =>
+    existsSync(join(path, name, '.git')),
+  )
   if (filled.length === 0) return []
   const declared = fieldsOf(await git('config', '-z', '--list', `--blob=${tip}:.gitmodules`).catch(() => ''))
   return filled.filter((name) => !declared.some((entry) => entry.endsWith(`.path\n${name}`)))

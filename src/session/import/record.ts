@@ -1,9 +1,7 @@
 /** One line of a Claude Code transcript. The format is internal and grows, so no field is taken on trust. */
-import { isObject, type JsonObject, objectOf, parseJson } from '../../core/content'
+import { isObject, type JsonObject, objectOf, objectsIn, parseJson } from '../../core/content'
 
 export const stringOf = (value: unknown): string | undefined => (typeof value === 'string' && value ? value : undefined)
-
-export const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
 
 /** Undefined for a broken line. Trimming also takes off a byte order mark. */
 export function parseRecord(line: string): JsonObject | undefined {
@@ -12,7 +10,7 @@ export function parseRecord(line: string): JsonObject | undefined {
 }
 
 export const blocksIn = (content: unknown): JsonObject[] =>
-  typeof content === 'string' ? [{ type: 'text', text: content }] : itemsOf(content).filter(isObject)
+  typeof content === 'string' ? [{ type: 'text', text: content }] : objectsIn(content)
 
 export const blocksOf = (record: JsonObject): JsonObject[] => blocksIn(objectOf(record.message).content)
 

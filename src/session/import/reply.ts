@@ -2,6 +2,7 @@
 import {
   callsOf,
   isObject,
+  itemsOf,
   type JsonObject,
   objectOf,
   type ReplyPart,
@@ -15,7 +16,7 @@ import type { StopReason, Usage } from '../../core/model'
 import { isBlank } from '../../core/text'
 import type { Blobs, Hunk, View } from '../../core/tool'
 import { contentOf } from './content'
-import { blocksIn, blocksOf, itemsOf, stringOf } from './record'
+import { blocksIn, blocksOf, stringOf } from './record'
 
 export type Pricing = (model: string, usage: Usage) => number | null
 

@@ -1,8 +1,8 @@
 /** The first pass over a transcript: how its records link up and where each lies, without holding their content. */
-import { type JsonObject, objectOf } from '../../core/content'
+import { itemsOf, type JsonObject, objectOf } from '../../core/content'
 import { isBlank } from '../../core/text'
 import { linesForward } from '../../host/lines'
-import { blocksOf, itemsOf, parseRecord, queuedPromptOf, stringOf, timeOf, titleOf } from './record'
+import { blocksOf, parseRecord, queuedPromptOf, stringOf, timeOf, titleOf } from './record'
 
 /** One reply: a record for each of its blocks, and every record that answers each of its calls. */
 export interface Step {

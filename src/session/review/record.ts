@@ -1,7 +1,7 @@
 /** What the user has done in reviews, kept beside the log. The model is told of it through the log alone. */
 import { join } from 'node:path'
 import type { Changes, FileChange } from '../../core/change'
-import { isObject } from '../../core/content'
+import { isObject, itemsOf } from '../../core/content'
 import type { Stamp } from '../../core/entry'
 import { refuseVersion } from '../../core/errors'
 import { readJsonFile, writeJsonFile } from '../json-file'
@@ -25,7 +25,6 @@ export interface ReviewRecord {
 const VERSION = 1
 
 const recordFile = ({ folder }: SessionPlace) => join(folder, 'review.json')
-const itemsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : [])
 const stringsOf = (value: unknown) => itemsOf(value).filter((each) => typeof each === 'string')
 const isRevert = (each: unknown): each is Revert =>
   isObject(each) && isObject(each.change) && typeof each.change.path === 'string'

@@ -1,11 +1,12 @@
 // `scripts/page-picture [FOLDER]`: a board of made-up tasks, put straight into the store.
+
 import { join } from 'node:path'
 import { startGateway } from '../../gateway/helpers'
-import { browserTest, openPage, PHONE, see, visit } from '../../gateway/web/browser'
+import { browserTest, openPage, see, visit } from '../../gateway/web/browser'
+import { camera, DESKTOP } from '../../gateway/web/pictures'
 import { scenario } from '../../support/scenario'
 import { asks, boardOf, done, wish } from './helpers'
 
-const DESKTOP = { width: 1100, height: 860 }
 const DIFF = `diff --git a/auth.mjs b/auth.mjs
 @@ -3,3 +3,3 @@
  export function expiryOf(start) {
@@ -59,15 +60,7 @@ browserTest('pictures the board', async () => {
 
   const folder = process.env.PICTURES
   if (!folder) return
-  async function shoot(name: string, text: string) {
-    await see(page, text)
-    for (const [size, viewport] of Object.entries({ phone: PHONE.viewport, desktop: DESKTOP }))
-      for (const colorScheme of ['dark', 'light'] as const) {
-        await page.setViewportSize(viewport)
-        await page.emulateMedia({ colorScheme })
-        await page.screenshot({ path: join(folder!, `${name}-${size}-${colorScheme}.png`) })
-      }
-  }
+  const shoot = camera(page, folder)
   await shoot('board', 'Translate the receipts')
   const tasks = {
     done: ['Count a session', 'Result'],

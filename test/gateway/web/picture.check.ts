@@ -1,16 +1,17 @@
 // `scripts/page-picture [FOLDER]`: a real run on examples/failing-test, with a scripted model.
+
 import { expect } from 'bun:test'
 import { cpSync, mkdirSync, realpathSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { call, scenario } from '../../support/scenario'
 import { afterThisTest } from '../../support/setup'
 import { database, startGateway } from '../helpers'
-import { browserTest, button, feedOf, openPage, PHONE, say, see, visit } from './browser'
+import { browserTest, button, feedOf, openPage, say, see, visit } from './browser'
+import { camera, DESKTOP } from './pictures'
 
 const ROOT = join(import.meta.dir, '../../..')
 // The page shows the folder, so it is the same for everyone.
 const FOLDER = join(realpathSync('/tmp'), 'failing-test')
-const DESKTOP = { width: 1100, height: 860 }
 const EARLIER = ['Explain how sessions expire', 'List what has no test yet']
 
 const runTests = call('Bash', { command: 'npm test' })
@@ -49,15 +50,7 @@ browserTest('pictures the page', async () => {
 
   const folder = process.env.PICTURES
   if (!folder) return
-  async function shoot(name: string, text: string) {
-    await see(page, text)
-    for (const [size, viewport] of Object.entries({ phone: PHONE.viewport, desktop: DESKTOP }))
-      for (const colorScheme of ['dark', 'light'] as const) {
-        await page.setViewportSize(viewport)
-        await page.emulateMedia({ colorScheme })
-        await page.screenshot({ path: join(folder!, `${name}-${size}-${colorScheme}.png`) })
-      }
-  }
+  const shoot = camera(page, folder)
   await shoot('chat', 'Run this command?')
   await button(page, 'Deny').click()
   await button(page, 'Send').waitFor()

@@ -22,6 +22,14 @@ const spentView = ({ requests, usage, knownCost, unpriced }: Spent) => ({
 
 export function overviewRoutes(gateway: Gateway): Route[] {
   const { config, base, env, store, approvals, outbox, routes } = gateway
+
+  /** Gives the reply as it was, if there is one. `change` is false for one that is not dead. */
+  function changeDead(key: string, change: (key: string) => boolean) {
+    const letter = outbox.get(key)
+    if (letter && !change(key)) throw new Refusal(409, `That reply is ${letter.state}, and not dead.`)
+    return letter
+  }
+
   return [
     route({
       method: 'GET',
@@ -81,11 +89,7 @@ export function overviewRoutes(gateway: Gateway): Route[] {
       summary: 'Try a dead reply again',
       needs: 'admin',
       reply: Done,
-      handle({ params: { key = '' } }) {
-        const letter = outbox.get(key)
-        if (letter && !outbox.retry(key)) throw new Refusal(409, `That reply is ${letter.state}, and not dead.`)
-        return letter && {}
-      },
+      handle: ({ params: { key = '' } }) => changeDead(key, outbox.retry) && {},
     }),
     route({
       method: 'DELETE',
@@ -94,9 +98,8 @@ export function overviewRoutes(gateway: Gateway): Route[] {
       needs: 'admin',
       reply: Done,
       handle({ params: { key = '' } }) {
-        const letter = outbox.get(key)
+        const letter = changeDead(key, outbox.discard)
         if (!letter) return undefined
-        if (!outbox.discard(key)) throw new Refusal(409, `That reply is ${letter.state}, and not dead.`)
         removeCopies(env, letter)
         return {}
       },
